@@ -1,0 +1,33 @@
+"""Find which things really go together in your data.
+
+Names load on first use, so that importing the package, or `itemsift --help`, is instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from itemsift.errors import InputError as InputError
+from itemsift.errors import PartialResultWarning as PartialResultWarning
+
+if TYPE_CHECKING:
+    from itemsift.data.transactions import Transactions as Transactions
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Transactions": "data.transactions",
+}
+
+__all__ = ["InputError", "PartialResultWarning", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'itemsift' has no attribute {name!r}")
+    module = import_module(f"itemsift.{_HOMES[name]}")
+    globals()[name] = module if _HOMES[name] == name else getattr(module, name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,98 @@
+"""What every data set knows about its items, wherever its records are."""
+
+from __future__ import annotations
+
+import difflib
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.data.labels import label_order
+from itemsift.errors import InputError
+from itemsift.text import plural
+
+if TYPE_CHECKING:
+    from itemsift.counting.counter import Counter
+
+
+class Columns(NamedTuple):
+    """The columns of a table, which its items come from."""
+
+    names: Sequence[str]
+    of_item: Ints  # int32; -1 for an item that comes from no column
+    n_unknown: Ints  # by column, the number of records where it is unknown
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Dataset(ABC):
+    """Records of items. An item's *code* is its position in `labels`; every item occurs."""
+
+    n_records: int
+    labels: Sequence[Hashable]
+    counts: Ints = field(init=False)  # int64, by code
+    columns: Columns | None = None
+    summary: str = ""  # what was read and what was dropped
+
+    @property
+    @abstractmethod
+    def counter(self) -> Counter:
+        """The engine that counts these records."""
+
+    @abstractmethod
+    def stratified(self, given: Sequence[str]) -> Self:
+        """The records in strata by these columns, which lose their items, or by `"size"`."""
+
+    @abstractmethod
+    def records(self, items: Iterable[Hashable]) -> list[Any]:
+        """The ids, or else the row numbers from 0, of the records that hold all the items."""
+
+    @abstractmethod
+    def count(self, items: Iterable[Hashable]) -> int:
+        """The number of records that hold all the items."""
+
+    @property
+    def n_items(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def items(self) -> list[Hashable]:
+        """The labels, sorted."""
+        return self.decode(label_order(self.labels))
+
+    @property
+    def has_unknowns(self) -> bool:
+        return self.columns is not None and bool(self.columns.n_unknown.any())
+
+    @cached_property
+    def code_of(self) -> dict[Hashable, int]:
+        return {label: code for code, label in enumerate(self.labels)}
+
+    def encode(self, items: Iterable[Hashable]) -> Ints:
+        """The codes of the items, without repeats. A lone string or number is one item."""
+        if isinstance(items, str) or not isinstance(items, Iterable):
+            items = [items]
+        return np.fromiter(dict.fromkeys(map(self._code, items)), np.int32)
+
+    def decode(self, codes: Ints) -> list[Hashable]:
+        return [self.labels[code] for code in codes.tolist()]
+
+    def _code(self, item: Hashable) -> int:
+        if not isinstance(item, Hashable):
+            raise InputError(f"An item must be a name or a number, not a {type(item).__name__}.")
+        if item in self.code_of:
+            return self.code_of[item]
+        by_text = {str(label).casefold(): label for label in self.labels[:50_000]}
+        close = difflib.get_close_matches(str(item).casefold(), by_text, n=3)
+        hint = " or ".join(repr(by_text[text]) for text in close)
+        raise InputError(
+            f"The data has no item {item!r}." + (f" Did you mean {hint}?" if hint else "")
+        )
+
+    def __repr__(self) -> str:
+        shape = f"{plural(self.n_records, 'record')}, {plural(self.n_items, 'item')}"
+        return f"<{type(self).__name__}: {shape}>"

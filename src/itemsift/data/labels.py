@@ -1,0 +1,25 @@
+"""The one order of item labels, which may be of mixed types."""
+
+from collections.abc import Hashable, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from itemsift.arrays import Ints
+
+
+def label_key(label: Hashable) -> tuple[int, str, Any]:
+    """Numbers by value, then text by code point, then anything else by its type and text."""
+    if isinstance(label, str):
+        return 1, "", label
+    if isinstance(label, Real):
+        return 0, "", label
+    return 2, type(label).__name__, str(label)
+
+
+def label_order(labels: Sequence[Hashable]) -> Ints:
+    """The positions of the labels, from the first in order to the last."""
+    alike = set(map(type, labels)) in ({str}, {int})
+    keys: Sequence[Any] = labels if alike else [label_key(label) for label in labels]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)

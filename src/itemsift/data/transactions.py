@@ -1,0 +1,75 @@
+"""A data set held in this process."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from itemsift.arrays import Flags, Ints
+from itemsift.data.dataset import Dataset
+from itemsift.errors import InputError
+from itemsift.kernels.ragged import Ragged
+
+if TYPE_CHECKING:
+    from itemsift.counting.local import LocalCounter
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Transactions(Dataset):
+    """Records and their items, stored by item. `itemsift.read` makes one."""
+
+    covers: Ragged  # by item, the records that hold it, ascending
+    unknown: Ragged | None = None  # by column of `columns`, the records where it is unknown
+    ids: Callable[[Ints], list[Any]] | None = None  # the ids of the given records
+    # By column name, a function that gives each record's value there as a whole number.
+    record_columns: Mapping[str, Callable[[], Ints]] = field(default_factory=dict)
+    strata: Ints | None = None  # by record, numbered from 0
+
+    def __post_init__(self) -> None:
+        self.counts = self.covers.lengths
+
+    @classmethod
+    def from_rows(cls, rows: Ragged, labels: Sequence[Hashable], **details: Any) -> Self:
+        """From each record's item codes. Repeats count once, and unused labels are dropped."""
+        covers = rows.transposed(len(labels))
+        data = cls(n_records=rows.n_rows, labels=labels, covers=covers, **details)
+        return data.keeping(data.counts > 0)
+
+    def keeping(self, wanted: Flags) -> Self:
+        """The same records with only the wanted items."""
+        if wanted.all():
+            return self
+        codes = np.flatnonzero(wanted)
+        columns = self.columns and self.columns._replace(of_item=self.columns.of_item[codes])
+        return replace(
+            self, labels=self.decode(codes), covers=self.covers.take(codes), columns=columns
+        )
+
+    @cached_property
+    def counter(self) -> LocalCounter:
+        from itemsift.counting.local import LocalCounter
+
+        column_of = self.columns.of_item if self.columns and self.has_unknowns else None
+        return LocalCounter(self.n_records, self.covers, self.strata, self.unknown, column_of)
+
+    def cover(self, codes: Ints) -> Ints:
+        """The records that hold every one of these items."""
+        covers = sorted(map(self.covers.row, codes), key=len) or [np.arange(self.n_records)]
+        common = covers[0]
+        for other in covers[1:]:
+            common = common[np.isin(common, other, assume_unique=True)]
+        return common
+
+    def count(self, items: Iterable[Hashable]) -> int:
+        return len(self.cover(self.encode(items)))
+
+    def records(self, items: Iterable[Hashable]) -> list[Any]:
+        cover = self.cover(self.encode(items))
+        return self.ids(cover) if self.ids else list(cover.tolist())
+
+    def stratified(self, given: Sequence[str]) -> Self:
+        raise InputError("pending")

@@ -1,0 +1,18 @@
+"""What itemsift raises and warns."""
+
+from numbers import Integral
+
+
+class InputError(ValueError):
+    """The data or an option is wrong. The message names the cause."""
+
+
+class PartialResultWarning(UserWarning):
+    """A limit or Ctrl-C ended a search, so its result covers only the sizes that were finished."""
+
+
+def whole_number(name: str, value: object, least: int = 1) -> int:
+    """The option `name` as an int, checked to be at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)

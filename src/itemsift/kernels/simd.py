@@ -1,0 +1,161 @@
+"""Vector and bit operations for kernels.
+
+A *block* is 8 words, or 512 bits; blocks support `& | ^ +` with each other and `<< >>` by a
+number, word by word. Everything is emitted as portable LLVM code, which LLVM lowers to the best
+that the user's CPU has: AVX-512, AVX2 or NEON.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 8
+BLOCK_BITS = 64 * LANES
+SCAN_WIDTH = 16
+
+_WORD = ir.IntType(64)
+_BLOCK = ir.VectorType(_WORD, LANES)
+
+
+class _BlockType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_block = _BlockType("Block")
+register_model(_BlockType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _BLOCK))
+
+
+def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _splat(builder: Any, value: Any, width: int) -> Any:
+    single = builder.insert_element(ir.VectorType(value.type, width)(None), value, _WORD(0))
+    return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), width)(None))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, vector: Any) -> Any:
+    """A pointer to the vector that starts at `array[index]`, checked as Numba would check it."""
+    array = context.make_array(kind)(context, builder, array)
+    if config.BOUNDSCHECK:
+        for end in (index, builder.add(index, _WORD(vector.count - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [index]), vector.as_pointer())
+
+
+def _define_operator(symbol: Callable[..., Any], instruction: str, right: Any) -> None:
+    def emit(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+        other = operands[1]
+        if right is types.Integer:
+            amount = context.cast(builder, other, signature.args[1], types.int64)
+            other = _splat(builder, amount, LANES)
+        return getattr(builder, instruction)(operands[0], other)
+
+    def typer(a: Any, b: Any) -> Any:
+        return _block if a == _block and isinstance(b, right) else None
+
+    type_callable(symbol)(lambda _: typer)
+    lower_builtin(symbol, _BlockType, right)(emit)
+
+
+for _symbol, _instruction, _right in [
+    (operator.and_, "and_", _BlockType),
+    (operator.or_, "or_", _BlockType),
+    (operator.xor, "xor", _BlockType),
+    (operator.add, "add", _BlockType),
+    (operator.iand, "and_", _BlockType),
+    (operator.ixor, "xor", _BlockType),
+    (operator.iadd, "add", _BlockType),
+    (operator.lshift, "shl", types.Integer),
+    (operator.rshift, "lshr", types.Integer),
+]:
+    _define_operator(_symbol, _instruction, _right)
+
+
+@intrinsic
+def fill(_: Any, word: Any) -> Any:
+    """A block with `word` in every lane."""
+    return _block(types.int64), lambda _, builder, __, given: _splat(builder, given[0], LANES)
+
+
+@intrinsic
+def load(_: Any, words: Any, index: Any) -> Any:
+    """The block that starts at `words[index]`."""
+
+    def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
+        return builder.load(_address(context, builder, words, *given, _BLOCK), align=8)
+
+    return _block(words, types.int64), emit
+
+
+@intrinsic
+def store(_: Any, words: Any, index: Any, block: Any) -> Any:
+    """Write a block, starting at `words[index]`."""
+
+    def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
+        builder.store(given[2], _address(context, builder, words, *given[:2], _BLOCK), align=8)
+
+    return types.void(words, types.int64, _block), emit
+
+
+@intrinsic
+def popcount(_: Any, bits: Any) -> Any:
+    """The number of set bits in a word, or in each word of a block."""
+    takes, returns, name = (
+        (_block, _block, "v8i64") if bits == _block else (types.uint64, types.int64, "i64")
+    )
+
+    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        return _call(builder, f"llvm.ctpop.{name}", given[0].type, *given)
+
+    return returns(takes), emit
+
+
+@intrinsic
+def total(_: Any, block: Any) -> Any:
+    """The sum of a block's words."""
+
+    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        return _call(builder, "llvm.vector.reduce.add.v8i64", _WORD, *given)
+
+    return types.int64(_block), emit
+
+
+@intrinsic
+def trailing_zeros(_: Any, word: Any) -> Any:
+    """The position of the lowest set bit, or 64 if there is none."""
+
+    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        return builder.cttz(given[0], cgutils.false_bit)
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic
+def first_match(_: Any, values: Any, index: Any, wanted: Any) -> Any:
+    """Where `wanted` first is among the SCAN_WIDTH int32 values from `index`; 64 if nowhere."""
+
+    def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(32), SCAN_WIDTH)
+        loaded = builder.load(_address(context, builder, values, *given[:2], vector), align=4)
+        equal = builder.icmp_signed("==", loaded, _splat(builder, given[2], SCAN_WIDTH))
+        bits = builder.zext(builder.bitcast(equal, ir.IntType(SCAN_WIDTH)), _WORD)
+        return builder.cttz(bits, cgutils.false_bit)
+
+    return types.int64(values, types.int64, types.int32), emit
+
+
+@intrinsic
+def fused_multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """`a * b + c` with a single rounding."""
+
+    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        return _call(builder, "llvm.fma.f64", ir.DoubleType(), *given)
+
+    return types.float64(types.float64, types.float64, types.float64), emit

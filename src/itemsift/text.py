@@ -1,0 +1,27 @@
+"""Wording shared by messages, explanations and printed results."""
+
+import sys
+from collections.abc import Iterable
+
+
+def printable(value: object) -> str:
+    """The value as text that a terminal cannot act on: control characters become escapes."""
+    text = str(value)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def braces(items: Iterable[object]) -> str:
+    """An itemset as `{bread, milk}`."""
+    return "{" + ", ".join(map(printable, items)) + "}"
+
+
+def plural(number: int, noun: str) -> str:
+    """`1 record`, `9,835 records`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def note(message: str) -> None:
+    """Tell the user something on standard error, apart from the results."""
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
