@@ -11,11 +11,13 @@ from itemsift.errors import PartialResultWarning as PartialResultWarning
 
 if TYPE_CHECKING:
     from itemsift.data.transactions import Transactions as Transactions
+    from itemsift.reading import read as read
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "Transactions": "data.transactions",
+    "read": "reading",
 }
 
 __all__ = ["InputError", "PartialResultWarning", *_HOMES]
