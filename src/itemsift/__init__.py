@@ -10,12 +10,14 @@ from itemsift.errors import InputError as InputError
 from itemsift.errors import PartialResultWarning as PartialResultWarning
 
 if TYPE_CHECKING:
+    from itemsift import synthetic as synthetic
     from itemsift.data.transactions import Transactions as Transactions
     from itemsift.reading import read as read
 
 __version__ = "0.1.0"
 
 _HOMES = {
+    "synthetic": "synthetic",
     "Transactions": "data.transactions",
     "read": "reading",
 }

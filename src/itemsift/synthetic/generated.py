@@ -1,0 +1,62 @@
+"""Generated records, with the model that they were drawn from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from itemsift.arrays import Floats
+from itemsift.data.transactions import Transactions
+from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.synthetic import spell_rows
+
+_ITEMS_PER_PIECE = 1 << 20
+_MOST_BYTES_PER_ITEM = 11
+
+
+class Node(NamedTuple):
+    """An item of a Bayes net. Bit `j` of an index into `chances` says that `parents[j]` is held."""
+
+    parents: tuple[int, ...]
+    chances: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """What a generator put into the data."""
+
+    itemsets: Mapping[tuple[int, ...], float] = field(default_factory=dict)  # with their chances
+    frequencies: Floats | None = None  # at `i - 1`, the expected support of item `i`
+    network: Mapping[int, Node] = field(default_factory=dict)  # parents come before children
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Generated(Transactions):
+    """Records that any miner takes as its `data`, and the `truth` behind them."""
+
+    truth: Truth
+
+    @classmethod
+    def from_covers(cls, n_records: int, covers: Ragged, truth: Truth) -> Self:
+        labels = range(1, covers.n_rows + 1)
+        data = cls(n_records=n_records, labels=labels, covers=covers, truth=truth)
+        return data.keeping(data.counts > 0)
+
+    def write(self, path: str | PathLike[str]) -> None:
+        """Save as a basket file. An empty record is a blank line, which `keep_empty=True` reads."""
+        with open(path, "wb") as file:
+            file.writelines(self.basket_text())
+
+    def basket_text(self) -> Iterator[bytes]:
+        """Pieces of a file with one record a line and spaces between items."""
+        rows = self.covers.transposed(self.n_records)
+        numbers = np.fromiter(self.labels, np.int32, self.n_items)
+        step = 1 + _ITEMS_PER_PIECE * rows.n_rows // (len(rows.values) + rows.n_rows)
+        for first in range(0, rows.n_rows, step):
+            piece = Ragged(rows.starts[first : first + step + 1], rows.values)
+            text = np.empty(piece.lengths.sum() * _MOST_BYTES_PER_ITEM + piece.n_rows, np.uint8)
+            yield text[spell_rows(piece, numbers, text) :].tobytes()

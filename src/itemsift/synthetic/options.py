@@ -1,0 +1,55 @@
+"""Checks of the generators' options."""
+
+from collections.abc import Callable, Sequence
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+import psutil
+
+from itemsift.errors import InputError, whole_number
+
+Number = TypeVar("Number", int, float)
+
+_MOST = 2**31 - 1
+_BYTES_PER_OCCURRENCE = 8  # stored by item, and again by record or while being gathered
+_BYTES_PER_RECORD_OR_ITEM = 48
+
+
+def seeded(seed: int) -> np.random.Generator:
+    return np.random.default_rng(whole_number("seed", seed, least=0))
+
+
+def count(name: str, value: object, least: int = 1) -> int:
+    """A number of records, items or itemsets."""
+    checked = whole_number(name, value, least)
+    if checked > _MOST:
+        raise InputError(f"{name} can be at most {_MOST:,}, not {checked:,}.")
+    return checked
+
+
+def number(name: str, value: Any, least: float = 0, most: float = 1) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
+        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}.")
+    return float(value)
+
+
+def span(name: str, ends: object, check: Callable[[str, Any], Number]) -> tuple[Number, Number]:
+    """A pair of a lowest and a highest value, each of which passes `check`."""
+    if not isinstance(ends, Sequence) or len(ends) != 2:
+        raise InputError(f"{name} must be a pair of a lowest and a highest value, not {ends!r}.")
+    low, high = (check(f"Each end of {name}", end) for end in ends)
+    if low > high:
+        raise InputError(f"{name} must have its lowest value first, not {ends!r}.")
+    return low, high
+
+
+def check_fits(n_records: int, n_items: int, mean_length: float) -> None:
+    """Refuse, before anything is drawn, data that this machine cannot hold."""
+    needed = _BYTES_PER_OCCURRENCE * n_records * mean_length
+    needed += _BYTES_PER_RECORD_OR_ITEM * (n_records + n_items)
+    if needed > (memory := psutil.virtual_memory().total):
+        raise InputError(
+            f"{n_records:,} records of {n_items:,} items need about {needed / 2**30:,.0f} GiB, and "
+            f"this machine has {memory / 2**30:,.0f} GiB. Ask for fewer records or items."
+        )
