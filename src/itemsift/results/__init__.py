@@ -1,0 +1,1 @@
+"""What miners return, and how it is printed and exported."""

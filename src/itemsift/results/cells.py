@@ -1,0 +1,83 @@
+"""A result's values as text for people to read."""
+
+from __future__ import annotations
+
+import math
+import sys
+import unicodedata
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from itemsift.kernels.ragged import Ragged
+from itemsift.text import printable
+
+if TYPE_CHECKING:
+    from itemsift.results.table import Table
+
+
+def shown_columns(table: Table[Any]) -> list[str]:
+    """Every column but `log10_p`, which shows through `p_value`."""
+    return [name for name in table.columns if name != "log10_p" or "p_value" not in table.columns]
+
+
+def is_numeric(table: Table[Any], name: str) -> bool:
+    column = table.columns[name]
+    return not isinstance(column, Ragged) and column.dtype.kind in "iuf"
+
+
+def cells(table: Table[Any], name: str) -> list[str]:
+    column = table.columns[name]
+    if isinstance(column, Ragged):
+        return _item_lists(table, column)
+    if not is_numeric(table, name):
+        return list(map(printable, column.tolist()))
+    if name == "p_value" and "log10_p" in table.columns:
+        return list(map(p_text, table.values("log10_p")))
+    distinct, which = np.unique(column, return_inverse=True)
+    texts = list(map(number_text, distinct.tolist()))
+    return list(map(texts.__getitem__, which.tolist()))
+
+
+def _item_lists(table: Table[Any], column: Ragged) -> list[str]:
+    places = table.vocabulary.places(column)
+    labels = table.vocabulary.labels
+    name_of = {place: _item_text(labels[place]) for place in np.unique(places.values).tolist()}
+    return ["{" + ", ".join(map(name_of.__getitem__, row)) + "}" for row in places.to_lists()]
+
+
+def _item_text(label: object) -> str:
+    """Quoted if it would otherwise read as two items, or as none."""
+    text = printable(label)
+    return f'"{text}"' if isinstance(label, str) and (", " in text or not text) else text
+
+
+def number_text(value: float) -> str:
+    """Whole numbers in full, and others to about four figures."""
+    if isinstance(value, int):
+        return f"{value:,}"
+    if 0 < abs(value) < 0.001:
+        return f"{value:.2e}"
+    if abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return f"{value:.4f}" if abs(value) < 1 else f"{value:.3f}"
+
+
+def p_text(log10_p: float) -> str:
+    """A p-value from its logarithm, even one too small for a float: `3.2e-2417`."""
+    if log10_p >= sys.float_info.min_10_exp or not math.isfinite(log10_p):
+        return f"{10**log10_p:.1e}" if log10_p < -3 else f"{10**log10_p:.2g}"
+    exponent = math.floor(log10_p)
+    digits, carry = f"{10 ** (log10_p - exponent):.1e}".split("e")
+    return f"{digits}e{exponent + int(carry)}"
+
+
+def width(text: str) -> int:
+    """How many columns of a terminal the text fills."""
+    return len(text) if text.isascii() else sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1

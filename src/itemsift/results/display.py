@@ -1,0 +1,142 @@
+"""Results laid out for terminals and notebooks."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator, Sequence
+from html import escape
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from itemsift.results.cells import cells, is_numeric, shown_columns, width
+from itemsift.text import plural, printable
+
+if TYPE_CHECKING:
+    from itemsift.results.table import Table
+
+PREVIEW_ROWS = 25
+_GAP = "  "
+_NARROWEST, _WIDEST = 20, 100  # of a text column: when wrapped to fit, and when only padded
+
+
+def preview(table: Table[Any]) -> str:
+    return "\n".join(_blocks(table, table[:PREVIEW_ROWS], sys.stdout.isatty()))
+
+
+def write_table(table: Table[Any], file: BinaryIO) -> None:
+    for block in _blocks(table, table, file.isatty()):
+        file.write(f"{block}\n".encode())
+
+
+def html_preview(table: Table[Any]) -> str:
+    shown, names = table[:PREVIEW_ROWS], shown_columns(table)
+    sides = ["right" if is_numeric(table, name) else "left" for name in names]
+
+    def row(tag: str, texts: Sequence[str]) -> str:
+        pairs = zip(sides, map(_html_text, texts), strict=True)
+        inner = "".join(f'<{tag} style="text-align:{side}">{text}</{tag}>' for side, text in pairs)
+        return f"<tr>{inner}</tr>"
+
+    def paragraphs(sentences: list[str]) -> str:
+        return "".join(f"<p>{_html_text(printable(sentence))}</p>" for sentence in sentences)
+
+    rows = zip(*(cells(shown, name) for name in names), strict=True)
+    return (
+        # Notebooks would otherwise typeset whatever lies between two dollar signs.
+        f'<div class="tex2jax_ignore mathjax_ignore">{paragraphs(_heading(table))}'
+        f"<table><thead>{row('th', names)}</thead>"
+        f"<tbody>{''.join(row('td', texts) for texts in rows)}</tbody></table>"
+        f"{paragraphs(_footing(table, len(shown)))}</div>"
+    )
+
+
+def _html_text(text: str) -> str:
+    return escape(text).replace("$", "<span>$</span>")
+
+
+def _heading(table: Table[Any]) -> list[str]:
+    shape = f"{plural(table.data.n_records, 'record')} and {plural(table.data.n_items, 'item')}"
+    sentences = f"{plural(len(table), table.noun)} from {shape}.", table.run.method
+    return [sentence for sentence in (table.run.partial_mark, *sentences) if sentence]
+
+
+def _footing(table: Table[Any], n_shown: int) -> list[str]:
+    rest = len(table) - n_shown
+    lines = [f"... and {rest:,} more. print(result.to_text()) shows them all."] if rest else []
+    lines += table.footnotes()
+    if n_shown and not table.complete:  # the heading may have scrolled away
+        lines.append(table.run.partial_mark)
+    return lines
+
+
+def _blocks(table: Table[Any], shown: Table[Any], terminal: bool) -> Iterator[str]:
+    """The text, some lines at a time. Only a terminal gets wrapped lines."""
+    room = shutil.get_terminal_size().columns if terminal else None
+
+    def prose(sentences: list[str]) -> str:
+        lines = map(printable, sentences)
+        return "\n".join(textwrap.fill(line, room) if room else line for line in lines)
+
+    yield prose(_heading(table)) + "\n"
+    yield from _grid(shown, room)
+    if footing := _footing(table, len(shown)):
+        yield "\n" + prose(footing)
+
+
+def _grid(table: Table[Any], room: int | None) -> Iterator[str]:
+    names = shown_columns(table)
+    numeric = [is_numeric(table, name) for name in names]
+    widths = [0] * len(names)
+    for number, piece in enumerate(table.pieces()):
+        columns = [([name] if number == 0 else []) + cells(piece, name) for name in names]
+        needed = [min(max(map(width, column)), _WIDEST) for column in columns]
+        widths = list(map(max, widths, needed))
+        if room:
+            widths = _narrowed(widths, numeric, room)
+            columns = _wrapped(columns, widths, numeric)
+        padded = map(_padded, columns, widths, numeric)
+        yield "\n".join(_GAP.join(row).rstrip() for row in zip(*padded, strict=True))
+
+
+def _padded(column: list[str], size: int, numeric: bool) -> list[str]:
+    if numeric:
+        return [text.rjust(size) for text in column]
+    return [text + " " * (size - width(text)) for text in column]
+
+
+def _narrowed(widths: list[int], numeric: list[bool], room: int) -> list[int]:
+    """The widths, with the widest text columns cut until a line fits."""
+    for cap in range(_WIDEST, _NARROWEST - 1, -1):
+        widths = [w if fixed else min(w, cap) for w, fixed in zip(widths, numeric, strict=True)]
+        if sum(widths) + len(_GAP) * (len(widths) - 1) <= room:
+            break
+    return widths
+
+
+def _wrapped(columns: list[list[str]], widths: list[int], numeric: list[bool]) -> list[list[str]]:
+    """The columns, with long cells continued on further lines."""
+    lines: list[tuple[str, ...]] = []
+    for row in zip(*columns, strict=True):
+        lines += zip_longest(*map(_wrap, row, widths, numeric), fillvalue="")
+    return [list(column) for column in zip(*lines, strict=True)]
+
+
+def _wrap(text: str, size: int, numeric: bool) -> list[str]:
+    if numeric or width(text) <= size:
+        return [text]
+    lines = [""]
+    for part in _unbroken_parts(text, size - 1):
+        if width((lines[-1] + part).rstrip()) > size:
+            lines.append(" ")
+        lines[-1] += part
+    return [line.rstrip() for line in lines]
+
+
+def _unbroken_parts(text: str, size: int) -> Iterator[str]:
+    """Whole items where they fit on a line, else words, else characters."""
+    for item in re.split("(?<=, )", text):
+        for word in [item] if width(item.rstrip()) <= size else re.split("(?<= )", item):
+            yield from [word] if width(word.rstrip()) <= size else word

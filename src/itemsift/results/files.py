@@ -1,0 +1,75 @@
+"""Writing a file without ever damaging the one that is there."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from itemsift.errors import InputError
+
+FilePath = str | os.PathLike[str]
+
+
+def check_writable(path: FilePath) -> None:
+    """Refuse a path that `replacing` would fail on, so that no work is done in vain."""
+    with _explaining_failure(path):
+        target = _target(path)
+        if not _is_stream(target):
+            draft = _draft(target)
+            draft.touch(exist_ok=False)
+            draft.unlink()
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[BinaryIO]:
+    """A new file, which takes the place of `path` only if the block ends without an error."""
+    with _explaining_failure(path):
+        target = _target(path)
+        if _is_stream(target):
+            with target.open("wb") as file:
+                yield file
+            return
+        draft = _draft(target)
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _target(path: FilePath) -> Path:
+    """The file that a path stands for, behind any links."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"The output must be a path, not a {type(path).__name__}.")
+    target = Path(path).expanduser()
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        raise InputError(f"Cannot write {path}: it is a folder. Give the name of a file.")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError(f"Cannot write {path}: it is read-only.")
+    return target if _is_stream(target) else target.resolve()
+
+
+def _is_stream(target: Path) -> bool:
+    """Whether this is a pipe or a device, which is written to and never replaced."""
+    return target.exists() and not target.is_file()
+
+
+def _draft(target: Path) -> Path:
+    return target.with_name(f".itemsift-{os.urandom(6).hex()}.tmp")
+
+
+@contextmanager
+def _explaining_failure(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error

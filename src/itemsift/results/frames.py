@@ -1,0 +1,91 @@
+"""Results as pandas, Polars and Arrow frames."""
+
+from __future__ import annotations
+
+import datetime
+import importlib
+from collections.abc import Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from itemsift.kernels.ragged import Ragged
+from itemsift.results.plain import json_text, plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+    from itemsift.results.table import Table
+
+_NATIVE_LABELS = (str, int, float, bool, bytes, datetime.date, datetime.datetime)
+
+
+def to_pandas(table: Table[Any]) -> pd.DataFrame:
+    pandas = _optional("pandas", "to_pandas")
+    columns = {
+        name: pandas.Series(table[name], dtype=object if isinstance(column, Ragged) else None)
+        for name, column in table.columns.items()
+    }
+    frame = pandas.DataFrame(columns).assign(**_partial_column(table))
+    frame.attrs.update(plain(table.about()))
+    return frame
+
+
+def to_polars(table: Table[Any]) -> pl.DataFrame:
+    return pl.concat(polars_pieces(table, label_series(table.vocabulary.labels)))
+
+
+def to_arrow(table: Table[Any]) -> pa.Table:
+    _optional("pyarrow", "to_arrow")
+    return to_polars(table).to_arrow().replace_schema_metadata(metadata(table))
+
+
+def metadata(table: Table[Any]) -> dict[str, str]:
+    return {"itemsift": json_text(table.about())}
+
+
+def polars_pieces(table: Table[Any], names: pl.Series) -> Iterator[pl.DataFrame]:
+    """The rows, some at a time, with `names` standing for the labels of the table's vocabulary."""
+    marks = {name: pl.lit(text) for name, text in _partial_column(table).items()}
+    for piece in table.pieces():
+        columns = {
+            name: _lists(piece.vocabulary.places(column), names)
+            if isinstance(column, Ragged)
+            else pl.Series(column, dtype=pl.String if column.dtype.kind in "OU" else None)
+            for name, column in piece.columns.items()
+        }
+        yield pl.DataFrame(columns).with_columns(**marks)
+
+
+def label_series(labels: Sequence[Hashable]) -> pl.Series:
+    """The labels in their own type. If no one type holds them all, each as its JSON text."""
+    values = [label.item() if isinstance(label, np.number | np.str_) else label for label in labels]
+    types = set(map(type, values)) or {str}
+    too_large = types == {int} and not -(2**63) <= values[0] <= values[-1] < 2**63  # type: ignore[operator]
+    if len(types) == 1 and types <= set(_NATIVE_LABELS) and not too_large:
+        return pl.Series(values, dtype=None if values else pl.String)
+    return pl.Series(list(map(json_text, values)))
+
+
+def _lists(places: Ragged, names: pl.Series) -> pl.Series:
+    if not places.n_rows:
+        return pl.Series([], dtype=pl.List(names.dtype))
+    everything = pl.lit(names.gather(places.values).implode()).first()
+    rows = pl.DataFrame({"start": places.starts[:-1], "length": places.lengths})
+    return rows.select(everything.list.slice("start", "length")).to_series()
+
+
+def _partial_column(table: Table[Any]) -> dict[str, str]:
+    """A column that only partial results have, so that even an empty one shows the mark."""
+    return {} if table.complete else {"partial": table.run.partial_mark}
+
+
+def _optional(package: str, user: str) -> Any:
+    try:
+        return importlib.import_module(package)
+    except ImportError as error:
+        raise ImportError(
+            f"{user}() needs {package}: run `pip install {package}`, or use to_polars()."
+        ) from error

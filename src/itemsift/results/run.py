@@ -1,0 +1,47 @@
+"""How a result was made, and whether its search finished."""
+
+import sys
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from itemsift.errors import PartialResultWarning
+
+_CAUSES = {
+    "time_limit": "the time limit",
+    "memory_limit": "the memory limit",
+    "interrupt": "Ctrl-C",
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    method: str  # a sentence
+    options: Mapping[str, Any]
+    notes: tuple[str, ...] = ()  # sentences, such as why there are fewer than k
+    stopped_by: str | None = None  # "time_limit", "memory_limit" or "interrupt"
+    exact_up_to: int | None = None  # once stopped, the last size that was finished
+
+    @property
+    def complete(self) -> bool:
+        return self.stopped_by is None
+
+    @property
+    def partial_mark(self) -> str:
+        """The sentence that marks a stopped search. Empty for one that finished."""
+        if self.stopped_by is None:
+            return ""
+        mark = f"Partial result: {_CAUSES[self.stopped_by]} stopped the search."
+        if self.exact_up_to is None:
+            return mark
+        return f"{mark} It is exact for itemsets up to size {self.exact_up_to}."
+
+    def warn_if_partial(self) -> None:
+        """Issue a `PartialResultWarning` for a stopped search, at the user's own line."""
+        if self.complete:
+            return
+        level, frame = 1, sys._getframe()
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith("itemsift."):
+            level, frame = level + 1, frame.f_back
+        warnings.warn(self.partial_mark, PartialResultWarning, stacklevel=level)

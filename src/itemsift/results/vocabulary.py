@@ -1,0 +1,40 @@
+"""The labels that a result uses, and its item lists in terms of them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from itemsift.data.labels import label_order
+from itemsift.kernels.ragged import Ragged
+
+
+class Vocabulary:
+    """Only the labels in use, sorted: the data may have millions more."""
+
+    def __init__(self, labels: Sequence[Hashable], columns: Sequence[Ragged]) -> None:
+        in_use = np.zeros(len(labels), np.bool_)
+        for column in columns:
+            in_use[column.values] = True
+        codes = np.flatnonzero(in_use)
+        codes = codes[label_order([labels[code] for code in codes.tolist()])]
+        self.labels = [labels[code] for code in codes.tolist()]
+        self._place = np.empty(len(labels), np.int32)
+        self._place[codes] = np.arange(len(codes))
+
+    def places(self, codes: Ragged) -> Ragged:
+        """Each row's items as positions in `labels`, ascending."""
+        shift = len(self.labels).bit_length()
+        key_type = np.int32 if codes.n_rows << shift < 2**31 else np.int64
+        keys = np.repeat(np.arange(codes.n_rows, dtype=key_type) << shift, codes.lengths)
+        keys |= self._place.take(codes.values)
+        keys.sort()
+        keys &= (1 << shift) - 1
+        return Ragged(codes.starts, keys.astype(np.int32, copy=False))
+
+    def tuples(self, codes: Ragged) -> list[tuple[Hashable, ...]]:
+        """Each row's items as a sorted tuple of labels."""
+        labels = tuple(map(self.labels.__getitem__, self.places(codes).values.tolist()))
+        return [labels[start:stop] for start, stop in pairwise(codes.starts.tolist())]
