@@ -1,0 +1,1 @@
+"""Threads, limits and progress: what keeps a long search in hand."""

@@ -1,0 +1,52 @@
+"""How much memory there really is."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from itemsift.errors import InputError
+
+_CGROUPS = Path("/sys/fs/cgroup")
+_MEMBERSHIP = Path("/proc/self/cgroup")
+# By controller name (version 2 has none): the files of limit and use, and the reclaimable part.
+_CGROUP_FILES = {
+    "": ("memory.max", "memory.current", "inactive_file"),
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+}
+
+
+def parse_size(size: int | float | str) -> int:
+    """Bytes, from a number or from text such as `"2GB"` or `"512 MiB"`."""
+    match = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d+)?) ?(?:([kmgt])(i?))?b?", str(size).strip().lower())
+    if not match or not float(match[1]):
+        raise InputError(f'memory_limit must be a size such as "2GB" or "500MB", not {size!r}.')
+    return int(float(match[1]) * (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " "))
+
+
+def available_memory() -> int:
+    """The bytes that this process can still take, within any container or address-space limit."""
+    import psutil
+
+    room = [psutil.virtual_memory().available, *_cgroup_room()]
+    if hasattr(psutil, "RLIMIT_AS"):
+        process = psutil.Process()
+        limit = process.rlimit(psutil.RLIMIT_AS)[0]
+        if limit != psutil.RLIM_INFINITY:
+            room.append(limit - process.memory_info().vms)
+    return max(min(room), 0)
+
+
+def _cgroup_room() -> Iterator[int]:
+    """What is left under the limit of each control group that holds this process."""
+    memberships = _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else []
+    for _, controller, group in (line.split(":", 2) for line in memberships):
+        if controller not in _CGROUP_FILES:
+            continue
+        limit, used, reclaimable = _CGROUP_FILES[controller]
+        for ancestor in (Path(group), *Path(group).parents):
+            folder = _CGROUPS / controller / ancestor.relative_to("/")
+            with contextlib.suppress(OSError, ValueError):  # not visible from here, or "max"
+                room = int((folder / limit).read_text()) - int((folder / used).read_text())
+                stats = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                yield room + int(stats.get(reclaimable, 0))

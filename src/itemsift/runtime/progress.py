@@ -1,0 +1,40 @@
+"""Showing how far a search has come."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Progress(NamedTuple):
+    size: int  # of the itemsets being searched
+    share: float  # of that size that is done
+    status: str  # such as the current k-th value
+
+
+ProgressOption = bool | Callable[[Progress], None] | None
+
+
+class ProgressBar:
+    """A bar on standard error, or in the notebook."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+
+    def __call__(self, progress: Progress) -> None:
+        if self._bar is None:
+            from tqdm import tqdm
+
+            layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
+            self._bar = tqdm(total=1, bar_format=layout, leave=False, dynamic_ncols=True)
+        self._bar.n = progress.share
+        self._bar.set_description_str(f"size {progress.size}", refresh=False)
+        self._bar.set_postfix_str(progress.status)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def someone_is_watching() -> bool:
+    """True in a terminal or a notebook; false in a pipe or a log."""
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

@@ -1,0 +1,71 @@
+"""Running kernels on several cores. Threads live for one call, which keeps forking safe."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import TypeVar
+
+from itemsift.errors import whole_number
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+
+def thread_count(threads: int | None) -> int:
+    """The number asked for, or else one for each core that this process may use."""
+    if threads is not None:
+        return min(whole_number("threads", threads), 256)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_in_threads(
+    function: Callable[[Task], Outcome], items: Iterable[Task], threads: int | None = None
+) -> list[Outcome]:
+    outcomes: list[Outcome] = []
+    run_in_order(iter(items), function, outcomes.append, thread_count(threads))
+    return outcomes
+
+
+def run_in_order(
+    tasks: Iterator[Task],
+    work: Callable[[Task], Outcome],
+    commit: Callable[[Outcome], None],
+    threads: int,
+) -> None:
+    """Do the tasks on up to `threads` threads, this one included, and commit outcomes in order.
+
+    Only `work` runs concurrently. The first exception stops all the threads and is raised here.
+    """
+    first = list(islice(tasks, min(threads, 2)))
+    numbered = enumerate(chain(first, tasks))
+    lock = threading.Lock()
+    waiting: dict[int, Outcome] = {}
+    failures: list[BaseException] = []
+    committed = 0
+
+    def serve() -> None:
+        nonlocal committed
+        try:
+            while not failures:
+                with lock:
+                    taken = next(numbered, None)
+                if taken is None:
+                    return
+                outcome = work(taken[1])
+                with lock:
+                    waiting[taken[0]] = outcome
+                    while committed in waiting:
+                        commit(waiting.pop(committed))
+                        committed += 1
+        except BaseException as failure:
+            failures.append(failure)
+
+    others = [threading.Thread(target=serve) for _ in range(threads - 1 if len(first) > 1 else 0)]
+    for thread in others:
+        thread.start()
+    serve()
+    for thread in others:
+        thread.join()
+    if failures:
+        raise failures[0]
