@@ -1,11 +1,12 @@
 """Writing a file without ever damaging the one that is there."""
 
+import gzip
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from itemsift.errors import InputError
 
@@ -14,7 +15,7 @@ FilePath = str | os.PathLike[str]
 
 def check_writable(path: FilePath) -> None:
     """Refuse a path that `replacing` would fail on, so that no work is done in vain."""
-    with _explaining_failure(path):
+    with explaining_failure(path):
         target = _target(path)
         if not _is_stream(target):
             draft = _draft(target)
@@ -24,8 +25,21 @@ def check_writable(path: FilePath) -> None:
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
-    """A new file, which takes the place of `path` only if the block ends without an error."""
-    with _explaining_failure(path):
+    """A new file, which takes the place of `path` only if the block ends without an error.
+
+    It is compressed if the name ends in `.gz`.
+    """
+    with _replacing(path) as file:
+        if str(path).lower().endswith(".gz"):
+            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield file
+
+
+@contextmanager
+def _replacing(path: FilePath) -> Iterator[BinaryIO]:
+    with explaining_failure(path):
         target = _target(path)
         if _is_stream(target):
             with target.open("wb") as file:
@@ -66,7 +80,7 @@ def _draft(target: Path) -> Path:
 
 
 @contextmanager
-def _explaining_failure(path: FilePath) -> Iterator[None]:
+def explaining_failure(path: FilePath) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import gzip
 import pkgutil
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from itemsift.errors import InputError
 from itemsift.results.files import FilePath, replacing
@@ -53,9 +52,4 @@ def write(table: Table[Any], file: BinaryIO, format: str) -> None:
 
 def save(table: Table[Any], path: FilePath, format: str | None) -> None:
     with replacing(path) as file:
-        format = choose_format(path, format)
-        if str(path).lower().endswith(".gz"):
-            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
-                write(table, cast(BinaryIO, packed), format)
-        else:
-            write(table, file, format)
+        write(table, file, choose_format(path, format))

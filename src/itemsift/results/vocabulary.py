@@ -27,7 +27,7 @@ class Vocabulary:
     def places(self, codes: Ragged) -> Ragged:
         """Each row's items as positions in `labels`, ascending."""
         shift = len(self.labels).bit_length()
-        key_type = np.int32 if codes.n_rows << shift < 2**31 else np.int64
+        key_type: type[np.signedinteger] = np.int32 if codes.n_rows << shift < 2**31 else np.int64
         keys = np.repeat(np.arange(codes.n_rows, dtype=key_type) << shift, codes.lengths)
         keys |= self._place.take(codes.values)
         keys.sort()

@@ -47,7 +47,7 @@ def write_json(table: Table[Any], file: BinaryIO) -> None:
 def _write_json_rows(table: Table[Any], file: BinaryIO) -> None:
     labels = pl.Series(list(map(json_text, table.vocabulary.labels)), dtype=pl.String)
     for number, piece in enumerate(polars_pieces(table, labels)):
-        parts = []
+        parts: list[pl.Expr] = []
         for name in table.columns:
             opening = ", " if parts else ",\n{"
             parts += [pl.lit(f"{opening}{json_text(name)}: "), _json_value(piece[name])]

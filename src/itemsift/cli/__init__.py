@@ -1,0 +1,84 @@
+"""The `itemsift` command.
+
+Each name in `COMMANDS` is a module here with `add_arguments(parser)` and `run(args)`, which returns
+the exit status. Its docstring is its help. It imports NumPy and the miners only inside `run`, so
+that `--help` is instant.
+"""
+
+import gc
+import sys
+import warnings
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import itemsift
+from itemsift.cli.status import Status
+from itemsift.errors import InputError, PartialResultWarning
+from itemsift.text import note
+
+COMMANDS = [
+    "mine",
+    "explain",
+    "demo",
+]
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message.rstrip('.')}. See `{self.prog} --help`.")
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="itemsift",
+        description="Find which things really go together in your data.",
+        epilog="Start with `itemsift demo`. `itemsift COMMAND --help` lists a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"itemsift {itemsift.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        module = import_module(f"itemsift.cli.{name}")
+        description = module.__doc__ or ""
+        command = commands.add_parser(
+            name,
+            help=description.partition("\n")[0].replace("%", "%%"),
+            description=description,
+            formatter_class=RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. Without arguments, it is the process's own."""
+    if arguments is not None:
+        return _run(arguments)
+    # Numba's imports make a million lasting objects, which the collector need not keep visiting.
+    gc.set_threshold(200_000)
+    status = _run(sys.argv[1:] or ["--help"])
+    gc.freeze()
+    return status
+
+
+def _run(arguments: Sequence[str]) -> int:
+    try:
+        args = build_parser().parse_args(arguments)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PartialResultWarning)  # the output carries the mark
+            warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
+            return int(args.run(args))
+    except InputError as error:
+        note(f"itemsift: {error}")
+        return Status.BAD_INPUT
+    except MemoryError:
+        note("itemsift: Ran out of memory before there was a result.")
+        return Status.LIMITED
+    except KeyboardInterrupt:
+        note("itemsift: Stopped by Ctrl-C.")
+        return Status.INTERRUPTED
+    except BrokenPipeError:
+        return Status.DONE

@@ -1,0 +1,29 @@
+"""Say why an itemset is a finding, or why it is not.
+
+Give the same options as to `itemsift mine`.
+
+example:
+  itemsift explain baskets.csv "whole milk" yogurt --given size
+"""
+
+from argparse import ArgumentParser, Namespace
+
+import itemsift
+from itemsift.cli.mining import add_mining_arguments, mining_options
+from itemsift.cli.names import typed_names
+from itemsift.cli.output import SENTENCE_FORMATS, Output, add_output_arguments
+from itemsift.cli.source import add_source_arguments, read_source
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_mining_arguments(parser)
+    add_output_arguments(parser, SENTENCE_FORMATS)
+    add_source_arguments(parser)
+    parser.add_argument("items", nargs="+", metavar="ITEM", help="the items of the itemset")
+
+
+def run(args: Namespace) -> int:
+    output = Output(args)
+    data = read_source(args)
+    items = typed_names(data, args.items)
+    return output.deliver_answer(itemsift.explain(data, items, **mining_options(args, data)))

@@ -1,0 +1,32 @@
+"""Find the itemsets that really go together.
+
+examples:
+  itemsift mine baskets.csv --given size
+  itemsift mine orders.csv --id invoice --item product -k 500 -o found.csv
+  itemsift mine survey.csv --including diabetes=yes --measure lift
+"""
+
+from argparse import ArgumentParser, Namespace
+
+import itemsift
+from itemsift.cli.mining import add_mining_arguments, mining_options
+from itemsift.cli.output import Output, add_output_arguments
+from itemsift.cli.source import add_source_arguments, read_source
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--rejected",
+        action="store_true",
+        help="list the rest of the top k instead: those that their supersets account for",
+    )
+    add_mining_arguments(parser)
+    add_output_arguments(parser)
+    add_source_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    output = Output(args)
+    data = read_source(args)
+    found = itemsift.mine(data, **mining_options(args, data))
+    return output.deliver(found.rejected if args.rejected else found)

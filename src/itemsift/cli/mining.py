@@ -1,0 +1,79 @@
+"""The options of `itemsift.mine`, for every command that mines."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import TYPE_CHECKING, Any
+
+from itemsift.cli.limits import add_limit_arguments, limit_options
+from itemsift.cli.names import NAMES, typed_names
+
+if TYPE_CHECKING:
+    from itemsift.data.dataset import Dataset
+
+_SWITCHES = {
+    "filter": "keep itemsets that their supersets account for",
+    "correction": "test every itemset at alpha, with no correction for multiple tests",
+    "redundancy": "keep itemsets in which some items imply another",
+}
+
+
+def add_mining_arguments(parser: ArgumentParser) -> None:
+    """Add the options of a search, with its limits."""
+    add = parser.add_argument_group("mining").add_argument
+    add(
+        "-k",
+        "--k",
+        type=number_or_all,
+        default=100,
+        metavar="N|all",
+        help="how many of the best itemsets to find (default: 100)",
+    )
+    add(
+        "--measure",
+        choices=["leverage", "lift"],
+        default="leverage",
+        help="leverage (the default) favours common itemsets, and lift rare, strong ones",
+    )
+    add(
+        "--given",
+        **NAMES,
+        metavar="size|COLUMN",
+        help="compare like with like. For baskets use `--given size`: big baskets make everything "
+        "occur together. Or name columns, such as a store or an age group",
+    )
+    add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
+    add("--max-size", type=int, metavar="N", help="at most this many items in an itemset")
+    add("--including", **NAMES, metavar="ITEM", help="only itemsets with one of these")
+    add("--excluding", **NAMES, metavar="ITEM", help="leave out these items or columns")
+    add(
+        "--negate",
+        nargs="*",
+        action="extend",
+        metavar="ITEM",
+        help='add "not ITEM" for these items, or for all if none is named',
+    )
+    add("--hierarchy", metavar="PARENTS", help="a file with two columns: item and parent")
+    add("--level", type=int, metavar="N", help="mine at this level of the hierarchy alone")
+    add("--closures", action="store_true", help="also list the items that always accompany each")
+    for name, effect in _SWITCHES.items():
+        add(f"--no-{name}", dest=name, action="store_false", help=effect)
+    add_limit_arguments(parser)
+
+
+def mining_options(args: Namespace, data: Dataset) -> dict[str, Any]:
+    """The keyword arguments for `itemsift.mine`."""
+    as_typed = "k", "measure", "alpha", "max_size", "hierarchy", "level", "closures", *_SWITCHES
+    options = {name: getattr(args, name) for name in as_typed} | limit_options(args)
+    for name in "given", "including", "excluding":
+        options[name] = typed_names(data, getattr(args, name))
+    options["negate"] = True if args.negate == [] else typed_names(data, args.negate)
+    return options
+
+
+def number_or_all(text: str) -> int | None:
+    if text.lower() == "all":
+        return None
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"must be a whole number of at least 1, or all, not {text!r}")
+    return int(text)
