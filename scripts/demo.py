@@ -1,0 +1,8 @@
+"""Install itemsift into `.venv`, and run `itemsift demo`."""
+
+import sys
+
+from environment import install, run
+
+install("itemsift", "-e", ".")
+run("-m", "itemsift", "demo", *sys.argv[1:])
