@@ -3,9 +3,10 @@
 Counts add up across records, so an engine can answer by summing over any split of them.
 """
 
-from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from itemsift.arrays import Ints
 from itemsift.kernels.candidates import Candidates, Counted
@@ -26,18 +27,37 @@ class Exclusions(NamedTuple):
     starts: Ints
     itemsets: Ragged
 
+    def part(self, start: int, stop: int) -> "Exclusions":
+        starts = self.starts[start : stop + 1]
+        return Exclusions(starts - starts[0], self.itemsets.take(np.arange(starts[0], starts[-1])))
+
+
+class BatchLimits(NamedTuple):
+    """How a search should cut its work, which is reckoned in nanoseconds of one core."""
+
+    least_work: float  # batches grow from this
+    most_work: float
+    records: int  # the number of records that work is reckoned for
+    table_counts: int  # the most counts to ask of `tabulate` at once
+    concurrent: bool  # whether several threads should count at once
+
+
+class Extender(Protocol):
+    @property
+    def nbytes(self) -> int:
+        """The memory that it holds in this process."""
+
+    def __call__(self, candidates: Candidates) -> Counted:
+        """The candidates that reach their minimum count, by parent and then by item."""
+
 
 class Counter(Protocol):
+    n_records: int
     n_strata: int
+    limits: BatchLimits
 
-    def batch_limits(self, threads: int) -> "BatchLimits":
-        """How a search should cut its work."""
-
-    def extender(self, order: Ints) -> Callable[[Candidates], Counted]:
-        """A function that counts candidates whose items are ranks in `order`, an array of codes.
-
-        It returns those that reach their minimum count, by parent and then by item.
-        """
+    def extender(self, order: Ints) -> Extender:
+        """A counter of candidates whose items are ranks in `order`, an array of codes."""
 
     def tabulate(
         self,
@@ -51,12 +71,3 @@ class Counter(Protocol):
         A subset is a bit mask of positions in the itemset. The masks ascend from 0, which counts
         the domain itself, and with each mask comes the mask that lacks its highest bit.
         """
-
-
-class BatchLimits(NamedTuple):
-    """Batches grow from the least to the most work, in about nanoseconds of one core."""
-
-    least_work: float
-    most_work: float
-    concurrent: int  # how many batches may be counted at once
-    records: int  # the number of records that work is estimated for

@@ -1,0 +1,85 @@
+"""The counter for records in this process."""
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.counting.bitmaps import Bitmaps
+from itemsift.counting.counter import BatchLimits, Domain, Exclusions
+from itemsift.counting.extender import LocalExtender
+from itemsift.kernels.bitmaps import aligned_words
+from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.simd import LANES
+from itemsift.kernels.tabulation import Layout, Recipe, tabulate
+
+_NO_ITEMSETS = Ragged.from_lists([])
+
+
+class LocalCounter:
+    """Implements `Counter`. `unknown` is by column, and `column_of` gives each item's, or -1."""
+
+    def __init__(
+        self,
+        n_records: int,
+        covers: Ragged,
+        strata: Ints | None = None,
+        unknown: Ragged | None = None,
+        column_of: Ints | None = None,
+    ) -> None:
+        self._unknown_row: Ints | None = None
+        if unknown is not None and column_of is not None:
+            # Unknowns get bitmaps as if they were items, and the incomplete records come last.
+            has_unknowns = np.append(unknown.lengths > 0, False)[column_of]
+            self._unknown_row = np.where(has_unknowns, covers.n_rows + column_of, -1)
+            incomplete = Ragged.from_matrix(np.unique(unknown.values)[None])
+            covers = Ragged.stack([covers, unknown, incomplete])
+        self._covers = covers
+        self._bitmaps = Bitmaps(n_records, covers, strata)
+        self.n_records = n_records
+        self.n_strata = len(self._bitmaps.boundaries) - 1
+        blocks = self._bitmaps.width // LANES
+        table_counts = min(1 << 19, (1 << 25) * self.n_strata // (blocks + self.n_strata))
+        self.limits = BatchLimits(6e5, 4e7, n_records, table_counts, concurrent=True)
+
+    def extender(self, order: Ints) -> LocalExtender:
+        return LocalExtender(self.n_records, self._covers, self._bitmaps, order)
+
+    def tabulate(
+        self,
+        itemsets: Ints,
+        subsets: Ints,
+        domain: Domain = Domain.KNOWN,
+        without: Exclusions | None = None,
+    ) -> Ints:
+        n, bitmaps = len(itemsets), self._bitmaps
+        itemsets = np.ascontiguousarray(itemsets, np.int32)
+        without = without or Exclusions(np.zeros(n + 1, np.int64), _NO_ITEMSETS)
+        unknowns = self._unknowns(itemsets, domain)
+        rows = np.concatenate([itemsets.ravel(), unknowns[unknowns >= 0], without.itemsets.values])
+        if n > 1 and min(len(rows), self._covers.n_rows) > bitmaps.capacity:
+            rows = np.unique(rows)
+            if len(rows) > bitmaps.capacity:
+                halves = [(0, n // 2), (n // 2, n)]
+                return np.concatenate(
+                    [
+                        self.tabulate(itemsets[a:b], subsets, domain, without.part(a, b))
+                        for a, b in halves
+                    ]
+                )
+        layout = Layout(*bitmaps.holding(rows), bitmaps.width, bitmaps.boundaries)
+        scratch = aligned_words(bitmaps.width + LANES * (2 * len(subsets) + itemsets.shape[1]))
+        tables = np.empty((n, len(subsets), self.n_strata), np.int64)
+        tabulate(layout, itemsets, _recipe(subsets), unknowns, *without, scratch, tables)
+        return tables
+
+    def _unknowns(self, itemsets: Ints, domain: Domain) -> Ints:
+        """For each itemset, the rows of the covers that are outside its domain."""
+        if self._unknown_row is None or domain is Domain.ALL:
+            return np.empty((len(itemsets), 0), np.int32)
+        if domain is Domain.COMPLETE:
+            return np.full((len(itemsets), 1), self._covers.n_rows - 1, np.int32)
+        return self._unknown_row[itemsets].astype(np.int32)
+
+
+def _recipe(subsets: Ints) -> Recipe:
+    highest = np.maximum(np.frexp(subsets)[1].astype(np.int64) - 1, 0)
+    return Recipe(subsets.searchsorted(subsets - (1 << highest)), highest)

@@ -1,0 +1,87 @@
+"""Sets of records as bits. A bitmap is a whole number of blocks within a flat array of words."""
+
+import numpy as np
+
+from itemsift.arrays import Ints, Words
+from itemsift.kernels.jit import kernel, routine
+from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.simd import BLOCK_BITS, LANES, fill, load, popcount, store
+
+SQUEEZE_STEPS = 6  # a bit moves by up to 63 places, in steps of 1, 2, 4, ... 32
+
+
+def aligned_words(length: int) -> Words:
+    """Uninitialised words that start on a cache line, so that no block straddles two."""
+    padded = np.empty(length + LANES, np.uint64)
+    start = -padded.ctypes.data % 64 // 8
+    return padded[start : start + length]
+
+
+@routine
+def words_for(n_bits: int) -> int:
+    return (n_bits + BLOCK_BITS - 1) // BLOCK_BITS * LANES
+
+
+@routine
+def clear(words: Words, start: int, length: int) -> None:
+    for word in range(start, start + length, LANES):
+        store(words, word, fill(0))
+
+
+@routine
+def set_bit(words: Words, start: int, position: int) -> None:
+    words[np.uint64(start + (position >> 6))] |= np.uint64(1) << np.uint64(position & 63)
+
+
+@kernel
+def pack(covers: Ragged, rows: Ints, positions: Ints, words: Words, width: int) -> None:
+    """Write the covers' rows as bitmaps, one after another. `positions` reorders any records."""
+    for place in range(len(rows)):
+        clear(words, place * width, width)
+        for i in range(covers.starts[rows[place]], covers.starts[rows[place] + 1]):
+            record = covers.values[np.uint64(i)]
+            set_bit(words, place * width, positions[record] if len(positions) else record)
+
+
+@routine
+def prepare_squeeze(words: Words, mask: int, width: int, moves: Words) -> None:
+    """Work out, for `squeeze`, which bits move by 1, 2, 4, ... to close a mask's gaps."""
+    for word in range(0, width, LANES):
+        kept = load(words, mask + word)
+        gaps = (kept ^ fill(-1)) << 1
+        for step in range(SQUEEZE_STEPS):
+            odd = gaps  # becomes the bits with an odd number of gaps at or below them
+            for shift in range(SQUEEZE_STEPS):
+                odd ^= odd << (1 << shift)
+            moving = odd & kept
+            store(moves, word * SQUEEZE_STEPS + step * LANES, moving)
+            kept = (kept ^ moving) | (moving >> (1 << step))
+            gaps &= odd ^ fill(-1)
+
+
+@routine
+def squeeze(
+    source: Words, start: int, words: Words, mask: int, width: int, moves: Words, target: int
+) -> None:
+    """Write to `words`, at `target`, only those bits of a bitmap that the mask has.
+
+    It needs `width` and a block of room there.
+    """
+    spill = target + LANES  # each word is squeezed on its own first, then they are joined
+    for word in range(0, width, LANES):
+        bits = load(source, start + word) & load(words, mask + word)
+        for step in range(SQUEEZE_STEPS):
+            moving = bits & load(moves, word * SQUEEZE_STEPS + step * LANES)
+            bits = (bits ^ moving) | (moving >> (1 << step))
+        store(words, spill + word, bits)
+    pending, used = np.uint64(0), np.uint64(0)
+    for word in range(width):
+        piece = words[np.uint64(spill + word)]
+        words[np.uint64(target)] = pending = pending | piece << used
+        overflow = piece >> np.uint64(1) >> (np.uint64(63) - used)
+        used += np.uint64(popcount(words[np.uint64(mask + word)]))
+        full = used >> np.uint64(6)
+        pending = overflow if full else pending
+        target, used = target + np.int64(full), used & np.uint64(63)
+    words[np.uint64(target)] = pending
+    store(words, target + 1, fill(0))

@@ -1,0 +1,1 @@
+"""The size-by-size walk that every miner shares."""

@@ -1,0 +1,94 @@
+"""Cutting one size of the search into batches of candidates."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.counting.counter import BatchLimits
+from itemsift.kernels.candidates import Candidates
+from itemsift.kernels.planning import PER_BLOCK, PER_CANDIDATE, advance, plan
+from itemsift.kernels.simd import BLOCK_BITS
+from itemsift.kernels.trie import Trie, new_links
+from itemsift.search.store import TrieStore
+
+_GROWTH = 1 / 6  # a batch is at most this share of the work before it, so threads end together
+_BRANCHES_AT_ONCE = 4096
+_PER_RECORD = 5.0  # nanoseconds, in a walk
+
+
+class Task(NamedTuple):
+    """The extending of a run of nodes."""
+
+    stop_node: int
+    # Gives the candidates and their parents' nodes. It is left to the thread that counts them.
+    plan: Callable[[], tuple[Candidates, Ints]]
+
+
+class Batcher:
+    """Makes tasks on demand, so that each is cut with the latest minimum counts."""
+
+    def __init__(self, store: TrieStore, counts: Ints, n_records: int, limits: BatchLimits) -> None:
+        self._store, self._limits = store, limits
+        self._counts, self._n_records = counts, max(n_records, 1)
+        self._thinning = limits.records / self._n_records
+
+    def tasks(self, min_counts: Callable[[Ints], Ints]) -> Iterator[Task]:
+        """Tasks for the deepest level. `min_counts` is asked about branches, by first item."""
+        return (self._pair_tasks if self._store.size == 1 else self._deeper_tasks)(min_counts)
+
+    def _budget(self, work_done: float) -> float:
+        return min(max(self._limits.least_work, _GROWTH * work_done), self._limits.most_work)
+
+    def _branches(self, root: int) -> Ints:
+        trie = self._store.trie
+        return trie.items[root : min(root + _BRANCHES_AT_ONCE, trie.n_branches)]
+
+    def _pair_tasks(self, min_counts: Callable[[Ints], Ints]) -> Iterator[Task]:
+        counts, ranks = self._counts, np.arange(len(self._counts), dtype=np.int32)
+        rising = -np.maximum.accumulate(counts[::-1])[
+            ::-1
+        ]  # minus the best count from each rank on
+        row_lengths = np.append(0, counts.cumsum()) / self._n_records
+        per_pair = PER_CANDIDATE + PER_BLOCK * self._limits.records / BLOCK_BITS
+        root, work_done = 0, 0.0
+        while len(firsts := self._branches(root)):
+            least = min_counts(firsts)
+            starts, stops = firsts + np.int64(1), rising.searchsorted(-least, "right")
+            alive = (starts < stops) & (counts[firsts] >= least)
+            per_record = _PER_RECORD + row_lengths[stops] - row_lengths[starts]
+            walking = self._thinning * counts[firsts] * per_record
+            work = (alive * np.minimum(walking, (stops - starts) * per_pair)).cumsum()
+            n = min(int(work.searchsorted(self._budget(work_done))) + 1, len(work))
+            rows = np.flatnonzero(alive[:n])
+            planned = Candidates(firsts[rows, None], starts[rows], stops[rows], least[rows], ranks)
+            if len(rows):
+                yield Task(root + n, partial(tuple, (planned, root + rows)))
+            root, work_done = root + n, work_done + work[n - 1]
+
+    def _deeper_tasks(self, min_counts: Callable[[Ints], Ints]) -> Iterator[Task]:
+        store, size = self._store, self._store.size
+        level, trie = store.level(size), store.trie
+        node, work_done = level.start, 0.0
+        while node < level.stop:
+            start = store.ancestors(np.array([node]), size)[0]
+            least = min_counts(self._branches(start[0]))
+            stop_node = start[0] + len(least)
+            for _ in range(size - 1):
+                stop_node = int(trie.firsts[stop_node])
+            path, budget = start.copy(), self._budget(work_done)
+            work_done += advance(trie, path, stop_node, least, self._thinning, budget)
+            node = int(path[-1])
+            yield Task(node, partial(_plan, trie, start, node, least))
+
+
+def _plan(trie: Trie, path: Ints, stop_node: int, min_counts: Ints) -> tuple[Candidates, Ints]:
+    n_nodes, size, n_items = stop_node - path[-1], len(path), len(trie.roots)
+    starts, stops, least, nodes = np.empty((4, n_nodes), np.int64)
+    tails = np.empty(16 * n_nodes + 3 * n_items + (1 << 14), np.int32)
+    room = Candidates(np.empty((n_nodes, size), np.int32), starts, stops, least, tails)
+    family_of = np.zeros(n_items, np.int32)
+    n, n_tails = plan(trie, path, stop_node, min_counts, new_links(size), family_of, room, nodes)
+    return room.part(0, n)._replace(tails=tails[:n_tails]), nodes[:n]

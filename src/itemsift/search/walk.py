@@ -1,0 +1,114 @@
+"""All pairs, then all triples, and so on: count the candidates, and keep those worth extending."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from itemsift.arrays import Flags, Ints
+from itemsift.data.dataset import Dataset
+from itemsift.kernels.candidates import Counted
+from itemsift.kernels.trie import Trie, find_subsets, new_links
+from itemsift.runtime.threads import run_in_order
+from itemsift.runtime.watch import Watch
+from itemsift.search.batches import Batcher, Task
+from itemsift.search.store import TrieStore
+
+
+@dataclass
+class Batch:
+    """Itemsets of one size that reached their minimum count. Items are ranks."""
+
+    trie: Trie
+    parents: Ints
+    parent_nodes: Ints
+    counted: Counted
+
+    @property
+    def size(self) -> int:
+        return int(self.parents.shape[1]) + 1
+
+    def itemsets(self, rows: Ints) -> Ints:
+        itemsets = np.empty((len(rows), self.size), np.int32)
+        itemsets[:, :-1] = self.parents[self.counted.parents[rows]]
+        itemsets[:, -1] = self.counted.items[rows]
+        return itemsets
+
+    @cached_property
+    def subsets(self) -> Ints:
+        """By [itemset, j], the node of the itemset without its j-th item, or PRUNED or UNTRACKED."""
+        subsets = np.empty((len(self.counted.items), self.size), np.int32)
+        links = new_links(self.size - 1)
+        find_subsets(self.trie, self.parents, self.parent_nodes, self.counted, links, subsets)
+        return subsets
+
+
+class Miner(Protocol):
+    """What a walk is looking for. Several threads call it at once."""
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that its findings hold."""
+
+    @property
+    def status(self) -> str:
+        """A few words for the progress bar."""
+
+    def min_counts(self, first_items: Ints, size: int) -> Ints:
+        """For each of these branches, the least count of any use at this size: int64, from 1."""
+
+    def judge(self, batch: Batch) -> Flags | None:
+        """Take what is wanted from a batch, and say which itemsets to keep; None keeps all."""
+
+
+class Walk:
+    """A search over the items of `order`, an array of codes, whose positions are called ranks.
+
+    It is quickest when the counts fall along `order`. `branches` are the first items to visit, in
+    turn; they must be the lowest ranks. After each `grow`, all that `store` holds is exact.
+    """
+
+    def __init__(
+        self, data: Dataset, order: Ints, watch: Watch, threads: int, branches: Ints | None = None
+    ) -> None:
+        counter, counts = data.counter, data.counts[order]
+        self.store = TrieStore(counts, np.arange(len(order)) if branches is None else branches)
+        self._extend = counter.extender(order)
+        self._batcher = Batcher(self.store, counts, data.n_records, counter.limits)
+        self._watch = watch
+        self._threads = threads if counter.limits.concurrent else 1
+
+    @property
+    def size(self) -> int:
+        """The last size that was finished."""
+        return self.store.size
+
+    @property
+    def exhausted(self) -> bool:
+        return len(self.store.level(self.size)) < 2
+
+    def grow(self, miner: Miner) -> None:
+        """Search the next size. Raises `Stopped` at a limit."""
+        store, watch, size = self.store, self._watch, self.size + 1
+        level = store.level(self.size)
+
+        def work(task: Task) -> tuple[int, Ints, Counted]:
+            watch.check()
+            candidates, nodes = task.plan()
+            counted = self._extend(candidates)
+            if len(counted.items):
+                kept = miner.judge(Batch(store.trie, candidates.parents, nodes, counted))
+                counted = counted if kept is None else counted.take(np.flatnonzero(kept))
+            return task.stop_node, nodes, counted
+
+        def commit(outcome: tuple[int, Ints, Counted]) -> None:
+            stop_node, _, children = outcome
+            incoming = sum(array.nbytes for array in children)
+            watch.check(store.nbytes + incoming + self._extend.nbytes + miner.nbytes)
+            store.append(*outcome, lambda: watch.memory_limit)
+            watch.report(size, (stop_node - level.start) / len(level), miner.status)
+
+        tasks = self._batcher.tasks(lambda first_items: miner.min_counts(first_items, size))
+        run_in_order(tasks, work, commit, self._threads)
+        store.finish_level()

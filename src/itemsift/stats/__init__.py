@@ -1,0 +1,1 @@
+"""Tests and measures of itemsets, from their counts."""

@@ -1,0 +1,30 @@
+"""Layered critical values (Webb and Vreeken, equation 15)."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+from itemsift.errors import InputError
+
+_ROUNDING = 1e-10  # lets a p that equals its critical value pass, however their logs round
+
+
+@dataclass(frozen=True)
+class CriticalValues:
+    alpha: float
+    n_items: int
+    correction: bool = True
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.alpha, Real) and 0 < self.alpha <= 1):
+            raise InputError(f"alpha must be above 0 and at most 1, not {self.alpha!r}.")
+
+    def log(self, size: int) -> float:
+        """The natural logarithm of the critical value for itemsets of this size."""
+        sizes = range(1, min(size, self.n_items) + 1) if self.correction else ()
+        tests = max((math.comb(self.n_items, i) << (i - 1) for i in sizes), default=1)
+        return math.log(self.alpha) - math.log(tests)
+
+    def passing(self, size: int) -> float:
+        """The greatest computed log p that counts as significant."""
+        return self.log(size) + _ROUNDING

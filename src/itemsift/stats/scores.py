@@ -1,0 +1,47 @@
+"""The one scoring path: from tables of counts by [itemset, subset, stratum] to leverage, lift, p."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from itemsift.arrays import Flags, Ints
+from itemsift.counting.counter import Counter, Domain, Exclusions
+from itemsift.kernels.scoring import LEVERAGE, Demands, Scores, mark_redundant, score_pooled
+from itemsift.kernels.stratified import score_stratified
+
+NO_DEMANDS = Demands(LEVERAGE, -math.inf, math.inf)
+
+
+def score(tables: Ints, n_records: int, demands: Demands = NO_DEMANDS) -> Scores:
+    """Each itemset's least leverage, least lift and greatest p over its partitions."""
+    scores = Scores(*np.empty((3, len(tables))))
+    if tables.shape[2] == 1:
+        score_pooled(tables, n_records, demands, scores)
+    else:
+        widest = 200 + 12 * math.isqrt(n_records)  # of the distributions, without their thin ends
+        score_stratified(tables, n_records, demands, scores, np.empty((3, widest)))
+    return scores
+
+
+def full_tables(
+    counter: Counter,
+    itemsets: Ints,
+    domain: Domain = Domain.KNOWN,
+    without: Exclusions | None = None,
+) -> Ints:
+    """The counts of every subset of each row of item codes."""
+    return counter.tabulate(itemsets, np.arange(1 << itemsets.shape[1]), domain, without)
+
+
+def are_redundant(counter: Counter, itemsets: Ints) -> Flags:
+    """For each row of item codes, whether some of its items imply another, short of all of them."""
+    redundant = np.empty(len(itemsets), bool)
+    mark_redundant(full_tables(counter, itemsets, Domain.ALL).sum(2, keepdims=True), redundant)
+    return redundant
+
+
+def table_batches(counter: Counter, n_itemsets: int, n_subsets: int) -> Iterator[slice]:
+    """Runs of itemsets that are few enough to tabulate at once."""
+    step = max(counter.limits.table_counts // (n_subsets * counter.n_strata), 1)
+    return (slice(start, min(start + step, n_itemsets)) for start in range(0, n_itemsets, step))
