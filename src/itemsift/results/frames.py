@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import importlib
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import polars as pl
 
 from itemsift.kernels.ragged import Ragged
 from itemsift.results.plain import json_text, plain
+from itemsift.runtime.threads import map_in_threads
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +35,8 @@ def to_pandas(table: Table[Any]) -> pd.DataFrame:
 
 
 def to_polars(table: Table[Any]) -> pl.DataFrame:
-    return pl.concat(polars_pieces(table, label_series(table.vocabulary.labels)))
+    labels = label_series(table.vocabulary.labels)
+    return pl.concat(map_in_threads(lambda piece: polars_frame(piece, labels), table.pieces()))
 
 
 def to_arrow(table: Table[Any]) -> pa.Table:
@@ -46,35 +48,39 @@ def metadata(table: Table[Any]) -> dict[str, str]:
     return {"itemsift": json_text(table.about())}
 
 
-def polars_pieces(table: Table[Any], names: pl.Series) -> Iterator[pl.DataFrame]:
-    """The rows, some at a time, with `names` standing for the labels of the table's vocabulary."""
+def polars_frame(table: Table[Any], names: pl.Series) -> pl.DataFrame:
+    """The rows, with `names` standing for the labels of the table's vocabulary."""
+    columns = {
+        name: _lists(table.vocabulary.places(column), names)
+        if isinstance(column, Ragged)
+        else pl.Series(column, dtype=pl.String if column.dtype.kind in "OU" else None)
+        for name, column in table.columns.items()
+    }
     marks = {name: pl.lit(text) for name, text in _partial_column(table).items()}
-    for piece in table.pieces():
-        columns = {
-            name: _lists(piece.vocabulary.places(column), names)
-            if isinstance(column, Ragged)
-            else pl.Series(column, dtype=pl.String if column.dtype.kind in "OU" else None)
-            for name, column in piece.columns.items()
-        }
-        yield pl.DataFrame(columns).with_columns(**marks)
+    return pl.DataFrame(columns).with_columns(**marks)
 
 
 def label_series(labels: Sequence[Hashable]) -> pl.Series:
     """The labels in their own type. If no one type holds them all, each as its JSON text."""
-    values = [label.item() if isinstance(label, np.number | np.str_) else label for label in labels]
+    values: list[Any] = [
+        label.item() if isinstance(label, np.number | np.str_) else label for label in labels
+    ]
     types = set(map(type, values)) or {str}
-    too_large = types == {int} and not -(2**63) <= values[0] <= values[-1] < 2**63  # type: ignore[operator]
+    too_large = types == {int} and max(map(abs, values)) >= 2**63
     if len(types) == 1 and types <= set(_NATIVE_LABELS) and not too_large:
         return pl.Series(values, dtype=None if values else pl.String)
     return pl.Series(list(map(json_text, values)))
 
 
 def _lists(places: Ragged, names: pl.Series) -> pl.Series:
-    if not places.n_rows:
-        return pl.Series([], dtype=pl.List(names.dtype))
-    everything = pl.lit(names.gather(places.values).implode()).first()
-    rows = pl.DataFrame({"start": places.starts[:-1], "length": places.lengths})
-    return rows.select(everything.list.slice("start", "length")).to_series()
+    lengths = places.lengths
+    row = pl.Series(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)).set_sorted()
+    flat = pl.DataFrame({"row": row, "item": names.gather(places.values)})
+    lists = flat.group_by("row", maintain_order=True).agg("item")["item"]
+    if lengths.all():
+        return lists
+    lists = pl.Series([[]], dtype=lists.dtype).append(lists)
+    return lists.gather(np.cumsum(lengths > 0) * (lengths > 0))
 
 
 def _partial_column(table: Table[Any]) -> dict[str, str]:

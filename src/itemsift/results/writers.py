@@ -4,28 +4,31 @@ from __future__ import annotations
 
 import io
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from itemsift.results.frames import label_series, metadata, polars_pieces
+from itemsift.results.frames import label_series, metadata, polars_frame
 from itemsift.results.plain import json_text
+from itemsift.runtime.threads import run_in_order, thread_count
 
 if TYPE_CHECKING:
     from itemsift.results.table import Table
 
+_MOST_THREADS = 4  # enough to outrun a disk
+
 
 def write_csv(table: Table[Any], file: BinaryIO) -> None:
     """Item lists are JSON arrays, which lose nothing and which no spreadsheet runs as formulas."""
-    labels = [_defused(json_text(label)) for label in table.vocabulary.labels]
-    for number, piece in enumerate(polars_pieces(table, pl.Series(labels, dtype=pl.String))):
-        lists = [name for name, kind in piece.schema.items() if kind == pl.List]
+
+    def render(rows: pl.DataFrame, first: bool) -> memoryview:
         texts = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")
-        piece = piece.with_columns(texts).with_columns(_json_array(name) for name in lists)
-        buffer = io.BytesIO()
-        piece.write_csv(buffer, include_header=number == 0)
-        file.write(buffer.getbuffer())
+        arrays = [_json_array(name) for name, kind in rows.schema.items() if kind == pl.List]
+        return _lines(rows.with_columns(texts, *arrays), include_header=first)
+
+    _stream(table, [_defused(json_text(label)) for label in table.vocabulary.labels], render, file)
 
 
 def _defused(label: str) -> str:
@@ -45,16 +48,16 @@ def write_json(table: Table[Any], file: BinaryIO) -> None:
 
 
 def _write_json_rows(table: Table[Any], file: BinaryIO) -> None:
-    labels = pl.Series(list(map(json_text, table.vocabulary.labels)), dtype=pl.String)
-    for number, piece in enumerate(polars_pieces(table, labels)):
+    def render(rows: pl.DataFrame, first: bool) -> memoryview:
         parts: list[pl.Expr] = []
         for name in table.columns:
             opening = ", " if parts else ",\n{"
-            parts += [pl.lit(f"{opening}{json_text(name)}: "), _json_value(piece[name])]
-        buffer = io.BytesIO()
-        rows = piece.select(pl.concat_str(parts))
-        rows.write_csv(buffer, include_header=False, quote_style="never", line_terminator="}")
-        file.write(buffer.getbuffer()[number == 0 :])  # no comma before the first row
+            parts += [pl.lit(f"{opening}{json_text(name)}: "), _json_value(rows[name])]
+        objects = rows.select(pl.concat_str(parts))
+        text = _lines(objects, include_header=False, quote_style="never", line_terminator="}")
+        return text[1:] if first else text  # no comma before the first row
+
+    _stream(table, list(map(json_text, table.vocabulary.labels)), render, file)
 
 
 def _json_value(column: pl.Series) -> pl.Expr:
@@ -72,8 +75,41 @@ def _json_array(name: str) -> pl.Expr:
     return pl.concat_str(pl.lit("["), pl.col(name).list.join(", "), pl.lit("]")).alias(name)
 
 
+def _lines(rows: pl.DataFrame, **options: Any) -> memoryview:
+    buffer = io.BytesIO()
+    rows.write_csv(buffer, **options)
+    return memoryview(buffer.getvalue())
+
+
+def _stream(
+    table: Table[Any],
+    labels: list[str],
+    render: Callable[[pl.DataFrame, bool], memoryview],
+    file: BinaryIO,
+) -> None:
+    """Write what `render(rows, first)` makes of each piece, with `labels` for its vocabulary."""
+    names = pl.Series(labels, dtype=pl.String)
+
+    def work(task: tuple[int, Table[Any]]) -> memoryview:
+        number, piece = task
+        return render(polars_frame(piece, names), number == 0)
+
+    def commit(text: memoryview) -> None:
+        file.write(text)
+
+    run_in_order(enumerate(table.pieces()), work, commit, min(thread_count(None), _MOST_THREADS))
+
+
 def write_parquet(table: Table[Any], file: BinaryIO) -> None:
     labels = label_series(table.vocabulary.labels)
-    schema = next(polars_pieces(table, labels)).schema
-    rows = register_io_source(lambda *_: polars_pieces(table, labels), schema=schema)
-    rows.sink_parquet(file, metadata=metadata(table))
+    rows = register_io_source(
+        lambda *_: (polars_frame(piece, labels) for piece in table.pieces()),
+        schema=polars_frame(next(table.pieces(1)), labels).schema,
+    )
+    try:
+        rows.sink_parquet(file, metadata=metadata(table))
+    except pl.exceptions.ComputeError as error:  # how Polars reports that a write failed
+        _, is_io, cause = str(error).partition("IO error: ")
+        if not is_io:
+            raise
+        raise (BrokenPipeError if "Broken pipe" in cause else OSError)(cause) from error
