@@ -12,11 +12,19 @@ from itemsift.errors import PartialResultWarning as PartialResultWarning
 if TYPE_CHECKING:
     from itemsift import synthetic as synthetic
     from itemsift.data.transactions import Transactions as Transactions
+    from itemsift.opus.explanation import Explanation as Explanation
+    from itemsift.opus.found import Found as Found
+    from itemsift.opus.mine import explain as explain
+    from itemsift.opus.mine import mine as mine
     from itemsift.reading import read as read
 
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Explanation": "opus.explanation",
+    "Found": "opus.found",
+    "explain": "opus.mine",
+    "mine": "opus.mine",
     "synthetic": "synthetic",
     "Transactions": "data.transactions",
     "read": "reading",

@@ -6,8 +6,6 @@ Counts add up across records, so an engine can answer by summing over any split 
 from enum import Enum
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
 from itemsift.arrays import Ints
 from itemsift.kernels.candidates import Candidates, Counted
 from itemsift.kernels.ragged import Ragged
@@ -29,7 +27,9 @@ class Exclusions(NamedTuple):
 
     def part(self, start: int, stop: int) -> "Exclusions":
         starts = self.starts[start : stop + 1]
-        return Exclusions(starts - starts[0], self.itemsets.take(np.arange(starts[0], starts[-1])))
+        inner = self.itemsets.starts[starts[0] : starts[-1] + 1]
+        itemsets = Ragged(inner - inner[0], self.itemsets.values[inner[0] : inner[-1]])
+        return Exclusions(starts - starts[0], itemsets)
 
 
 class BatchLimits(NamedTuple):

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from itemsift.arrays import Ints
-from itemsift.data.labels import label_order
+from itemsift.arrays import Flags, Ints
+from itemsift.data.labels import as_list, label_order, match_name
 from itemsift.errors import InputError
 from itemsift.text import plural
 
@@ -68,15 +68,50 @@ class Dataset(ABC):
     def has_unknowns(self) -> bool:
         return self.columns is not None and bool(self.columns.n_unknown.any())
 
+    @property
+    def n_known(self) -> Ints:
+        """By item, the number of records in which it is known to be present or absent."""
+        if self.columns is None:
+            return np.full(self.n_items, self.n_records)
+        return self.n_records - np.append(self.columns.n_unknown, 0)[self.columns.of_item]
+
+    def in_columns(self, names: Iterable[Hashable]) -> Flags:
+        """Which items come from any of these columns, named in any case."""
+        if self.columns is None:
+            return np.zeros(self.n_items, bool)
+        found = (match_name(name, self.columns.names) for name in names)
+        numbers = [self.columns.names.index(name) for name in found if name is not None]
+        return np.isin(self.columns.of_item, numbers)
+
+    @staticmethod
+    def given_columns(given: Sequence[str], available: Iterable[str]) -> list[str]:
+        """The columns that `given` names. Unless a column has that name, `"size"` is not one."""
+        columns = []
+        for name in given:
+            if (column := match_name(name, available)) is not None:
+                columns.append(column)
+            elif name != "size":
+                choices = ", ".join(map(repr, ["size", *available][:30]))
+                raise InputError(
+                    f"given={name!r} is not a column with one value a record. Choose from {choices}."
+                )
+        return columns
+
+    def select(self, name: Hashable) -> Flags:
+        """The item of this name or, if there is none, the items of the column of this name."""
+        chosen = self.in_columns([name])
+        if not chosen.any() or name in self.code_of:
+            chosen = np.zeros(self.n_items, bool)
+            chosen[self._code(name)] = True
+        return chosen
+
     @cached_property
     def code_of(self) -> dict[Hashable, int]:
         return {label: code for code, label in enumerate(self.labels)}
 
     def encode(self, items: Iterable[Hashable]) -> Ints:
         """The codes of the items, without repeats. A lone string or number is one item."""
-        if isinstance(items, str) or not isinstance(items, Iterable):
-            items = [items]
-        return np.fromiter(dict.fromkeys(map(self._code, items)), np.int32)
+        return np.fromiter(dict.fromkeys(map(self._code, as_list(items))), np.int32)
 
     def decode(self, codes: Ints) -> list[Hashable]:
         return [self.labels[code] for code in codes.tolist()]

@@ -1,6 +1,6 @@
-"""The one order of item labels, which may be of mixed types."""
+"""Ordering and matching the names of items and columns."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from numbers import Real
 from typing import Any
 
@@ -23,3 +23,14 @@ def label_order(labels: Sequence[Hashable]) -> Ints:
     alike = set(map(type, labels)) in ({str}, {int})
     keys: Sequence[Any] = labels if alike else [label_key(label) for label in labels]
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+
+
+def as_list(names: Any) -> list[Any]:
+    """Several names as a list. A lone string or number is one name."""
+    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+
+
+def match_name(wanted: object, names: Iterable[str]) -> str | None:
+    """The name that is `wanted` exactly or, failing that, in another case."""
+    alike = [name for name in names if name.casefold() == str(wanted).casefold()]
+    return str(wanted) if str(wanted) in alike else next(iter(alike), None)

@@ -11,7 +11,6 @@ import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Dataset
-from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
 
 if TYPE_CHECKING:
@@ -72,4 +71,13 @@ class Transactions(Dataset):
         return self.ids(cover) if self.ids else list(cover.tolist())
 
     def stratified(self, given: Sequence[str]) -> Self:
-        raise InputError("pending")
+        columns = self.given_columns(given, self.record_columns)
+        data = self.keeping(~self.in_columns(columns))
+        values = [self.record_columns[name]() for name in columns]
+        if len(columns) < len(given):
+            values.append(np.bincount(data.covers.values, minlength=self.n_records))
+        strata = np.zeros(self.n_records, np.int64)
+        for value in values:
+            dense = np.unique(value, return_inverse=True)[1]
+            strata = np.unique(strata * self.n_records + dense, return_inverse=True)[1]
+        return replace(data, strata=strata)

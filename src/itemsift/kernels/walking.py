@@ -48,7 +48,8 @@ def project(
     start, stop = _cover(records, first)
     for position in range(stop - start):
         entry = _row_end(records, start + position)
-        while (item := _item_at(records, entry)) > first:
+        while _item_at(records, entry) > first:
+            item = _item_at(records, entry)
             set_bit(words, at + found.listed[np.uint64(item)] * width, position)
             entry -= 1
     for i in range(n_items):
@@ -85,7 +86,8 @@ def count_pairs(
         walked = 0
         for in_cover in range(start, stop):
             last = entry = _row_end(records, in_cover)
-            while (item := _item_at(records, entry)) >= low:
+            while _item_at(records, entry) >= low:
+                item = _item_at(records, entry)
                 tallies[np.uint64(min(item, beyond))] += 1
                 entry -= 1
             walked += last - entry + 4
@@ -98,7 +100,8 @@ def count_pairs(
             n_found = 0
             for in_cover in range(start, stop):
                 entry = _row_end(records, in_cover)
-                while (item := _item_at(records, entry)) >= low:
+                while _item_at(records, entry) >= low:
+                    item = _item_at(records, entry)
                     tally = tallies[np.uint64(item)]
                     if tally >= least and item < beyond:
                         found.items[n_found], tallies[item] = item, -tally  # negative: collected

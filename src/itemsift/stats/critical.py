@@ -16,8 +16,8 @@ class CriticalValues:
     correction: bool = True
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.alpha, Real) and 0 < self.alpha <= 1):
-            raise InputError(f"alpha must be above 0 and at most 1, not {self.alpha!r}.")
+        if not (isinstance(self.alpha, Real) and 0 < self.alpha < 1):
+            raise InputError(f"alpha must be above 0 and below 1, not {self.alpha!r}.")
 
     def log(self, size: int) -> float:
         """The natural logarithm of the critical value for itemsets of this size."""

@@ -41,7 +41,11 @@ def are_redundant(counter: Counter, itemsets: Ints) -> Flags:
     return redundant
 
 
-def table_batches(counter: Counter, n_itemsets: int, n_subsets: int) -> Iterator[slice]:
+def table_batches(
+    counter: Counter, n_itemsets: int, n_subsets: int, without: Exclusions | None = None
+) -> Iterator[slice]:
     """Runs of itemsets that are few enough to tabulate at once."""
+    if without is not None:  # leaving out an itemset costs about as much as counting a subset
+        n_subsets += int(without.starts[-1]) // n_itemsets
     step = max(counter.limits.table_counts // (n_subsets * counter.n_strata), 1)
     return (slice(start, min(start + step, n_itemsets)) for start in range(0, n_itemsets, step))

@@ -1,0 +1,39 @@
+"""The closure of an itemset: every item that is in all of its records."""
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.data.dataset import Dataset
+from itemsift.kernels.candidates import Candidates
+from itemsift.kernels.ragged import Ragged
+
+_CANDIDATES_AT_ONCE = 1 << 22
+
+
+def closures(data: Dataset, itemsets: Ragged, counts: Ints) -> Ragged:
+    """For itemsets of two or more codes, found by extending each with every item frequent enough."""
+    used, ranks = np.unique(itemsets.values, return_inverse=True)
+    frequent = np.flatnonzero(data.counts >= counts.min(initial=data.n_records))
+    frequent = frequent[np.argsort(-data.counts[frequent])]
+    order = np.concatenate([used, frequent])  # tails must outrank their parents, so items recur
+    extend = data.counter.extender(order)
+    ranked = Ragged(itemsets.starts, ranks.astype(np.int32))
+    tails = np.arange(len(used), len(order), dtype=np.int32)
+    n_tails = (-data.counts[frequent]).searchsorted(-counts, "right")
+
+    owners, members = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    for size in np.unique(itemsets.lengths).tolist():
+        rows = np.flatnonzero(itemsets.lengths == size)
+        parents = np.sort(ranked.matrix(rows, size), axis=1)
+        by_prefix = np.lexsort(parents.T[::-1])
+        for part in np.array_split(by_prefix, n_tails[rows].sum() // _CANDIDATES_AT_ONCE + 1):
+            chosen = rows[part]
+            starts = np.zeros(len(part), np.int64)
+            counted = extend(
+                Candidates(parents[part], starts, n_tails[chosen], counts[chosen], tails)
+            )
+            owners.append(chosen[counted.parents])
+            members.append(order[counted.items])
+    owner = np.concatenate(owners)
+    lengths = np.bincount(owner, minlength=itemsets.n_rows)
+    return Ragged.from_lengths(lengths, np.concatenate(members)[np.argsort(owner, kind="stable")])

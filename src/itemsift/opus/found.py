@@ -1,0 +1,54 @@
+"""The result of `mine`."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from itemsift.arrays import Flags
+from itemsift.kernels.scoring import OTHER
+from itemsift.opus.closures import closures
+from itemsift.opus.explainer import Explainer
+from itemsift.opus.explanation import Explanation
+from itemsift.opus.pool import COUNT, LEVERAGE, LIFT, LOG_P, VALUE, Ranking
+from itemsift.opus.question import Names, Question
+from itemsift.results.itemsets import Itemsets
+from itemsift.results.run import Run
+from itemsift.results.table import Column, Table
+
+
+class Found(Itemsets):
+    """The self-sufficient itemsets, best first. `rejected` holds the rest of the top k."""
+
+    def __init__(self, question: Question, top: Ranking, passed: Flags, run: Run) -> None:
+        self.question = question
+        data = question.data
+        super().__init__(data, *self._rows(top, passed, run), run)
+        self.rejected = Itemsets(data, *self._rows(top, ~passed, run), run)
+        self._explainer = Explainer(question, top, passed if run.options["filter"] else None, run)
+
+    def explain(self, items: Names) -> Explanation:
+        """Why any itemset is, or is not, among the findings."""
+        return self._explainer.explain(items)
+
+    def appendices(self) -> Mapping[str, Table[Any]]:
+        return {"rejected": self.rejected}
+
+    def _rows(self, top: Ranking, chosen: Flags, run: Run) -> tuple[Any, dict[str, Column]]:
+        rows, data = np.flatnonzero(chosen), self.question.data
+        codes, figures = top.itemsets.take(rows), top.figures[rows].T.copy()
+        counts = figures[COUNT].astype(np.int64)
+        columns: dict[str, Column] = {
+            "count": counts,
+            "support": counts / data.n_records,
+            "leverage": figures[LEVERAGE],
+            "lift": figures[LIFT],
+            "p_value": np.exp(figures[LOG_P]),
+            "log10_p": figures[LOG_P] / math.log(10),
+        }
+        if self.question.measure.code == OTHER:
+            columns["value"] = figures[VALUE]
+        if run.options["closures"]:
+            columns["closure"] = closures(data, codes, counts)
+        return codes, columns

@@ -1,0 +1,169 @@
+"""What the walk does with each batch when it is looking for the top k."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from itemsift.arrays import Flags, Floats, Ints
+from itemsift.counting.counter import Domain
+from itemsift.kernels.margins import Margins, screen_margins
+from itemsift.kernels.scoring import OTHER, Demands, Scores
+from itemsift.kernels.screening import Screened, screen
+from itemsift.kernels.trie import look_up_tables
+from itemsift.opus.bounds import Bounds
+from itemsift.opus.pool import Entries, Pool
+from itemsift.opus.question import Question
+from itemsift.runtime.watch import Watch
+from itemsift.search.walk import Batch
+from itemsift.stats.scores import are_redundant, full_tables, score, table_batches
+
+_SCORED_AT_ONCE = 1 << 17  # counts of subsets, when they come from the trie
+
+
+class TopMiner:
+    """Implements `Miner` for plain data, where the trie has every count that a test needs."""
+
+    plain = True
+
+    def __init__(self, question: Question, order: Ints, pool: Pool, watch: Watch) -> None:
+        self._question, self._order, self._pool, self._watch = question, order, pool, watch
+        self._data = question.data
+        self._bounds = Bounds(question, order)
+
+    @property
+    def nbytes(self) -> int:
+        return self._pool.nbytes
+
+    @property
+    def status(self) -> str:
+        value = self._pool.kth_value
+        return f"k-th {self._question.measure.name} " + (
+            f"{value:.4g}" if value > -math.inf else "not yet set"
+        )
+
+    def min_counts(self, first_items: Ints, size: int) -> Ints:
+        return self._bounds.min_counts(first_items, size, self._pool.bar)
+
+    def judge(self, batch: Batch) -> Flags:
+        keep, promise = self._screen(batch)
+        rows = np.flatnonzero(promise > -math.inf)
+        rows = rows[np.argsort(-promise[rows])]  # the best first, to raise the bar for the rest
+        while len(rows):
+            self._watch.check(self.nbytes)
+            step = self._step(batch.size)
+            self._offer(batch, rows[:step])
+            rows = rows[step:]
+            if len(rows) and self._pool.k is not None:
+                rows = rows[promise[rows] >= self._demands(batch.size).value]
+        return keep
+
+    def _demands(self, size: int) -> Demands:
+        code = self._question.measure.code
+        value = -math.inf if code == OTHER else self._pool.bar
+        return Demands(code, value, self._question.critical.passing(size))
+
+    def _screen(self, batch: Batch) -> Screened:
+        question, n = self._question, len(batch.counted.items)
+        screened = Screened(np.empty(n, bool), np.empty(n))
+        screen(
+            batch.trie,
+            self._bounds.facts,
+            batch.parents,
+            batch.counted,
+            batch.subsets,
+            self._demands(batch.size),
+            self._bounds.goal(batch.size + 1, self._pool.bar_ahead),
+            question.redundancy,
+            self.plain,
+            screened,
+        )
+        if len(question.constraints.conflicts):
+            barred = question.constraints.in_conflict(self._order[batch.itemsets(np.arange(n))])
+            screened.keep[barred], screened.promise[barred] = False, -math.inf
+        return screened
+
+    def _step(self, size: int) -> int:
+        """How many contenders to score before looking at the bar again."""
+        return max(min(_SCORED_AT_ONCE >> size, max(self._pool.k or _SCORED_AT_ONCE, 256)), 1)
+
+    def _tables(self, batch: Batch, rows: Ints, ranks: Ints) -> Ints:
+        tables = np.empty((len(rows), 1 << batch.size, 1), np.int64)
+        look_up_tables(batch.trie, ranks, batch.counted.counts[rows], self._data.n_records, tables)
+        return tables
+
+    def _admissible(self, codes: Ints) -> Flags | slice:
+        return slice(None)
+
+    def _offer(self, batch: Batch, rows: Ints) -> None:
+        """Score contenders on all their partitions, and pass those that hold up to the pool."""
+        ranks = batch.itemsets(rows)
+        tables = self._tables(batch, rows, ranks)
+        scores = score(tables, self._data.n_records, self._demands(batch.size))
+        passed = np.flatnonzero(scores.log_p < math.inf)
+        if len(passed):
+            passed = passed[self._admissible(self._order[ranks[passed]])]
+        if len(passed):
+            scores = Scores(*(column[passed] for column in scores))
+            values = self._question.measure.values(scores, tables[passed])
+            figures: Floats = np.column_stack([values, batch.counted.counts[rows[passed]], *scores])
+            self._pool.offer(Entries(self._order[ranks[passed]], figures))
+
+
+class TabulatingMiner(TopMiner):
+    """For unknown values, strata or required items, where tests need counts from the records."""
+
+    plain = False
+
+    def _screen(self, batch: Batch) -> Screened:
+        keep, promise = screened = super()._screen(batch)
+        counter, size = self._data.counter, batch.size
+        subsets, alone, rest = _margin_subsets(size)
+        alive = np.flatnonzero(promise > -math.inf)
+        for part in table_batches(counter, len(alive), len(subsets)):
+            self._watch.check()
+            rows = alive[part]
+            ranks = batch.itemsets(rows)
+            tables = counter.tabulate(self._order[ranks], subsets)
+            sure = self._bounds.sure[ranks] if self._data.has_unknowns else tables.take(alone, 1)
+            seen = Screened(np.empty(len(rows), bool), np.empty(len(rows)))
+            ahead = self._bounds.demands(size + 1, self._pool.bar_ahead)
+            margins = Margins(tables, alone, rest, sure)
+            screen_margins(margins, counter.n_records, self._demands(size), ahead, seen)
+            keep[rows] &= seen.keep
+            promise[rows] = seen.promise
+            if self._lacks_subsets and size > 2:
+                others = tables[:, rest[0]]
+                if self._data.has_unknowns:
+                    prefixes = (1 << np.arange(size)) - 1
+                    others = counter.tabulate(self._order[ranks[:, 1:]], prefixes, Domain.ALL)[
+                        :, -1
+                    ]
+                keep[rows] &= others.sum(1) > batch.counted.counts[rows]
+        return screened
+
+    @property
+    def _lacks_subsets(self) -> bool:
+        """Whether redundancy can hide in subsets that hold no required item, and so no branch."""
+        return self._question.redundancy and self._question.constraints.required is not None
+
+    def _step(self, size: int) -> int:
+        counter = self._data.counter
+        most = next(table_batches(counter, 1 << 30, 1 << size)).stop
+        return min(most, super()._step(size)) if counter.limits.concurrent else most
+
+    def _tables(self, batch: Batch, rows: Ints, ranks: Ints) -> Ints:
+        return full_tables(self._data.counter, self._order[ranks])
+
+    def _admissible(self, codes: Ints) -> Flags | slice:
+        return ~are_redundant(self._data.counter, codes) if self._lacks_subsets else slice(None)
+
+
+@cache
+def _margin_subsets(size: int) -> tuple[Ints, Ints, Ints]:
+    """The masks to tabulate for `Margins`, and where each item and each rest stands among them."""
+    whole, alone = (1 << size) - 1, 1 << np.arange(size)
+    rest = whole - alone
+    prefixes = np.append(rest, whole)[:, None] & (2 * alone - 1)
+    subsets = np.unique(np.concatenate([[0], alone, prefixes.ravel()]))
+    return subsets, subsets.searchsorted(alone), subsets.searchsorted(rest)
