@@ -1,0 +1,174 @@
+"""What one itemset more or less does to the size of data encoded with a code table.
+
+An *entry* is a single item, below `n_items`, or else a longer itemset in a *slot*. Only records
+that hold the itemset on trial can change, so only their words are covered again, a block at a time.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Floats, Ints, Words
+from itemsift.kernels.jit import kernel, routine
+from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.simd import LANES, fill, load, popcount, store, total
+
+LEAST_SAVING = 1e-6  # bits; anything less is rounding
+
+
+class Entries(NamedTuple):
+    n_items: int
+    width: int  # words in a bitmap
+    bitmaps: Words  # by item
+    holders: Words  # by word and then slot, the records that hold the slot's itemset
+    items: Ints  # int32 [slot, position]
+    sizes: Ints  # by slot
+    usage: Ints  # by entry, the records whose cover uses it
+    spelling: Floats  # by entry, the bits that name its items
+    other_usage: int  # of the items that are too rare for any itemset
+    n_others: int
+
+
+class Trial(NamedTuple):
+    """Scratch space, and the outcome of the last trial in `holders` and `change`."""
+
+    holders: Words  # the records that hold the itemset on trial
+    change: Ints  # by entry, of its usage
+    words: Ints  # those of `holders` that are not zero
+    reached: Words  # by slot, not zero if a record of the current block holds it
+    slots: Ints  # the reached slots, in cover order
+    blocks: Words  # their holders within the current block
+    uncovered: Words  # by item, a block without the itemset on trial and a block with it
+
+
+@kernel
+def first_saving(
+    entries: Entries,
+    trial: Trial,
+    order: Ints,
+    slot: int,
+    candidates: Ragged,
+    first: int,
+    stop: int,
+) -> int:
+    """The first of these candidates that shortens the encoding, or `stop`. It is left in `slot`."""
+    for candidate in range(first, stop):
+        start = candidates.starts[candidate]
+        size = entries.sizes[slot] = candidates.starts[candidate + 1] - start
+        spelling = 0.0
+        for i in range(size):
+            entries.items[slot, i] = candidates.values[start + i]
+            spelling += entries.spelling[entries.items[slot, i]]
+        entries.spelling[entries.n_items + slot] = spelling
+        # Candidates come by falling support, so each goes after all entries of its size.
+        place = 0
+        while place < len(order) and entries.sizes[order[place]] >= size:
+            place += 1
+        if saving(entries, trial, order, slot, place, 1) > LEAST_SAVING:
+            return candidate
+    return stop
+
+
+@kernel
+def saving(entries: Entries, trial: Trial, order: Ints, slot: int, place: int, sign: int) -> float:
+    """The bits saved by putting a slot at `place` in `order`, or (sign -1) taking it from there."""
+    for entry in range(len(trial.change)):
+        trial.change[entry] = 0
+    for first in range(0, _find_holders(entries, trial, slot), LANES):
+        n_reached = _reach(entries, trial, order, slot, place, first)
+        _cover_both_ways(entries, trial, n_reached, slot, sign)
+    if trial.change[entries.n_items + slot] == 0:
+        return 0.0
+    for other in range(len(entries.sizes)):
+        if trial.change[entries.n_items + other]:
+            for i in range(entries.sizes[other]):
+                trial.change[entries.items[other, i]] -= trial.change[entries.n_items + other]
+    return _bits_saved(entries, trial.change)
+
+
+@routine
+def _find_holders(entries: Entries, trial: Trial, slot: int) -> int:
+    for word in range(0, entries.width, LANES):
+        block = fill(-1)
+        for i in range(entries.sizes[slot]):
+            block &= load(entries.bitmaps, entries.items[slot, i] * entries.width + word)
+        store(trial.holders, word, block)
+    n_words = 0
+    for word in range(entries.width):
+        trial.words[np.uint64(n_words)] = word
+        n_words += trial.holders[word] != 0
+    for lane in range(LANES):
+        trial.words[n_words + lane] = entries.width  # a spare word, which is always zero
+    return n_words
+
+
+@routine
+def _reach(entries: Entries, trial: Trial, order: Ints, slot: int, place: int, first: int) -> int:
+    """Make a block of the words from `first`, and list the slots that its records hold."""
+    n_slots = len(entries.sizes)
+    for other in range(0, n_slots, LANES):
+        reached = fill(0)
+        for lane in range(LANES):
+            word = trial.words[np.uint64(first + lane)]
+            holders = load(entries.holders, word * n_slots + other)
+            reached = reached | holders & fill(trial.holders[np.uint64(word)])
+        store(trial.reached, other, reached)
+    trial.reached[slot] = 1
+    n_reached = 0
+    for i in range(len(order) + 1):
+        other = slot if i == place else order[np.uint64(i - (i > place))]
+        trial.slots[np.uint64(n_reached)] = other
+        n_reached += trial.reached[np.uint64(other)] != 0
+    for i in range(n_reached):
+        other = trial.slots[i]
+        for lane in range(LANES):
+            word = trial.words[np.uint64(first + lane)]
+            bits = trial.holders[np.uint64(word)]
+            if other != slot:
+                bits &= entries.holders[np.uint64(word * n_slots + other)]
+            trial.blocks[np.uint64(i * LANES + lane)] = bits
+        for j in range(entries.sizes[other]):
+            store(trial.uncovered, 2 * LANES * entries.items[other, j], fill(-1))
+            store(trial.uncovered, 2 * LANES * entries.items[other, j] + LANES, fill(-1))
+    return n_reached
+
+
+@routine
+def _cover_both_ways(entries: Entries, trial: Trial, n_reached: int, slot: int, sign: int) -> None:
+    """Cover the block without and with `slot`, and add the difference in usage to `change`."""
+    uncovered = trial.uncovered
+    for i in range(n_reached):
+        other = np.uint64(trial.slots[i])
+        used_with = load(trial.blocks, i * LANES)
+        used_without = fill(0) if trial.slots[i] == slot else used_with
+        for j in range(entries.sizes[other]):
+            item = 2 * LANES * entries.items[other, j]
+            used_without &= load(uncovered, item)
+            used_with &= load(uncovered, item + LANES)
+        difference = total(popcount(used_with)) - total(popcount(used_without))
+        if trial.slots[i] == slot and difference == 0:
+            return
+        trial.change[entries.n_items + trial.slots[i]] += sign * difference
+        for j in range(entries.sizes[other]):
+            item = 2 * LANES * entries.items[other, j]
+            store(uncovered, item, load(uncovered, item) ^ used_without)
+            store(uncovered, item + LANES, load(uncovered, item + LANES) ^ used_with)
+
+
+@routine
+def _bits_saved(entries: Entries, change: Ints) -> float:
+    """A code of `log2(total / usage)` bits is written `usage + 1` times, and spelled out once."""
+    usage, n_codes = entries.other_usage, entries.n_others
+    more_usage, more_codes, saved = 0, 0, 0.0
+    for entry in range(len(change)):
+        old = entries.usage[entry]
+        usage, n_codes = usage + old, n_codes + (old > 0)
+        if change[entry]:
+            new = old + change[entry]
+            appeared = (new > 0) - (old > 0)
+            more_usage, more_codes = more_usage + change[entry], more_codes + appeared
+            saved += (new + 1) * math.log2(max(new, 1)) - (old + 1) * math.log2(max(old, 1))
+            saved -= appeared * entries.spelling[entry]
+    saved -= (usage + n_codes) * math.log1p(more_usage / usage) / math.log(2)
+    return saved - (more_usage + more_codes) * math.log2(usage + more_usage)

@@ -1,0 +1,1 @@
+"""Small sets of itemsets that describe the data together: KRIMP and MTV."""

@@ -1,0 +1,29 @@
+"""The items that a summary can use."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Ints, Words
+from itemsift.data.labels import label_order
+from itemsift.data.transactions import Transactions
+from itemsift.kernels.bitmaps import aligned_words, pack
+from itemsift.kernels.simd import BLOCK_BITS, LANES
+from itemsift.runtime.watch import Watch
+
+
+class Ground(NamedTuple):
+    """Items numbered in the order of their labels, so that ties never depend on row order."""
+
+    codes: Ints
+    width: int  # words in a bitmap
+    bitmaps: Words
+
+    @classmethod
+    def of(cls, data: Transactions, codes: Ints, watch: Watch) -> "Ground":
+        codes = codes[label_order(data.decode(codes))].astype(np.int64)
+        width = -(-data.n_records // BLOCK_BITS) * LANES
+        watch.check(8 * width * len(codes))
+        bitmaps = aligned_words(width * len(codes))
+        pack(data.covers, codes, np.empty(0, np.int32), bitmaps, width)
+        return cls(codes, width, bitmaps)

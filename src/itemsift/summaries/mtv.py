@@ -1,0 +1,145 @@
+"""MTV: keep adding the itemset that surprises the model most, while that pays for itself."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.data.transactions import Transactions
+from itemsift.kernels.bitmaps import aligned_words
+from itemsift.kernels.mtv import (
+    BEST_SIZE,
+    DEPTH,
+    N_NODES,
+    UNCOUNTED,
+    Goal,
+    Mixtures,
+    Path,
+    Tree,
+    search,
+)
+from itemsift.runtime.watch import Watch
+from itemsift.summaries.ground import Ground
+from itemsift.summaries.maxent import Model
+
+_WORK_PER_CALL = 1 << 25
+_MOST_KEPT_NODES = 1 << 24
+_NODE_BYTES = 24
+
+
+class Costs(NamedTuple):
+    """What a summary pays, in nats, for each itemset and for each item in one."""
+
+    itemset: float
+    item: float
+
+    @classmethod
+    def of(cls, data: Transactions, penalty: str) -> "Costs":
+        if penalty == "bic":
+            return cls(math.log(data.n_records) / 2, 0.0)
+        # An itemset's support, its items, a mark for its end, and a bit for whether more follow.
+        n_items = max(data.n_items, 1)
+        end = n_items * math.log1p(1 / n_items)
+        return cls(math.log(2 * data.n_records) + end, math.log(n_items))
+
+
+class Step(NamedTuple):
+    codes: tuple[int, ...]
+    expected: float  # its support by the model of the steps before
+    saved: float  # nats, less its cost
+
+
+class Mtv:
+    """A summary that is whole after each step, so a search can stop between any two."""
+
+    def __init__(self, data: Transactions, costs: Costs) -> None:
+        self.data, self.costs = data, costs
+        self.model = Model(data.counts / data.n_records)
+        self.steps: list[Step] = []
+
+    def run(
+        self, min_count: int, k: int | None, max_size: int | None, max_group: int, watch: Watch
+    ) -> None:
+        data = self.data
+        varying = np.flatnonzero((data.counts >= min_count) & (data.counts < data.n_records))
+        if len(varying) < 2:
+            return
+        ground = Ground.of(data, varying, watch)
+        longest = min(int(np.bincount(data.covers.values).max()), len(varying))
+        max_size = min(max_size or longest, longest)
+        goal = Goal(data.n_records, min_count, max_size, max_group - 1, self.costs.item)
+        tree = _new_tree(data, ground, max_size, watch)
+        n_nodes = 1 + len(varying)
+        while len(self.steps) != k:
+            mixtures = _as_mixtures(self.model, ground.codes)
+            path = _new_path(tree, n_nodes, max_size, mixtures.weights.shape[1])
+            while path.registers[DEPTH] >= 0:
+                watch.check()
+                search(goal, mixtures, tree, path, _WORK_PER_CALL)
+                share = len(self.steps) / k if k else 1 - path.child[0] / len(varying)
+                watch.report(int(path.registers[BEST_SIZE]), share, f"{len(self.steps):,} kept")
+            n_nodes = int(path.registers[N_NODES])
+            best = np.sort(ground.codes[path.best_items[: path.registers[BEST_SIZE]]])
+            if not len(best) or not self._add_if_it_pays(best):
+                return
+
+    def _add_if_it_pays(self, codes: Ints) -> bool:
+        n_records, itemset = self.data.n_records, tuple(codes.tolist())
+        model = self.model.with_itemset(itemset, len(self.data.cover(codes)) / n_records)
+        saved = n_records * (model.entropy_saved - self.model.entropy_saved)
+        saved -= self.costs.itemset + self.costs.item * len(itemset)
+        if saved > 0:
+            self.steps.append(Step(itemset, self.model.probability(itemset), saved))
+            self.model = model
+        return saved > 0
+
+
+def _new_tree(data: Transactions, ground: Ground, max_size: int, watch: Watch) -> Tree:
+    """The root and the single items. The rest of the arrays takes memory only once it is used."""
+    n_items = len(ground.codes)
+    spare = (watch.memory_limit - ground.bitmaps.nbytes) // (2 * _NODE_BYTES)
+    kept = 1 + n_items + max(min(spare, _MOST_KEPT_NODES), 0)
+    room = kept + n_items * (max_size + 1)
+    item, count, first_child, n_children = np.empty((4, room), np.int32)
+    by_count = np.argsort(data.counts[ground.codes], kind="stable")
+    count[0], first_child[0], n_children[0] = data.n_records, 1, n_items
+    singles = slice(1, 1 + n_items)
+    item[singles], count[singles] = by_count, data.counts[ground.codes[by_count]]
+    first_child[singles] = UNCOUNTED
+    promise = np.empty(room)
+    return Tree(ground.bitmaps, ground.width, kept, item, count, first_child, n_children, promise)
+
+
+def _new_path(tree: Tree, n_nodes: int, max_size: int, n_terms: int) -> Path:
+    registers = np.zeros(4, np.int64)
+    registers[N_NODES] = n_nodes
+    covers = aligned_words(max_size * tree.width)
+    covers[: tree.width] = ~np.uint64(0)
+    return Path(
+        registers=registers,
+        node=np.zeros(max_size, np.int64),
+        child=np.full(max_size, UNCOUNTED),
+        chance=np.ones(max_size),
+        joined=np.zeros(max_size, np.int64),
+        old_weights=np.empty((max_size, n_terms)),
+        covers=covers,
+        best_score=np.array([-1e29]),
+        best_items=np.empty(max_size, np.int64),
+    )
+
+
+def _as_mixtures(model: Model, codes: Ints) -> Mixtures:
+    """The model on the items `codes`. A loose item is a group of its own, with one term."""
+    n_items, n_terms = len(codes), max((len(group.weights) for group in model.groups), default=1)
+    group_of, n_itemsets = np.arange(n_items), np.zeros(n_items, np.int64)
+    chances, weights = np.zeros((2, n_items, n_terms))
+    chances[:, 0], weights[:, 0] = model.item_supports[codes], 1
+    by_code = np.argsort(codes)
+    for group in model.groups:
+        items = by_code[np.searchsorted(codes, group.items, sorter=by_code)]
+        group_of[items], n_itemsets[items[0]] = items[0], len(group.itemsets)
+        chances[items, : len(group.weights)] = group.chances
+        weights[items[0], : len(group.weights)] = group.weights
+    n_on_path = np.zeros(n_items, np.int64)
+    return Mixtures(group_of, chances, weights, n_itemsets, n_on_path, weights.copy())
