@@ -1,5 +1,6 @@
 """Running kernels on several cores. Threads live for one call, which keeps forking safe."""
 
+import contextlib
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -61,11 +62,35 @@ def run_in_order(
         except BaseException as failure:
             failures.append(failure)
 
-    others = [threading.Thread(target=serve) for _ in range(threads - 1 if len(first) > 1 else 0)]
-    for thread in others:
-        thread.start()
-    serve()
-    for thread in others:
-        thread.join()
+    _run_together(serve, threads if len(first) > 1 else 1)
     if failures:
         raise failures[0]
+
+
+def _run_together(job: Callable[[], None], threads: int) -> None:
+    """Run the job on this thread and on others, each on its own share of the cores.
+
+    Left alone, Linux often keeps threads that hand each other the GIL on one core.
+    """
+    cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+
+    def run_on(share: list[int]) -> None:
+        if 1 < threads <= len(cores):
+            _confine_to(share)
+        job()
+
+    others = [threading.Thread(target=run_on, args=[cores[i::threads]]) for i in range(1, threads)]
+    try:
+        for thread in others:
+            thread.start()
+        run_on(cores[::threads])
+    finally:
+        if 1 < threads <= len(cores):
+            _confine_to(cores)
+    for thread in others:
+        thread.join()
+
+
+def _confine_to(cores: list[int]) -> None:
+    with contextlib.suppress(OSError):  # a sandbox may forbid it
+        os.sched_setaffinity(0, cores)
