@@ -1,6 +1,7 @@
 """Judging any one itemset against a finished search."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,19 +9,20 @@ import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.counting.counter import Domain, Exclusions
-from itemsift.data.labels import label_order
+from itemsift.data.labels import label_key, label_order
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
-from itemsift.opus.explanation import Explanation, Items, Partition
+from itemsift.opus.explanation import Explanation, Items
+from itemsift.opus.partitions import subset, weakest_partitions
 from itemsift.opus.pool import VALUE, Ranking
 from itemsift.opus.question import Names, Question
 from itemsift.results.cells import number_text
 from itemsift.results.run import Run
+from itemsift.results.vocabulary import Vocabulary
 from itemsift.stats.independence import independently_productive
-from itemsift.stats.scores import full_tables, score
+from itemsift.stats.scores import are_redundant, full_tables, score, table_batches
 
 MOST_COUNTS = 1 << 21  # subsets times strata
-_PARTITIONS_LISTED = 32
 
 
 class Explainer:
@@ -42,48 +44,70 @@ class Explainer:
         return self._top.itemsets.transposed(self._data.n_items)
 
     def explain(self, items: Names) -> Explanation:
-        question, counter, codes = self._question, self._data.counter, self._codes(items)
-        size = len(codes)
-        tables = full_tables(counter, codes[None])
-        scores, partitions = score(tables, counter.n_records), self._partitions(codes, tables[0])
-        tested = Explanation(
-            items=self._labels(codes),
-            verdict="not-productive",
-            partition=partitions[0],
-            partitions=partitions,
-            leverage=float(scores.leverage[0]) if size > 1 else 0.0,
-            lift=float(scores.lift[0]) if size > 1 else 1.0,
-            log10_critical_value=question.critical.log(size) / math.log(10),
-            conditions=self._conditions(tables[0]),
-        )
-        if size < 2:
-            return tested
-        if question.redundancy and tested.count and (implied := self._implication(codes)):
-            return replace(
-                tested, verdict="redundant", subsuming_item=implied[0], subsumed=implied[1]
-            )
-        if scores.log_p[0] > question.critical.passing(size):
-            return tested
+        return next(self._explain_alike(self._codes(items)[None]))
 
+    def explain_all(self, itemsets: Ragged) -> list[Explanation]:
+        """The explanation of each row of codes, with the counting and scoring done in bulk."""
+        vocabulary, lengths = Vocabulary(self._data.labels, [itemsets]), itemsets.lengths
+        code_at, places = self._data.encode(vocabulary.labels), vocabulary.places(itemsets)
+        explanations: dict[int, Explanation] = {}
+        for size in np.unique(lengths).tolist():
+            rows = np.flatnonzero(lengths == size)
+            for batch in table_batches(self._data.counter, len(rows), 1 << size):
+                explained = self._explain_alike(code_at[places.matrix(rows[batch], size)])
+                explanations.update(zip(rows[batch].tolist(), explained, strict=True))
+        return [explanations[row] for row in range(itemsets.n_rows)]
+
+    def _explain_alike(self, itemsets: Ints) -> Iterator[Explanation]:
+        """For a matrix of itemsets, each with its codes in the order of their labels."""
+        question, counter, size = self._question, self._data.counter, itemsets.shape[1]
+        tables = full_tables(counter, itemsets)
+        scores = score(tables, counter.n_records)
+        redundant = are_redundant(counter, itemsets) & question.redundancy
+        log10_critical_value = question.critical.log(size) / math.log(10)
+        for row, partitions in enumerate(weakest_partitions(self._data, itemsets, tables)):
+            tested = Explanation(
+                items=tuple(self._data.decode(itemsets[row])),
+                verdict="not-productive",
+                partition=partitions[0],
+                partitions=partitions,
+                leverage=float(scores.leverage[row]) if size > 1 else 0.0,
+                lift=float(scores.lift[row]) if size > 1 else 1.0,
+                log10_critical_value=log10_critical_value,
+                conditions=self._conditions(partitions[0].n_records),
+            )
+            if size < 2:
+                yield tested
+            elif redundant[row] and tested.count and (implied := self._implication(itemsets[row])):
+                yield replace(
+                    tested, verdict="redundant", subsuming_item=implied[0], subsumed=implied[1]
+                )
+            elif tested.log10_p * math.log(10) > question.critical.passing(size):
+                yield tested
+            else:
+                yield self._ranked(tested, itemsets[row])
+
+    def _ranked(self, tested: Explanation, codes: Ints) -> Explanation:
+        """The verdict on an itemset that is productive and not redundant."""
+        size = len(codes)
         holders = np.flatnonzero(np.bincount(self._holders.take(codes).values) == size)
         is_larger = self._top.itemsets.lengths[holders] > size
         if is_larger.all():
-            value = float(question.measure.values(scores, tables)[0])
-            return replace(
-                tested, verdict="outside-top-k", left_out_because=self._why_out(codes, value)
-            )
-        supersets = self._top.itemsets.take(holders[is_larger & self._passed[holders]])
-        tested = replace(
-            tested, supersets=tuple(map(self._labels, map(np.array, supersets.to_lists())))
-        )
+            return replace(tested, verdict="outside-top-k", left_out_because=self._why_out(codes))
+        larger = holders[is_larger & self._passed[holders]]
+        named = tuple(map(self._labels_of_top, larger.tolist()))
         if self._passed[holders[~is_larger][0]]:
-            return replace(tested, verdict="self-sufficient")
+            return replace(tested, verdict="self-sufficient", supersets=named)
+        supersets = self._top.itemsets.take(larger)
         extras = supersets.values[~np.isin(supersets.values, codes)]
         without = Exclusions(
             np.array([0, supersets.n_rows]), Ragged.from_lengths(supersets.lengths - size, extras)
         )
-        weakest = self._partitions(codes, full_tables(counter, codes[None], without=without)[0])[0]
-        return replace(tested, verdict="not-independently-productive", partition=weakest)
+        tables = full_tables(self._data.counter, codes[None], without=without)
+        weakest = next(weakest_partitions(self._data, codes[None], tables))[0]
+        return replace(
+            tested, verdict="not-independently-productive", partition=weakest, supersets=named
+        )
 
     def _codes(self, items: Names) -> Ints:
         codes = self._data.encode(items)
@@ -92,31 +116,8 @@ class Explainer:
             raise InputError(f"An explanation takes from 1 to {most} items, not {len(codes)}.")
         return codes[label_order(self._data.decode(codes))]
 
-    def _labels(self, codes: Ints) -> Items:
-        labels = self._data.decode(codes)
-        return tuple(labels[place] for place in label_order(labels))
-
-    def _subset(self, codes: Ints, mask: int) -> Items:
-        return tuple(self._data.decode(codes[mask >> np.arange(len(codes)) & 1 == 1]))
-
-    def _partitions(self, codes: Ints, table: Ints) -> tuple[Partition, ...]:
-        """The partitions with the greatest p, each scored as if its parts were two items."""
-        whole = len(table) - 1
-        lefts = np.arange(1, max(whole, 2), 2)
-        pairs = table[np.column_stack([0 * lefts, lefts, whole - lefts, 0 * lefts + whole])]
-        log_p = score(pairs, self._data.n_records).log_p
-        expected = (pairs[:, 1] * pairs[:, 2] / np.maximum(table[0], 1)).sum(1)
-        return tuple(
-            Partition(
-                left=self._subset(codes, lefts[row]),
-                right=self._subset(codes, whole - lefts[row]),
-                n_records=int(table[0].sum()),
-                count=int(table[whole].sum()),
-                expected=float(expected[row]),
-                log10_p=float(log_p[row]) / math.log(10),
-            )
-            for row in np.lexsort((-expected, -log_p))[:_PARTITIONS_LISTED]
-        )
+    def _labels_of_top(self, row: int) -> Items:
+        return tuple(sorted(self._data.decode(self._top.itemsets.row(row)), key=label_key))
 
     def _implication(self, codes: Ints) -> tuple[object, Items] | None:
         """An item and the fewest others that imply it, short of the whole itemset."""
@@ -131,23 +132,27 @@ class Explainer:
         if not implications:
             return None
         _, position, others_mask = min(implications)
-        return self._data.labels[codes[position]], self._subset(codes, others_mask)
+        labels = self._data.decode(codes)
+        return labels[position], subset(labels, others_mask)
 
-    def _conditions(self, table: Ints) -> str:
-        known, given = int(table[0].sum()), self._run.options.get("given")
+    def _conditions(self, known: int) -> str:
+        given = self._run.options.get("given")
         alike = f" among records of the same {' and '.join(given)}" if given else ""
         if known == self._data.n_records:
             return alike
         return f"{alike}, counting the {known:,} records where these columns are known"
 
-    def _why_out(self, codes: Ints, value: float) -> str:
+    def _why_out(self, codes: Ints) -> str:
         question = self._question
         if objection := question.constraints.objection(codes):
             return f"was not a candidate, because {objection}"
         if self._run.exact_up_to is not None and len(codes) > self._run.exact_up_to:
             return f"the search stopped before it finished size {len(codes)}"
+        tables = full_tables(self._data.counter, codes[None])
+        value = float(question.measure.values(score(tables, self._data.n_records), tables)[0])
         kth = float(self._top.figures[-1, VALUE])
         how = "ties with the last, which has fewer items or sorts first"
         if value < kth:
             how = f"is below the last one's {number_text(kth)}"
-        return f"not in the top {question.k:,}: its {question.measure.name} of {number_text(value)} {how}"
+        measured = f"{question.measure.name} of {number_text(value)}"
+        return f"not in the top {question.k:,}: its {measured} {how}"

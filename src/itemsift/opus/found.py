@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from itemsift.arrays import Flags
+from itemsift.errors import InputError
 from itemsift.kernels.scoring import OTHER
 from itemsift.opus.closures import closures
 from itemsift.opus.explainer import Explainer
@@ -31,6 +32,12 @@ class Found(Itemsets):
     def explain(self, items: Names) -> Explanation:
         """Why any itemset is, or is not, among the findings."""
         return self._explainer.explain(items)
+
+    def explain_all(self, itemsets: Itemsets) -> list[Explanation]:
+        """The explanation of every row of this result, of a part of it, or of `rejected`."""
+        if itemsets.data is not self.data:
+            raise InputError("These itemsets are from another search. Use `explain` for each.")
+        return self._explainer.explain_all(itemsets.codes)
 
     def appendices(self) -> Mapping[str, Table[Any]]:
         return {"rejected": self.rejected}
