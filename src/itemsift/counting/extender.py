@@ -10,8 +10,9 @@ from itemsift.kernels.bitmaps import SQUEEZE_STEPS, aligned_words
 from itemsift.kernels.candidates import Candidates, Counted, ItemList
 from itemsift.kernels.extension import Workspace, count_extensions
 from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.simd import SCAN_WIDTH
 from itemsift.kernels.survey import Survey, list_all_items, survey
-from itemsift.kernels.walking import Records, count_pairs
+from itemsift.kernels.walking import GATHERED_AT_ONCE, Gathered, Records, count_pairs
 
 _NARROWING_WORDS = 1 << 20
 
@@ -67,7 +68,7 @@ class LocalExtender:
         records, parent, parts = self._records_for(batch), 0, []
         while parent < len(candidates.parents):
             counted = Counted.empty(min(batch.n_candidates, batch.stop - batch.lowest + 100_000))
-            parent, n = count_pairs(records, candidates, parent, space.found, counted)
+            parent, n = count_pairs(records, candidates, parent, space.found, space.gathered, counted)
             parts.append(counted.take(slice(n)))
         return Counted.join(parts)
 
@@ -83,24 +84,28 @@ class LocalExtender:
                     below, above = occurrences[:-1].searchsorted(wider).tolist()
                     lowest = window.start if lowest >= window.start else min(lowest, below)
                     stop = window.stop if stop <= window.stop else max(stop, above)
-                rows = self._records.covers.transposed(self._n_records, self._order[lowest:stop])
-                self._records = self._records._replace(rows=rows, lowest=lowest)
+                codes = self._order[lowest:stop][::-1].copy()
+                starts, values = self._records.covers.transposed(self._n_records, codes)
+                rows = Ragged(starts, np.append(values, np.zeros(SCAN_WIDTH, np.int32)))
+                self._records = self._records._replace(rows=rows, last=stop - 1)
                 self._window = range(lowest, stop)
             return self._records
 
     def _workspace(self, size: int, projection_words: int) -> Workspace:
         """An idle workspace, enlarged as needed. Reusing them saves page faults."""
-        width, n_items = self._bitmaps.width, len(self._order) + 1
+        width, n_items = self._bitmaps.width, len(self._order) + 2 * SCAN_WIDTH
         with self._lock:
             space = self._idle.pop() if self._idle else None
         if space is None or len(space.levels) <= size:
-            depth = size + 4
+            depth, room = size + 4, n_items + GATHERED_AT_ONCE
             space = Workspace(
                 words=aligned_words(0) if space is None else space.words,
                 moves=aligned_words(SQUEEZE_STEPS * width),
                 offsets=np.empty((depth, n_items), np.int64),
                 levels=np.empty((depth, 5), np.int64),
-                found=ItemList(np.empty(n_items, np.int32), np.zeros(n_items, np.int32)),
+                found=ItemList(np.empty(room, np.int32), np.zeros(n_items, np.int32)),
+                gathered=Gathered(np.empty(room, np.int32), np.empty(room, np.int32)),
+                sums=np.empty(SCAN_WIDTH, np.uint32),
             )
         needed = projection_words + (len(space.levels) + 1) * width
         narrowing = min(max(_NARROWING_WORDS, 256 * width), n_items * width)

@@ -6,7 +6,7 @@ are squeezed down to its records, which starts a new and narrower frame. Sparse 
 to start from: there, each branch's first frame comes from walking its records.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from itemsift.arrays import Ints, Words
 from itemsift.kernels.bitmaps import prepare_squeeze, squeeze, words_for
 from itemsift.kernels.candidates import Candidates, Counted, ItemList, emit, list_items, run_end
 from itemsift.kernels.jit import kernel, routine
-from itemsift.kernels.simd import LANES, fill, load, popcount, store, total
-from itemsift.kernels.walking import Records, project
+from itemsift.kernels.simd import LANES, at_least, fill, fold, load, popcount, store, total, trailing_zeros
+from itemsift.kernels.walking import Gathered, Records, cover_of, project
 
 SQUEEZE_COST = 24  # of a block, in counts of a block
 
@@ -31,50 +31,57 @@ class Workspace(NamedTuple):
     offsets: Ints  # by [frame, item], where its bitmap starts
     levels: Ints
     found: ItemList
+    gathered: Gathered
+    sums: Ints  # uint32, a block long
+
+
+class Parent(NamedTuple):
+    """The records of one parent, and the frame that its tails are counted in."""
+
+    words: Words
+    mask: int
+    width: int
+    source: Words
+    offsets: Ints  # by item
+
+
+@routine
+def _count_two(parent: Parent, first: int, second: int) -> Any:
+    """The counts with two items, lane by lane, in the low and high halves of each word."""
+    at_first, at_second = parent.offsets[np.uint32(first)], parent.offsets[np.uint32(second)]
+    with_first, with_second, word = fill(0), fill(0), 0
+    while word < parent.width:
+        bits = load(parent.words, parent.mask + word)
+        with_first += popcount(bits & load(parent.source, at_first + word))
+        with_second += popcount(bits & load(parent.source, at_second + word))
+        word += LANES
+    return with_first + (with_second << 32)
 
 
 @routine
 def _count_tails(
-    source: Words,
-    offsets: Ints,
-    words: Words,
-    mask: int,
-    width: int,
-    candidates: Candidates,
-    parent: int,
-    counted: Counted,
-    n: int,
+    parent: Parent, candidates: Candidates, row: int, sums: Ints, counted: Counted, n: int
 ) -> int:
-    tails, least = candidates.tails, candidates.min_counts[parent]
-    tail, stop = candidates.starts[parent], candidates.stops[parent]
-    while tail + 4 <= stop:
-        i, j = tails[np.uint64(tail)], tails[np.uint64(tail + 1)]
-        k, m = tails[np.uint64(tail + 2)], tails[np.uint64(tail + 3)]
-        at_i, at_j = offsets[np.uint32(i)], offsets[np.uint32(j)]
-        at_k, at_m = offsets[np.uint32(k)], offsets[np.uint32(m)]
-        of_i = of_j = of_k = of_m = fill(0)
-        word = 0
-        while word < width:
-            bits = load(words, mask + word)
-            of_i += popcount(bits & load(source, at_i + word))
-            of_j += popcount(bits & load(source, at_j + word))
-            of_k += popcount(bits & load(source, at_k + word))
-            of_m += popcount(bits & load(source, at_m + word))
-            word += LANES
-        ij, km = total(of_i + (of_j << 32)), total(of_k + (of_m << 32))  # two sums in one
-        n = emit(counted, n, parent, i, ij & 0xFFFFFFFF, least)
-        n = emit(counted, n, parent, j, ij >> 32, least)
-        n = emit(counted, n, parent, k, km & 0xFFFFFFFF, least)
-        n = emit(counted, n, parent, m, km >> 32, least)
-        tail += 4
-    while tail < stop:
-        i = tails[np.uint64(tail)]
-        at_i, of_i, word = offsets[np.uint32(i)], fill(0), 0
-        while word < width:
-            of_i += popcount(load(words, mask + word) & load(source, at_i + word))
-            word += LANES
-        n = emit(counted, n, parent, i, total(of_i), least)
-        tail += 1
+    tails, least = candidates.tails[candidates.starts[row] :], candidates.min_counts[row]
+    n_tails, done = candidates.stops[row] - candidates.starts[row], 0
+    while done + 8 <= n_tails:
+        eight = tails[np.uint64(done) :]
+        front = fold(_count_two(parent, eight[0], eight[1]), _count_two(parent, eight[2], eight[3]))
+        back = fold(_count_two(parent, eight[4], eight[5]), _count_two(parent, eight[6], eight[7]))
+        halves = fold(front, back)
+        store(sums, 0, fold(halves, halves))
+        hits = at_least(sums, 0, least) & 0xFF
+        while hits:
+            lane = np.uint64(trailing_zeros(hits))
+            n = emit(counted, n, row, eight[lane], sums[lane], least)
+            hits &= hits - 1
+        done += 8
+    while done < n_tails:
+        first, second = tails[np.uint64(done)], tails[np.uint64(min(done + 1, n_tails - 1))]
+        both = total(_count_two(parent, first, second))
+        n = emit(counted, n, row, first, both & 0xFFFFFFFF, least)
+        n = emit(counted, n, row, second, (both >> 32 & 0xFFFFFFFF) * (first != second), least)
+        done += 2
     return n
 
 
@@ -114,11 +121,11 @@ def _narrow(
 def _project(records: Records, candidates: Candidates, parent: int, space: Workspace) -> None:
     """Start a branch with a frame over the records of its first item."""
     first, level = candidates.parents[parent, 0], space.levels[1]
-    code = records.order[first]
-    width = words_for(records.covers.starts[code + 1] - records.covers.starts[code])
+    start, stop = cover_of(records, first)
+    width = words_for(stop - start)
     level[RUN_END], _ = run_end(candidates, parent, len(candidates.parents), 0)
     n_items = list_items(candidates, parent, level[RUN_END], 1, space.found)
-    project(records, first, space.found, n_items, space.words, 0, width)
+    project(records, first, space.found, n_items, space.gathered, space.words, width)
     for i in range(n_items):
         space.offsets[1, space.found.items[i]] = (i + 1) * width
     _fill_ones(space.words, 0, width)
@@ -161,6 +168,6 @@ def count_extensions(
             if depth < size - 1 and width > LANES:
                 _narrow(source, candidates, parent, depth, total(ones), space)
         frame, width, mask = levels[size, FRAME], levels[size, WIDTH], levels[size, MASK]
-        source, offsets = words if frame else bitmaps, space.offsets[frame]
-        n = _count_tails(source, offsets, words, mask, width, candidates, parent, counted, n)
+        held = Parent(words, mask, width, words if frame else bitmaps, space.offsets[frame])
+        n = _count_tails(held, candidates, parent, space.sums, counted, n)
     return n

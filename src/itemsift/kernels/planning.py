@@ -124,7 +124,8 @@ def plan(
     while node < stop_node:
         _move_to(trie, path, node)
         least, family_stop = min_counts[path[0] - first_root], trie.firsts[path[-2] + 1]
-        thorough = trie.counts[path[0]] >= _LOOK_UP_FROM * BLOCK_BITS
+        long = trie.counts[path[0]] >= _LOOK_UP_FROM * BLOCK_BITS
+        thorough = trie.counts[path[min(1, last - 1)]] >= _LOOK_UP_FROM * BLOCK_BITS
         family, later = Family(node, least, thorough, family_of), end
         for sibling in range(node, family_stop):
             tails[np.uint64(end)] = item = trie.items[np.uint64(sibling)]
@@ -142,7 +143,7 @@ def plan(
             for depth in range(last):
                 parents[n_parents, depth] = trie.items[path[depth]]
             parents[n_parents, last] = trie.items[member]
-            if (thorough or stop - start >= _INTERSECT_FROM) and stop - start < spare:
+            if (long or stop - start >= _INTERSECT_FROM) and stop - start < spare:
                 relink(trie, parents, n_parents, links)
                 start, stop = _sieve(trie, links[last, :last], family, tails, start, stop, end)
                 if start == end:

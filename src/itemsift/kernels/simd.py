@@ -86,10 +86,10 @@ def fill(_: Any, word: Any) -> Any:
 
 @intrinsic
 def load(_: Any, words: Any, index: Any) -> Any:
-    """The block that starts at `words[index]`."""
+    """The block that starts at `words[index]`. In an array of 32-bit values it spans 16."""
 
     def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-        return builder.load(_address(context, builder, words, *given, _BLOCK), align=8)
+        return builder.load(_address(context, builder, words, *given, _BLOCK), align=4)
 
     return _block(words, types.int64), emit
 
@@ -99,7 +99,7 @@ def store(_: Any, words: Any, index: Any, block: Any) -> Any:
     """Write a block, starting at `words[index]`."""
 
     def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-        builder.store(given[2], _address(context, builder, words, *given[:2], _BLOCK), align=8)
+        builder.store(given[2], _address(context, builder, words, *given[:2], _BLOCK), align=4)
 
     return types.void(words, types.int64, _block), emit
 
@@ -138,17 +138,34 @@ def trailing_zeros(_: Any, word: Any) -> Any:
 
 
 @intrinsic
-def first_match(_: Any, values: Any, index: Any, wanted: Any) -> Any:
-    """Where `wanted` first is among the SCAN_WIDTH int32 values from `index`; 64 if nowhere."""
+def fold(_: Any, front: Any, back: Any) -> Any:
+    """The sums of neighbouring words: four from one block, then four from the other."""
 
-    def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-        vector = ir.VectorType(ir.IntType(32), SCAN_WIDTH)
-        loaded = builder.load(_address(context, builder, values, *given[:2], vector), align=4)
-        equal = builder.icmp_signed("==", loaded, _splat(builder, given[2], SCAN_WIDTH))
-        bits = builder.zext(builder.bitcast(equal, ir.IntType(SCAN_WIDTH)), _WORD)
-        return builder.cttz(bits, cgutils.false_bit)
+    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        picks = ir.VectorType(ir.IntType(32), LANES)
+        even, odd = (picks(list(range(start, 2 * LANES, 2))) for start in (0, 1))
+        return builder.add(builder.shuffle_vector(*given, even), builder.shuffle_vector(*given, odd))
 
-    return types.int64(values, types.int64, types.int32), emit
+    return _block(_block, _block), emit
+
+
+def _scan(comparison: str) -> Any:
+    """A function that compares SCAN_WIDTH 32-bit values with one, and gives a bit for each."""
+
+    def scan(_: Any, values: Any, index: Any, other: Any) -> Any:
+        def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
+            vector = ir.VectorType(ir.IntType(32), SCAN_WIDTH)
+            loaded = builder.load(_address(context, builder, values, *given[:2], vector), align=4)
+            hits = builder.icmp_unsigned(comparison, loaded, _splat(builder, given[2], SCAN_WIDTH))
+            return builder.zext(builder.bitcast(hits, ir.IntType(SCAN_WIDTH)), _WORD)
+
+        return types.int64(values, types.int64, types.uint32), emit
+
+    return intrinsic(scan)
+
+
+equal_to = _scan("==")
+at_least = _scan(">=")
 
 
 @intrinsic

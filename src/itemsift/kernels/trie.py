@@ -11,7 +11,7 @@ import numpy as np
 from itemsift.arrays import Ints
 from itemsift.kernels.candidates import Counted
 from itemsift.kernels.jit import kernel, routine
-from itemsift.kernels.simd import SCAN_WIDTH, first_match
+from itemsift.kernels.simd import SCAN_WIDTH, equal_to, trailing_zeros
 
 PRUNED = -1  # in place of a node: neither the itemset nor any superset is wanted
 UNTRACKED = -2  # in place of a node: the itemset is in no branch, so nothing is known of it
@@ -35,7 +35,7 @@ def child(trie: Trie, node: int, item: int) -> int:
         half = span >> 1
         low += half if trie.items[np.uint64(low + half)] <= item else 0
         span -= half
-    offset = first_match(trie.items, low, item)
+    offset = trailing_zeros(equal_to(trie.items, low, item))
     return int(low + offset) if offset < span else PRUNED
 
 

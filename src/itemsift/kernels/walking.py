@@ -9,49 +9,73 @@ from itemsift.kernels.bitmaps import clear, set_bit
 from itemsift.kernels.candidates import Candidates, Counted, ItemList, emit
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.simd import SCAN_WIDTH, at_least, equal_to, fill, load, store, trailing_zeros
+
+GATHERED_AT_ONCE = 2048
 
 
 class Records(NamedTuple):
-    """The records as lists of items, cut down to the items ranked from `lowest`."""
+    """The records as lists of items, cut down to a window of ranks."""
 
-    rows: Ragged  # ascending ranks, less `lowest`
-    lowest: int
+    rows: Ragged  # `last` minus each rank, ascending, with SCAN_WIDTH spare values at the end
+    last: int
     covers: Ragged  # by code
     order: Ints  # the code of each rank
 
 
+class Gathered(NamedTuple):
+    """Room for GATHERED_AT_ONCE entries of records, and then for one more record."""
+
+    entries: Ints  # int32, as is each one's...
+    positions: Ints  # ... record, by its place in the covers
+
+
 @routine
-def _cover(records: Records, item: int) -> tuple[int, int]:
+def cover_of(records: Records, item: int) -> tuple[int, int]:
     code = records.order[item]
     return records.covers.starts[code], records.covers.starts[code + 1]
 
 
 @routine
-def _row_end(records: Records, in_cover: int) -> int:
-    """The last entry of a record. Going back from there, the branch's own item stops a walk."""
-    return int(records.rows.starts[np.uint32(records.covers.values[np.uint64(in_cover)] + 1)] - 1)
+def _gather(records: Records, item: int, done: int, into: Gathered) -> tuple[int, int]:
+    """Copy what follows the item in its next few records. Returns (records done, entries).
 
-
-@routine
-def _item_at(records: Records, entry: int) -> int:
-    return int(records.rows.values[np.uint64(entry)] + records.lowest)
+    Whole vectors are copied, so the length of a record seldom costs a mispredicted branch.
+    """
+    start, stop = cover_of(records, item)
+    rows, own, n = records.rows, records.last - item, 0
+    while start + done < stop and n < GATHERED_AT_ONCE:
+        entry = rows.starts[np.uint32(records.covers.values[np.uint64(start + done)])]
+        before = SCAN_WIDTH
+        while before == SCAN_WIDTH:
+            store(into.entries, n, load(rows.values, entry))
+            store(into.positions, n, fill(done | done << 32))
+            before = trailing_zeros(equal_to(rows.values, entry, own) | 1 << SCAN_WIDTH)
+            n, entry = n + before, entry + SCAN_WIDTH
+        done += 1
+    return done, n
 
 
 @routine
 def project(
-    records: Records, first: int, found: ItemList, n_items: int, words: Words, at: int, width: int
+    records: Records,
+    first: int,
+    found: ItemList,
+    n_items: int,
+    gathered: Gathered,
+    words: Words,
+    width: int,
 ) -> None:
-    """Write bitmaps of the listed items over the records of `first`, after a spare one at `at`."""
-    clear(words, at, (n_items + 1) * width)
+    """Write bitmaps of the listed items over the records of `first`, after one for all others."""
+    clear(words, 0, (n_items + 1) * width)
     for i in range(n_items):
         found.listed[found.items[i]] = i + 1
-    start, stop = _cover(records, first)
-    for position in range(stop - start):
-        entry = _row_end(records, start + position)
-        while _item_at(records, entry) > first:
-            item = _item_at(records, entry)
-            set_bit(words, at + found.listed[np.uint64(item)] * width, position)
-            entry -= 1
+    (start, stop), done = cover_of(records, first), 0
+    while done < stop - start:
+        done, n = _gather(records, first, done, gathered)
+        for i in range(n):
+            bitmap = found.listed[np.uint64(records.last - gathered.entries[i])]
+            set_bit(words, bitmap * width, gathered.positions[i])
     for i in range(n_items):
         found.listed[found.items[i]] = 0
 
@@ -70,9 +94,34 @@ def _sort(values: Ints, length: int) -> None:
             values[i] = value
 
 
+@routine
+def _emit_found(
+    found: ItemList,
+    n_found: int,
+    low: int,
+    n_tails: int,
+    parent: int,
+    least: int,
+    counted: Counted,
+    n: int,
+) -> int:
+    """Append the tails among the ascending found items, once each."""
+    for i in range(n_found):
+        item = found.items[i]
+        if low <= item < low + n_tails:
+            n = emit(counted, n, parent, item, found.listed[item], least)
+            found.listed[item] = 0
+    return n
+
+
 @kernel
 def count_pairs(
-    records: Records, candidates: Candidates, first: int, found: ItemList, counted: Counted
+    records: Records,
+    candidates: Candidates,
+    first: int,
+    found: ItemList,
+    gathered: Gathered,
+    counted: Counted,
 ) -> tuple[int, int]:
     """Count from parent `first` while there is room. Returns the next parent and the length."""
     tallies, n = found.listed, 0
@@ -80,38 +129,31 @@ def count_pairs(
         n_tails = candidates.stops[parent] - candidates.starts[parent]
         if n + n_tails >= len(counted.items):
             return parent, n
-        low, least = candidates.tails[candidates.starts[parent]], candidates.min_counts[parent]
-        beyond = low + n_tails  # items past the tails share this tally
-        start, stop = _cover(records, candidates.parents[parent, 0])
-        walked = 0
-        for in_cover in range(start, stop):
-            last = entry = _row_end(records, in_cover)
-            while _item_at(records, entry) >= low:
-                item = _item_at(records, entry)
-                tallies[np.uint64(min(item, beyond))] += 1
-                entry -= 1
-            walked += last - entry + 4
-        if n_tails < 3 * walked:
-            for item in range(low, beyond):
-                if tallies[np.uint64(item)] >= least:
-                    n = emit(counted, n, parent, item, tallies[item], least)
-                tallies[np.uint64(item)] = 0
-        else:  # few tails occur: walk again to collect them
-            n_found = 0
-            for in_cover in range(start, stop):
-                entry = _row_end(records, in_cover)
-                while _item_at(records, entry) >= low:
-                    item = _item_at(records, entry)
-                    tally = tallies[np.uint64(item)]
-                    if tally >= least and item < beyond:
-                        found.items[n_found], tallies[item] = item, -tally  # negative: collected
-                        n_found += 1
-                    else:
-                        tallies[np.uint64(item)] = min(tally, 0)
-                    entry -= 1
+        item, least = candidates.parents[parent, 0], candidates.min_counts[parent]
+        low = candidates.tails[candidates.starts[parent]]
+        (start, stop), done, n_entries, rounds = cover_of(records, item), 0, 0, 0
+        while done < stop - start:
+            done, n_entries = _gather(records, item, done, gathered)
+            for i in range(n_entries):
+                tallies[np.uint64(records.last - gathered.entries[i])] += 1
+            rounds += 1
+        n_found = 0
+        if rounds > 1 or records.last - item < 2 * SCAN_WIDTH * n_entries:
+            for block in range(low, low + n_tails, SCAN_WIDTH):
+                hits = at_least(tallies, block, least)
+                while hits:
+                    found.items[n_found] = block + trailing_zeros(hits)
+                    n_found, hits = n_found + 1, hits & (hits - 1)
+            n = _emit_found(found, n_found, low, n_tails, parent, least, counted, n)
+            for block in range(item, records.last + 1, SCAN_WIDTH):
+                store(tallies, block, fill(0))
+        else:  # few items occur, and all of them are still gathered
+            for i in range(n_entries):
+                other = records.last - gathered.entries[i]
+                if tallies[other] >= least:
+                    found.items[n_found], n_found = other, n_found + 1
             _sort(found.items, n_found)
-            for item in found.items[:n_found]:
-                n = emit(counted, n, parent, item, -tallies[item], least)
-                tallies[item] = 0
-        tallies[beyond] = 0
+            n = _emit_found(found, n_found, low, n_tails, parent, least, counted, n)
+            for i in range(n_entries):
+                tallies[np.uint64(records.last - gathered.entries[i])] = 0
     return len(candidates.parents), n
