@@ -21,6 +21,7 @@ from itemsift.text import note
 COMMANDS = [
     "mine",
     "explain",
+    "generate",
     "demo",
 ]
 

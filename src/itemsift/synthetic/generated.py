@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from os import PathLike
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from itemsift.arrays import Floats
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.synthetic import spell_rows
+from itemsift.results.files import FilePath, replacing
 
 _ITEMS_PER_PIECE = 1 << 20
 _MOST_BYTES_PER_ITEM = 11
@@ -33,6 +33,15 @@ class Truth:
     frequencies: Floats | None = None  # at `i - 1`, the expected support of item `i`
     network: Mapping[int, Node] = field(default_factory=dict)  # parents come before children
 
+    def to_dict(self) -> dict[str, Any]:
+        """The parts that this model has, ready for JSON."""
+        parts = {
+            "itemsets": [{"items": list(x), "chance": p} for x, p in self.itemsets.items()],
+            "frequencies": [] if self.frequencies is None else self.frequencies.tolist(),
+            "network": [{"item": item, **node._asdict()} for item, node in self.network.items()],
+        }
+        return {name: part for name, part in parts.items() if part}
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Generated(Transactions):
@@ -46,9 +55,16 @@ class Generated(Transactions):
         data = cls(n_records=n_records, labels=labels, covers=covers, truth=truth)
         return data.keeping(data.counts > 0)
 
-    def write(self, path: str | PathLike[str]) -> None:
+    @property
+    def n_empty(self) -> int:
+        """The number of records without any item."""
+        has_items = np.zeros(self.n_records, bool)
+        has_items[self.covers.values] = True
+        return self.n_records - int(has_items.sum())
+
+    def write(self, path: FilePath) -> None:
         """Save as a basket file. An empty record is a blank line, which `keep_empty=True` reads."""
-        with open(path, "wb") as file:
+        with replacing(path) as file:
             file.writelines(self.basket_text())
 
     def basket_text(self) -> Iterator[bytes]:

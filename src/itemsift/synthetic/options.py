@@ -5,9 +5,9 @@ from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
-import psutil
 
 from itemsift.errors import InputError, whole_number
+from itemsift.runtime.memory import available_memory
 
 Number = TypeVar("Number", int, float)
 
@@ -48,8 +48,8 @@ def check_fits(n_records: int, n_items: int, mean_length: float) -> None:
     """Refuse, before anything is drawn, data that this machine cannot hold."""
     needed = _BYTES_PER_OCCURRENCE * n_records * mean_length
     needed += _BYTES_PER_RECORD_OR_ITEM * (n_records + n_items)
-    if needed > (memory := psutil.virtual_memory().total):
+    if needed > (memory := available_memory()):
         raise InputError(
-            f"{n_records:,} records of {n_items:,} items need about {needed / 2**30:,.0f} GiB, and "
-            f"this machine has {memory / 2**30:,.0f} GiB. Ask for fewer records or items."
+            f"{n_records:,} records of {n_items:,} items need about {needed / 2**30:,.1f} GiB, and "
+            f"{memory / 2**30:,.1f} GiB are free. Ask for fewer records or items."
         )
