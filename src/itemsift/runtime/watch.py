@@ -4,6 +4,8 @@ import math
 import signal
 import threading
 import time
+from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cached_property
 from numbers import Real
 from typing import Any, Self
@@ -39,6 +41,7 @@ class Watch:
         if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
             raise InputError(f"time_limit must be a number of seconds above 0, not {time_limit!r}.")
         self.stopped_by: str | None = None
+        self.cleanups: set[Callable[[], None]] = set()  # called if the search does not finish
         self._started = time.monotonic()
         self._deadline = self._started + (time_limit or math.inf)
         self._asked_memory = None if memory_limit is None else parse_size(memory_limit)
@@ -81,6 +84,7 @@ class Watch:
             self._listener(Progress(size, share, status))
 
     def __enter__(self) -> Self:
+        self._activation = active_watch.set(self)
         self._owns_sigint = (
             threading.current_thread() is threading.main_thread()
             and signal.getsignal(signal.SIGINT) is signal.default_int_handler
@@ -94,6 +98,10 @@ class Watch:
             signal.signal(signal.SIGINT, signal.default_int_handler)
         if isinstance(self._listener, ProgressBar):
             self._listener.close()
+        active_watch.reset(self._activation)
+        cleanups, self.cleanups = self.cleanups, set()
+        for cleanup in cleanups if error else ():
+            cleanup()
         if error is None:
             self.stopped_by = None  # the search finished before it saw any request to stop
         elif isinstance(error, MemoryError):
@@ -107,3 +115,7 @@ class Watch:
     def _interrupt(self, *_: Any) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         self.stop("interrupt")
+
+
+# For an engine that has to wait on work outside this process.
+active_watch: ContextVar[Watch | None] = ContextVar("active_watch", default=None)
