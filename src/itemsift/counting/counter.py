@@ -40,6 +40,7 @@ class BatchLimits(NamedTuple):
     records: int  # the number of records that work is reckoned for
     table_counts: int  # the most counts to ask of `tabulate` at once
     concurrent: bool  # whether several threads should count at once
+    branches: int = 4096  # the most in one batch
 
 
 class Extender(Protocol):

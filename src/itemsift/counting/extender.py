@@ -68,7 +68,9 @@ class LocalExtender:
         records, parent, parts = self._records_for(batch), 0, []
         while parent < len(candidates.parents):
             counted = Counted.empty(min(batch.n_candidates, batch.stop - batch.lowest + 100_000))
-            parent, n = count_pairs(records, candidates, parent, space.found, space.gathered, counted)
+            parent, n = count_pairs(
+                records, candidates, parent, space.found, space.gathered, counted
+            )
             parts.append(counted.take(slice(n)))
         return Counted.join(parts)
 

@@ -34,12 +34,21 @@ class Goal(NamedTuple):
     significant: Ints  # by item, the least count that can pass the Fisher test
 
 
+@routine
+def _alike(facts: ItemFacts, a: int, b: int) -> bool:
+    same_counts = facts.counts[a] == facts.counts[b] and facts.sure[a] == facts.sure[b]
+    return bool(same_counts and facts.lacking[a] == facts.lacking[b])
+
+
 @kernel
 def least_significant(facts: ItemFacts, log_alpha: float, least: Ints) -> None:
     """For each item, the least count at which an itemset that holds it could be significant."""
     alpha = math.exp(log_alpha) * (1 + SLACK)
     for item in range(len(least)):
         sure, lacking, count, p = facts.sure[item], facts.lacking[item], 0, 1.0
+        if item and _alike(facts, item - 1, item):
+            least[item] = least[item - 1]
+            continue
         while count < facts.counts[item] and (p > alpha or count == 0):
             holding = sure - count if count < sure else count + 1
             p *= holding / (holding + lacking)

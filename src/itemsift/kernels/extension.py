@@ -14,7 +14,17 @@ from itemsift.arrays import Ints, Words
 from itemsift.kernels.bitmaps import prepare_squeeze, squeeze, words_for
 from itemsift.kernels.candidates import Candidates, Counted, ItemList, emit, list_items, run_end
 from itemsift.kernels.jit import kernel, routine
-from itemsift.kernels.simd import LANES, at_least, fill, fold, load, popcount, store, total, trailing_zeros
+from itemsift.kernels.simd import (
+    LANES,
+    at_least,
+    fill,
+    fold,
+    load,
+    popcount,
+    store,
+    total,
+    trailing_zeros,
+)
 from itemsift.kernels.walking import Gathered, Records, cover_of, project
 
 SQUEEZE_COST = 24  # of a block, in counts of a block

@@ -25,6 +25,7 @@ class Family(NamedTuple):
 
     name: int  # its first node
     min_count: int
+    reach: float  # how long, against the tails, a list may be for an intersection to pay
     thorough: bool  # whether to find every subset before counting
     of_item: Ints  # holds `name` for the siblings that reach the minimum count
 
@@ -83,7 +84,7 @@ def _sieve(
 
     `links` are the parent's own subsets. A shorter list of tails is written from `end`.
     """
-    best, fewest = UNTRACKED, (stop - start) * (4 if family.thorough else 1)
+    best, fewest = UNTRACKED, (stop - start) * family.reach
     for link in links:
         if link == PRUNED:
             return start, start
@@ -126,7 +127,7 @@ def plan(
         least, family_stop = min_counts[path[0] - first_root], trie.firsts[path[-2] + 1]
         long = trie.counts[path[0]] >= _LOOK_UP_FROM * BLOCK_BITS
         thorough = trie.counts[path[min(1, last - 1)]] >= _LOOK_UP_FROM * BLOCK_BITS
-        family, later = Family(node, least, thorough, family_of), end
+        family, later = Family(node, least, 4.0 if long else 0.5, thorough, family_of), end
         for sibling in range(node, family_stop):
             tails[np.uint64(end)] = item = trie.items[np.uint64(sibling)]
             enough = trie.counts[np.uint64(sibling)] >= least

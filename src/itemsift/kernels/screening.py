@@ -11,7 +11,7 @@ from itemsift.kernels.candidates import Counted
 from itemsift.kernels.fisher import is_weak, log_probability
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.scoring import LIFT, Demands
-from itemsift.kernels.trie import PRUNED, UNTRACKED, Trie
+from itemsift.kernels.trie import PRUNED, UNTRACKED, Trie, link_subsets
 
 
 class Screened(NamedTuple):
@@ -19,27 +19,25 @@ class Screened(NamedTuple):
     promise: Floats  # at least the itemset's value; minus infinity if it is surely not wanted
 
 
+class Screen(NamedTuple):
+    demands: Demands  # on an itemset itself
+    ahead: Goal  # for its supersets
+    drop_redundant: bool
+    plain: bool  # if not, the trie's counts are not those of the test, and promises are infinite
+
+
 @routine
 def _promise(
-    trie: Trie,
-    counts: Ints,
-    parents: Ints,
-    counted: Counted,
-    subsets: Ints,
-    c: int,
-    n: int,
-    demands: Demands,
-    weak_below: float,
+    trie: Trie, count: int, subsets: Ints, alone: Ints, n: int, demands: Demands, weak_below: float
 ) -> float:
-    """Judge itemset `c` on its partitions into one item and the rest."""
-    count, last, y, z = counted.counts[c], parents.shape[1], 0, 0
-    for j in range(last + 1):
-        rest = np.int64(trie.counts[np.uint32(subsets[c, j])])
-        alone = counts[np.uint32(parents[counted.parents[c], j] if j < last else counted.items[c])]
-        if is_weak(count, rest, alone, n, weak_below):
+    """Judge an itemset on its partitions into one item and the rest."""
+    y = z = 0
+    for j in range(len(subsets)):
+        rest = np.int64(trie.counts[np.uint32(subsets[j])])
+        if is_weak(count, rest, alone[j], n, weak_below):
             return -math.inf
-        if rest * alone > y * z:
-            y, z = rest, alone
+        if rest * alone[j] > y * z:
+            y, z = rest, alone[j]
     value = count * n / (y * z) if demands.measure == LIFT else (count * n - y * z) / (n * n)
     if value < demands.value or log_probability(count, y, z, n) > demands.log_p + SLACK:
         return -math.inf
@@ -51,32 +49,40 @@ def screen(
     trie: Trie,
     facts: ItemFacts,
     parents: Ints,
+    parent_nodes: Ints,
     counted: Counted,
-    subsets: Ints,
-    demands: Demands,
-    ahead: Goal,
-    drop_redundant: bool,
-    plain: bool,
+    rules: Screen,
+    links: Ints,
+    scratch: Ints,
     screened: Screened,
 ) -> None:
-    """Unless `plain`, the trie's counts are not those of the test, and promises are infinite."""
-    n, branch, least = ahead.n_records, -1, 0
+    """Fill `screened`. `scratch` is two rows as long as the itemsets."""
+    n, demands, branch, least = rules.ahead.n_records, rules.demands, -1, 0
+    subsets, alone, last = scratch[0], scratch[1], parents.shape[1]
     weak_below = -demands.log_p - math.log(n)
     weak_below = weak_below if weak_below > 0 else -math.inf
     for c in range(len(counted.items)):
-        count, first = counted.counts[c], parents[counted.parents[c], 0]
-        if first != branch:
-            branch, least = first, min_count(facts, ahead, first)
+        parent, item, count = np.uint32(counted.parents[c]), counted.items[c], counted.counts[c]
+        if parents[parent, 0] != branch:
+            branch = parents[parent, 0]
+            least = min_count(facts, rules.ahead, branch)
+        node, alone[last] = parent_nodes[parent], facts.counts[np.uint32(item)]
+        hopeless = rules.plain and is_weak(
+            count, np.int64(trie.counts[node]), alone[last], n, weak_below
+        )
+        screened.keep[c], screened.promise[c] = False, -math.inf
+        if hopeless and count < least:
+            continue
+        link_subsets(trie, parents, parent, node, item, links, subsets)
         alive = free = True
-        for j in range(subsets.shape[1]):
-            node = subsets[c, j]
-            alive &= node != PRUNED
-            free &= (node == UNTRACKED) | (trie.counts[np.uint32(max(node, 0))] > count)
+        for subset in subsets:
+            alive &= subset != PRUNED
+            free &= (subset == UNTRACKED) | (trie.counts[np.uint32(max(subset, 0))] > count)
         # A subset of a non-redundant itemset loses count with each of its items.
-        screened.keep[c] = alive & (free | (not drop_redundant)) & (count >= least)
-        if alive and plain:
-            screened.promise[c] = _promise(
-                trie, facts.counts, parents, counted, subsets, c, n, demands, weak_below
-            )
-        else:
-            screened.promise[c] = math.inf if alive else -math.inf
+        screened.keep[c] = alive & (free | (not rules.drop_redundant)) & (count >= least)
+        if alive and not rules.plain:
+            screened.promise[c] = math.inf
+        elif alive and not hopeless:
+            for j in range(last):
+                alone[j] = facts.counts[np.uint32(parents[parent, j])]
+            screened.promise[c] = _promise(trie, count, subsets, alone, n, demands, weak_below)

@@ -144,7 +144,9 @@ def fold(_: Any, front: Any, back: Any) -> Any:
     def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
         picks = ir.VectorType(ir.IntType(32), LANES)
         even, odd = (picks(list(range(start, 2 * LANES, 2))) for start in (0, 1))
-        return builder.add(builder.shuffle_vector(*given, even), builder.shuffle_vector(*given, odd))
+        return builder.add(
+            builder.shuffle_vector(*given, even), builder.shuffle_vector(*given, odd)
+        )
 
     return _block(_block, _block), emit
 

@@ -43,9 +43,9 @@ def new_links(size: int) -> Ints:
     """Room for the subsets of an itemset's prefixes, which change little from one to the next.
 
     `links[d, j]`, for j <= d, is the node of the first d + 1 items without the j-th, and
-    `links[d, -1]` is the d-th item.
+    `links[d, -1]` is the d-th item. The last row starts with the itemset's own node.
     """
-    return np.full((size, size + 1), PRUNED)
+    return np.full((size + 1, size + 1), PRUNED)
 
 
 @routine
@@ -65,23 +65,32 @@ def relink(trie: Trie, itemsets: Ints, row: int, links: Ints) -> None:
             links[depth, depth] = child(trie, links[depth - 1, depth - 1], itemsets[row, depth - 1])
 
 
+@routine
+def link_subsets(
+    trie: Trie, parents: Ints, parent: int, parent_node: int, item: int, links: Ints, subsets: Ints
+) -> None:
+    """Set `subsets[j]` to the node of a parent and an item, without the j-th of their items."""
+    size = parents.shape[1]
+    subsets[size] = parent_node
+    if size == 1:
+        subsets[0] = trie.roots[item]
+        return
+    if links[size, 0] != parent_node:
+        relink(trie, parents, parent, links)
+        links[size, 0] = parent_node
+    for j in range(size):
+        subsets[j] = child(trie, links[size - 1, j], item)
+
+
 @kernel
 def find_subsets(
     trie: Trie, parents: Ints, parent_nodes: Ints, counted: Counted, links: Ints, subsets: Ints
 ) -> None:
-    """Set `subsets[c, j]` to the node of counted itemset c without its j-th item."""
-    size, previous = parents.shape[1], -1
     for c in range(len(counted.items)):
-        parent, item = counted.parents[c], counted.items[c]
-        subsets[c, size] = parent_nodes[parent]
-        if size == 1:
-            subsets[c, 0] = trie.roots[item]
-            continue
-        if parent != previous:
-            relink(trie, parents, parent, links)
-            previous = parent
-        for j in range(size):
-            subsets[c, j] = child(trie, links[size - 1, j], item)
+        parent = counted.parents[c]
+        link_subsets(
+            trie, parents, parent, parent_nodes[parent], counted.items[c], links, subsets[c]
+        )
 
 
 @kernel

@@ -9,8 +9,8 @@ from itemsift.arrays import Flags, Floats, Ints
 from itemsift.counting.counter import Domain
 from itemsift.kernels.margins import Margins, screen_margins
 from itemsift.kernels.scoring import OTHER, Demands, Scores
-from itemsift.kernels.screening import Screened, screen
-from itemsift.kernels.trie import look_up_tables
+from itemsift.kernels.screening import Screen, Screened, screen
+from itemsift.kernels.trie import look_up_tables, new_links
 from itemsift.opus.bounds import Bounds
 from itemsift.opus.pool import Entries, Pool
 from itemsift.opus.question import Question
@@ -66,18 +66,11 @@ class TopMiner:
     def _screen(self, batch: Batch) -> Screened:
         question, n = self._question, len(batch.counted.items)
         screened = Screened(np.empty(n, bool), np.empty(n))
-        screen(
-            batch.trie,
-            self._bounds.facts,
-            batch.parents,
-            batch.counted,
-            batch.subsets,
-            self._demands(batch.size),
-            self._bounds.goal(batch.size + 1, self._pool.bar_ahead),
-            question.redundancy,
-            self.plain,
-            screened,
-        )
+        ahead = self._bounds.goal(batch.size + 1, self._pool.bar_ahead)
+        rules = Screen(self._demands(batch.size), ahead, question.redundancy, self.plain)
+        scratch = new_links(batch.size - 1), np.empty((2, batch.size), np.int64)
+        itemsets = batch.parents, batch.parent_nodes, batch.counted
+        screen(batch.trie, self._bounds.facts, *itemsets, rules, *scratch, screened)
         if len(question.constraints.conflicts):
             barred = question.constraints.in_conflict(self._order[batch.itemsets(np.arange(n))])
             screened.keep[barred], screened.promise[barred] = False, -math.inf

@@ -52,15 +52,16 @@ def search(question: Question, filter: bool, watch: Watch, threads: int) -> Answ
             walk.grow(miner)
             if pool.finish_size():
                 # A stop must not wait for a slow filter, so that runs now, while it can be stopped.
-                slow = _filter_work(pool.finished, counter) > _QUICK_FILTER
+                slow = not _filters_quickly(pool.finished, counter)
                 ready = answer(pool.finished, watch.check) if slow else None
             size, parts = walk.size, pool.finished
     return Answer(*(ready or answer(parts)), size)
 
 
-def _filter_work(parts: list[Entries], counter: Counter) -> float:
+def _filters_quickly(parts: list[Entries], counter: Counter) -> bool:
     subsets = sum(len(part.figures) << part.itemsets.shape[1] for part in parts)
-    return subsets * (counter.limits.records / BLOCK_BITS + 100 * counter.n_strata)
+    work = subsets * (counter.limits.records / BLOCK_BITS + 100 * counter.n_strata)
+    return counter.limits.concurrent and work < _QUICK_FILTER
 
 
 def _viable(question: Question, bar: float) -> Ints:

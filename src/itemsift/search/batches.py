@@ -15,7 +15,6 @@ from itemsift.kernels.trie import Trie, new_links
 from itemsift.search.store import TrieStore
 
 _GROWTH = 1 / 6  # a batch is at most this share of the work before it, so threads end together
-_BRANCHES_AT_ONCE = 4096
 _PER_RECORD = 5.0  # nanoseconds, in a walk
 
 
@@ -44,7 +43,7 @@ class Batcher:
 
     def _branches(self, root: int) -> Ints:
         trie = self._store.trie
-        return trie.items[root : min(root + _BRANCHES_AT_ONCE, trie.n_branches)]
+        return trie.items[root : min(root + self._limits.branches, trie.n_branches)]
 
     def _pair_tasks(self, min_counts: Callable[[Ints], Ints]) -> Iterator[Task]:
         counts, ranks = self._counts, np.arange(len(self._counts), dtype=np.int32)
