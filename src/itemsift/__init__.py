@@ -11,6 +11,8 @@ from itemsift.errors import PartialResultWarning as PartialResultWarning
 
 if TYPE_CHECKING:
     from itemsift import synthetic as synthetic
+    from itemsift.apriori.frequent import frequent as frequent
+    from itemsift.apriori.result import Frequent as Frequent
     from itemsift.data.transactions import Transactions as Transactions
     from itemsift.opus.explanation import Explanation as Explanation
     from itemsift.opus.found import Found as Found
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Frequent": "apriori.result",
+    "frequent": "apriori.frequent",
     "Explanation": "opus.explanation",
     "Found": "opus.found",
     "explain": "opus.mine",

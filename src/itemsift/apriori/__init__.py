@@ -1,0 +1,1 @@
+"""Frequent itemsets, and the smaller families that stand for them."""

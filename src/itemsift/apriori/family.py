@@ -1,0 +1,119 @@
+"""A family of itemsets that holds the subsets of its members, kept as the trie that counted it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.apriori.miners import FrequentMiner
+from itemsift.arrays import Ints
+from itemsift.data.dataset import Dataset
+from itemsift.data.labels import label_order
+from itemsift.kernels.listing import Tree, count_candidates, spell
+from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.trie import new_links
+from itemsift.runtime.threads import map_in_threads
+from itemsift.runtime.watch import Watch
+from itemsift.search.walk import Walk
+
+_SPELLED_AT_ONCE = 1 << 17
+
+
+class Level(NamedTuple):
+    """The work of Apriori at one size."""
+
+    size: int
+    candidates: int
+    frequent: int
+
+
+def rarest_first(data: Dataset, codes: Ints) -> Ints:
+    """The order in which a walk is quickest. Ties go by label, so that row order cannot matter."""
+    codes = codes[label_order(data.decode(codes))[::-1]]
+    return codes[np.argsort(data.counts[codes], kind="stable")].astype(np.int32)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Its rows go by size, and within a size from the commonest items to the rarest."""
+
+    tree: Tree
+    order: Ints  # the code of each item of the tree
+    whole: bool  # whether no larger members exist
+
+    @classmethod
+    def mine(
+        cls,
+        data: Dataset,
+        order: Ints,
+        miner: FrequentMiner,
+        max_size: int | None,
+        watch: Watch,
+        threads: int,
+    ) -> Family:
+        """The sizes up to `max_size`, or those that were finished when `watch` stopped the walk."""
+        walk = Walk(data, order, watch, threads)
+        with watch:
+            miner.prepare(walk.store)
+            while not walk.exhausted and walk.size != max_size:
+                walk.grow(miner)
+                miner.prepare(walk.store)
+        trie = walk.store.trie
+        levels = [0, *(walk.store.level(size).stop for size in range(1, walk.size + 1))]
+        trie.firsts[levels[-2] : levels[-1] + 1] = levels[-1]  # the deepest nodes have no children
+        return cls(Tree(trie, np.array(levels, np.int64)), order, walk.exhausted)
+
+    def __len__(self) -> int:
+        return int(self.tree.levels[-1])
+
+    @property
+    def depth(self) -> int:
+        """The last size that was searched."""
+        return len(self.tree.levels) - 1
+
+    def level(self, size: int) -> range:
+        """The nodes, and also the rows, of this size."""
+        return range(*self.tree.levels[size - 1 : size + 1].tolist())
+
+    def nodes(self, rows: range | Ints) -> Ints:
+        levels = self.tree.levels
+        mirrors = levels[:-1] + levels[1:] - 1
+        if isinstance(rows, range) and rows.step == 1:
+            repeats = np.diff(levels.clip(rows.start, max(rows.start, rows.stop)))
+            return np.repeat(mirrors, repeats) - np.arange(rows.start, rows.stop)
+        return mirrors[self.sizes(np.asarray(rows)) - 1] - np.asarray(rows, np.int64)
+
+    def sizes(self, nodes: Ints) -> Ints:
+        return self.tree.levels.searchsorted(nodes, "right")
+
+    def counts(self, nodes: Ints) -> Ints:
+        return self.tree.trie.counts[nodes].astype(np.int64)
+
+    def codes(self, nodes: Ints, lengths: Ints | None = None) -> Ragged:
+        """The items of the nodes. Longer `lengths` leave room at the end of each row."""
+        lengths = self.sizes(nodes) if lengths is None else lengths
+        rows = Ragged.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
+
+        def work(start: int) -> None:
+            stop = start + _SPELLED_AT_ONCE
+            part = Ragged(rows.starts[start : stop + 1], rows.values)
+            spell(self.tree, nodes[start:stop], self.order, self.tree.new_path(), part)
+
+        map_in_threads(work, range(0, len(nodes), _SPELLED_AT_ONCE))
+        return rows
+
+    @cached_property
+    def levels(self) -> list[Level]:
+        sizes = range(1, self.depth + 1)
+        levels = (Level(size, self._n_candidates(size), len(self.level(size))) for size in sizes)
+        return [level for level in levels if level.candidates]
+
+    def _n_candidates(self, size: int) -> int:
+        """The itemsets of this size that Apriori counts: those whose subsets are all members."""
+        if size <= 2:
+            return math.comb(len(self.order), size)
+        return count_candidates(self.tree, size - 1, self.tree.new_path(), new_links(size)[0])

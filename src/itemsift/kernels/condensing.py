@@ -1,0 +1,92 @@
+"""Telling, from the counts of its subsets, whether an itemset's own count says anything new."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Flags, Ints
+from itemsift.kernels.candidates import Counted
+from itemsift.kernels.jit import kernel, routine
+from itemsift.kernels.simd import popcount
+from itemsift.kernels.trie import Trie
+
+
+class Implications(NamedTuple):
+    """Every record that holds the itemset of `nodes[i]` also holds `items[i]`."""
+
+    nodes: Ints  # int32, as are the items
+    items: Ints
+
+    @classmethod
+    def empty(cls, length: int) -> "Implications":
+        return cls(np.empty(length, np.int32), np.empty(length, np.int32))
+
+    @classmethod
+    def join(cls, parts: "list[Implications]") -> "Implications":
+        return cls(*map(np.concatenate, zip(cls.empty(0), *parts, strict=True)))
+
+    def take(self, rows: Flags | Ints) -> "Implications":
+        return Implications(self.nodes[rows], self.items[rows])
+
+    def first(self, n: int) -> "Implications":
+        return Implications(self.nodes[:n].copy(), self.items[:n].copy())
+
+
+@routine
+def note(implications: Implications, n: int, node: int, item: int) -> int:
+    """Write the n-th implication if there is room for it. Returns the new number."""
+    if n < len(implications.nodes):
+        implications.nodes[n], implications.items[n] = node, item
+    return n + 1
+
+
+@kernel
+def find_generators(
+    trie: Trie,
+    parents: Ints,
+    counted: Counted,
+    subsets: Ints,
+    free: Flags,
+    extendable: Flags,
+    implied: Implications,
+) -> int:
+    """Flag as `free` the itemsets that are rarer than each subset, in a trie of such itemsets.
+
+    A subset with the same count is noted in `implied`, and any other is flagged as `extendable`,
+    by node. Returns the number of implications.
+    """
+    last, n = parents.shape[1], 0
+    for c in range(len(counted.items)):
+        lowest = 0
+        for j in range(last + 1):
+            lowest = min(lowest, subsets[c, j])
+        free[c] = lowest == 0
+        for j in range(last + 1 if lowest == 0 else 0):
+            node = np.uint32(subsets[c, j])
+            if trie.counts[node] == counted.counts[c]:
+                item = counted.items[c] if j == last else parents[counted.parents[c], j]
+                free[c], n = False, note(implied, n, subsets[c, j], item)
+            else:
+                extendable[node] = True
+    return n
+
+
+@kernel
+def find_nonderivable(tables: Ints, nonderivable: Flags) -> None:
+    """Flag the tables of subset counts whose last count the others do not fix. Spoils `tables`.
+
+    With the others held, the cells of the contingency table move by turns up and down. So the
+    last count is fixed just when an empty cell of each parity blocks either move.
+    """
+    n_cells = tables.shape[1]
+    for row in range(len(tables)):
+        cells, bit = tables[row], 1
+        while bit < n_cells:
+            for block in range(0, n_cells, 2 * bit):
+                for mask in range(block, block + bit):
+                    cells[np.uint64(mask)] -= cells[np.uint64(mask + bit)]
+            bit *= 2
+        blocked = 0
+        for mask in range(n_cells):
+            blocked |= (cells[mask] == 0) << (popcount(np.uint64(mask)) & 1)
+        nonderivable[row] = blocked != 3
