@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from itemsift.opus.mine import explain as explain
     from itemsift.opus.mine import mine as mine
     from itemsift.reading import read as read
+    from itemsift.rules.table import Rules as Rules
 
 __version__ = "0.1.0"
 
@@ -27,6 +28,7 @@ _HOMES = {
     "frequent": "apriori.frequent",
     "Explanation": "opus.explanation",
     "Found": "opus.found",
+    "Rules": "rules.table",
     "explain": "opus.mine",
     "mine": "opus.mine",
     "synthetic": "synthetic",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -37,6 +37,7 @@ class Dataset(ABC):
     counts: Ints = field(init=False)  # int64, by code
     columns: Columns | None = None
     summary: str = ""  # what was read and what was dropped
+    reading: Mapping[str, Any] = field(default_factory=dict)  # options that read others alike
 
     @property
     @abstractmethod

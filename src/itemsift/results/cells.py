@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 
 def shown_columns(table: Table[Any]) -> list[str]:
-    """Every column but `log10_p`, which shows through `p_value`."""
-    return [name for name in table.columns if name != "log10_p" or "p_value" not in table.columns]
+    """The columns to print. `log10_p` shows through `p_value`."""
+    names = table.printed or table.columns
+    return [name for name in names if name != "log10_p" or "p_value" not in table.columns]
 
 
 def is_numeric(table: Table[Any], name: str) -> bool:

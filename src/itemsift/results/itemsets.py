@@ -1,13 +1,19 @@
 """Itemsets with their measures."""
 
-from collections.abc import Hashable, Mapping
-from typing import cast
+from __future__ import annotations
 
+from collections.abc import Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING, cast
+
+from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.ragged import Ragged
 from itemsift.results.run import Run
 from itemsift.results.table import Column, Row, Table
 from itemsift.text import braces
+
+if TYPE_CHECKING:
+    from itemsift.rules.table import Rules
 
 _NAMED_IN_FOOTNOTE = 3
 
@@ -32,6 +38,40 @@ class Itemsets(Table[Itemset]):
     @property
     def codes(self) -> Ragged:
         return cast(Ragged, self.columns["items"])
+
+    def family(self) -> tuple[Ragged, Ints] | None:
+        """Distinct itemsets with their counts, among them every subset of every row, if at hand."""
+        return None
+
+    def rules(
+        self,
+        min_confidence: float = 0.0,
+        *,
+        consequent: Iterable[Hashable] | Hashable = None,
+        antecedent: Iterable[Hashable] | Hashable = None,
+        min_lift: float | None = None,
+        max_consequent: int | None = None,
+        sort_by: str | None = None,
+        threads: int | None = None,
+    ) -> Rules:
+        """Split each itemset, in every way, into an antecedent and a consequent.
+
+        Args:
+            min_confidence: from 0 to 1.
+            consequent: items or columns; a consequent holds nothing else.
+            antecedent: items or columns; an antecedent holds at least one of them.
+            min_lift: the least lift.
+            max_consequent: the most items in a consequent.
+            sort_by: a measure. By default the rules keep the order of their itemsets.
+            threads: by default, one for each core.
+        """
+        from itemsift.rules.generate import generate
+        from itemsift.rules.options import RuleOptions
+
+        asked = RuleOptions(
+            min_confidence, consequent, antecedent, min_lift, max_consequent, sort_by
+        )
+        return generate(self, asked, threads)
 
     def footnotes(self) -> list[str]:
         """The notes, after a line for each appendix: `2 rejected: {a, b}, {a, c}.`"""

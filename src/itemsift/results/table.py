@@ -44,6 +44,7 @@ class Table(Generic[RowType]):
 
     noun: ClassVar[str] = "row"  # its plural is the key of the rows in JSON
     row_type: ClassVar[type[Row]] = Row
+    printed: ClassVar[tuple[str, ...]] = ()  # the columns to print, if not all of them
 
     def __init__(self, data: Dataset, columns: Mapping[str, Column], run: Run) -> None:
         self.data = data
@@ -111,7 +112,7 @@ class Table(Generic[RowType]):
 
     def _with_rows(self, rows: range | NDArray[Any]) -> Self:
         part = copy.copy(self)
-        part.columns = {name: _take(column, rows) for name, column in self.columns.items()}
+        part.columns = {name: take_rows(column, rows) for name, column in self.columns.items()}
         for name in list(vars(part)):
             if isinstance(getattr(type(self), name, None), cached_property):
                 delattr(part, name)
@@ -187,7 +188,7 @@ class Table(Generic[RowType]):
         return buffer.getvalue().decode()
 
 
-def _take(column: Column, rows: range | NDArray[Any]) -> Column:
+def take_rows(column: Column, rows: range | NDArray[Any]) -> Column:
     if not isinstance(rows, range):
         return column.take(rows)
     if rows.step != 1 or not rows:

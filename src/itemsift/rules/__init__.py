@@ -1,0 +1,1 @@
+"""Association rules from any itemsets, and recommendations from rules."""

@@ -1,0 +1,96 @@
+"""From an itemset result to its rules."""
+
+from itertools import chain
+
+import numpy as np
+
+from itemsift.data.dataset import Dataset
+from itemsift.data.labels import label_order
+from itemsift.errors import InputError
+from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.splitting import Wanted
+from itemsift.results.itemsets import Itemsets
+from itemsift.results.vocabulary import Vocabulary
+from itemsift.rules.options import RuleOptions
+from itemsift.rules.splits import MOST_ITEMS, Fields, by_look_up, from_records, no_splits
+from itemsift.rules.table import Rules
+from itemsift.runtime.memory import available_memory
+from itemsift.runtime.threads import run_in_order, thread_count
+
+_SURELY_FITS = 32 << 20
+_MEMORY_SHARE = 0.3  # joining the pieces takes as much again
+
+
+def generate(result: Itemsets, asked: RuleOptions, threads: int | None) -> Rules:
+    itemsets, fields = _split(result, asked.wanted(result.data), thread_count(threads))
+    rules = Rules(result.data, itemsets, fields, asked.describe(result.run))
+    if asked.min_lift:
+        rules = rules[np.flatnonzero(rules["lift"] >= asked.min_lift)]
+    return rules.sorted(asked.sort_by) if asked.sort_by else rules
+
+
+def _split(result: Itemsets, wanted: Wanted, threads: int) -> tuple[Ragged, Fields]:
+    data, itemsets, sizes = result.data, result.codes, result.codes.lengths
+    if sizes.max(initial=0) > MOST_ITEMS:
+        raise InputError(
+            f"Rules come from itemsets of at most {MOST_ITEMS} items, and one has {sizes.max()}. "
+            "Mine with a smaller max_size."
+        )
+    splittable = sizes > 1
+    if not splittable.any():
+        return itemsets, no_splits()
+    family = result.family()
+    if family is None:
+        itemsets, plain = _by_label(data, itemsets), np.zeros(len(sizes), bool)
+    elif data.has_unknowns:
+        uncertain = np.append(0, (data.n_known < data.n_records)[itemsets.values].cumsum())
+        plain = np.diff(uncertain[itemsets.starts]) == 0
+    else:
+        plain = splittable
+    looked_up, tabulated = (
+        np.flatnonzero(splittable & chosen).astype(np.int32) for chosen in (plain, ~plain)
+    )
+    tasks = from_records(data, itemsets, tabulated, wanted)
+    if family is not None and len(looked_up):
+        tasks = chain(tasks, by_look_up(data, itemsets, looked_up, wanted, family))
+    if len(tabulated) and not data.counter.limits.concurrent:
+        threads = 1
+    pieces = _Pieces()
+    run_in_order(tasks, lambda task: task(), pieces.add, threads)
+    fields = pieces.joined()
+    if len(tabulated):
+        order = np.argsort(fields["rows"], kind="stable")
+        fields = {name: field[order] for name, field in fields.items()}
+    return itemsets, fields
+
+
+def _by_label(data: Dataset, itemsets: Ragged) -> Ragged:
+    """Each itemset in the order of its labels, which makes the order of its rules repeatable."""
+    used = np.unique(itemsets.values)
+    used = used[label_order(data.decode(used))]
+    places = Vocabulary(data.labels, [itemsets]).places(itemsets)
+    return Ragged(itemsets.starts, used[places.values])
+
+
+class _Pieces:
+    """The rules found so far, which must fit in memory."""
+
+    def __init__(self) -> None:
+        self._pieces: list[Fields] = []
+        self._bytes, self._room = 0, 0.0
+
+    def add(self, piece: Fields) -> None:
+        self._pieces.append(piece)
+        self._bytes += sum(field.nbytes for field in piece.values())
+        if self._bytes > _SURELY_FITS:
+            self._room = self._room or _MEMORY_SHARE * available_memory()
+            if self._bytes > self._room:
+                n_rules = sum(len(piece["rows"]) for piece in self._pieces)
+                raise InputError(
+                    f"There are more than {n_rules:,} rules, too many for the memory. Raise "
+                    "min_confidence, name a consequent, or use max_consequent=1."
+                )
+
+    def joined(self) -> Fields:
+        names = list(self._pieces[0])
+        return {name: np.concatenate([piece.pop(name) for piece in self._pieces]) for name in names}

@@ -1,0 +1,175 @@
+"""The measures of rules, from their tables of counts by [rule, subset, stratum].
+
+The four subsets are the domain, the antecedent, the consequent and both: a rule is scored as an
+itemset of two items. A measure that compares with chance does so within the strata.
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from itemsift.arrays import Floats, Ints
+from itemsift.stats.scores import NO_DEMANDS, score
+
+_Z_95 = 1.959963984540054
+_WITHOUT_P = NO_DEMANDS._replace(value=math.inf)
+
+ADJUSTED = (  # the measures that pooled counts do not settle
+    *("expected", "lift", "leverage", "conviction", "zhangs_metric", "certainty"),
+    *("odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value", "log10_p"),
+)
+MEASURES = (
+    *("antecedent support", "consequent support", "support", "confidence", "lift"),
+    *("representativity", "leverage", "conviction", "zhangs_metric", "jaccard", "certainty"),
+    *("kulczynski", "count", "antecedent_only", "consequent_only", "neither", "expected"),
+    *("odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value", "log10_p"),
+)
+
+
+class Measures:
+    """Has an attribute for each name in `MEASURES`, with `_` for a space."""
+
+    def __init__(self, tables: Ints, n_records: int) -> None:
+        self._tables, self._n_records = tables, n_records
+        pooled = tables[:, :, 0] if tables.shape[2] == 1 else tables.sum(2)
+        self._n, self._antecedent, self._consequent, self.count = pooled.T
+
+    def __getitem__(self, name: str) -> Floats:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.ascontiguousarray(getattr(self, name.replace(" ", "_")))
+
+    @property
+    def antecedent_only(self) -> Ints:
+        return np.subtract(self._antecedent, self.count)
+
+    @property
+    def consequent_only(self) -> Ints:
+        return np.subtract(self._consequent, self.count)
+
+    @property
+    def neither(self) -> Ints:
+        return np.subtract(self._n - self._antecedent, self.consequent_only)
+
+    @property
+    def antecedent_support(self) -> Floats:
+        return np.divide(self._antecedent, self._n)
+
+    @property
+    def consequent_support(self) -> Floats:
+        return np.divide(self._consequent, self._n)
+
+    @property
+    def support(self) -> Floats:
+        return np.divide(self.count, self._n)
+
+    @property
+    def confidence(self) -> Floats:
+        return np.divide(self.count, self._antecedent)
+
+    @property
+    def representativity(self) -> Floats:
+        return np.divide(self._n, self._n_records)
+
+    @property
+    def jaccard(self) -> Floats:
+        return np.divide(self.count, self._antecedent + self.consequent_only)
+
+    @property
+    def kulczynski(self) -> Floats:
+        return np.add(self.confidence, self.count / self._consequent) / 2
+
+    @property
+    def expected(self) -> Floats:
+        n, antecedent, consequent, _ = self._by_stratum
+        return _over_strata(antecedent * consequent, n)
+
+    @property
+    def lift(self) -> Floats:
+        return score(self._tables, self._n_records, _WITHOUT_P).lift
+
+    @property
+    def leverage(self) -> Floats:
+        return np.divide(self._excess, self._n)
+
+    @property
+    def conviction(self) -> Floats:
+        return np.where(self.antecedent_only, 1 + self._excess / self.antecedent_only, np.inf)
+
+    @property
+    def certainty(self) -> Floats:
+        return _ratio(self._excess, self.antecedent_only + self._excess)
+
+    @property
+    def zhangs_metric(self) -> Floats:
+        """(r - 1) / max(r, 1), where r is the Mantel-Haenszel risk ratio."""
+        n, antecedent, _, count = self._by_stratum
+        exposed = _over_strata(count * (n - antecedent), n)
+        return _ratio(self._excess, exposed - np.minimum(self._excess, 0))
+
+    @property
+    def odds_ratio(self) -> Floats:
+        return self._odds[0]
+
+    @property
+    def odds_ratio_low(self) -> Floats:
+        return self._odds[1]
+
+    @property
+    def odds_ratio_high(self) -> Floats:
+        return self._odds[2]
+
+    @property
+    def p_value(self) -> Floats:
+        return np.exp(self._log_p)
+
+    @property
+    def log10_p(self) -> Floats:
+        return self._log_p / math.log(10)
+
+    @property
+    def _by_stratum(self) -> Ints:
+        return self._tables.transpose(1, 0, 2)
+
+    @cached_property
+    def _excess(self) -> Floats:
+        n, antecedent, consequent, count = self._by_stratum
+        return _over_strata(count * n - antecedent * consequent, n)
+
+    @cached_property
+    def _log_p(self) -> Floats:
+        return score(self._tables, self._n_records).log_p
+
+    @cached_property
+    def _odds(self) -> tuple[Floats, Floats, Floats]:
+        """The odds ratio and its 95% interval. An empty cell leaves one end open."""
+        n, antecedent, consequent, both = self._by_stratum
+        cells = np.array(
+            [both, antecedent - both, consequent - both, n - antecedent - consequent + both], float
+        )
+        ratio = _mantel_haenszel(cells)[0]
+        regular = np.isfinite(np.log(ratio))
+        cells[:, ~regular] += (n / 2 / self._n[:, None])[~regular]  # Haldane's half a record
+        centre, error = _mantel_haenszel(cells)
+        reach = np.exp(_Z_95 * error)
+        low, high = np.where(ratio > 0, centre / reach, 0), centre * reach
+        return ratio, low, np.where(ratio < np.inf, high, np.inf)
+
+
+def _mantel_haenszel(cells: Floats) -> tuple[Floats, Floats]:
+    """The common odds ratio, and the Robins-Breslow-Greenland standard error of its logarithm."""
+    a, b, c, d = cells
+    n = np.maximum(cells.sum(0), 1)
+    agreeing, differing, share = a * d / n, b * c / n, (a + d) / n
+    top, bottom = agreeing.sum(1), differing.sum(1)
+    weights = agreeing / top[:, None] + differing / bottom[:, None]
+    variance = (weights * (share / top[:, None] + (1 - share) / bottom[:, None])).sum(1) / 2
+    return top / bottom, np.sqrt(variance)
+
+
+def _over_strata(products: Ints, n: Ints) -> Floats:
+    return np.asarray((products / np.maximum(n, 1)).sum(1))
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    return np.where(bottom > 0, top / bottom, 0.0)

@@ -1,0 +1,115 @@
+"""Finding the wanted splits of itemsets, with counts by look-up or from the records."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from itertools import chain, combinations, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from itemsift.arrays import Ints
+from itemsift.data.dataset import Dataset
+from itemsift.errors import InputError
+from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.splitting import CountIndex, Splits, Wanted, fill_slots, split, sum_keys
+from itemsift.rules.measures import ADJUSTED, Measures
+from itemsift.stats.scores import table_batches
+
+Fields = dict[str, NDArray[Any]]  # those of `Splits`, and what else is stored with each rule
+Task = Callable[[], Fields]
+
+MOST_ITEMS = 62  # positions in a mask
+_MOST_TABULATED = 1 << 20  # rules of one itemset
+_SPLITS_AT_ONCE = 1 << 18
+_TYPES = np.int32, np.int64, np.uint32, np.uint32, np.uint32
+
+
+def by_look_up(
+    data: Dataset, itemsets: Ragged, rows: Ints, wanted: Wanted, family: tuple[Ragged, Ints]
+) -> Iterator[Task]:
+    """The tasks for rows that are judged on all the records and have their subsets in `family`."""
+    index = _count_index(*family, data.n_items)
+
+    def task(part: Ints, room: int) -> Fields:
+        splits = Splits(*(np.empty(room, kind) for kind in _TYPES))
+        n = split(itemsets, part, index, wanted, np.empty((2, MOST_ITEMS), np.int64), splits)
+        fields = {name: field[:n].copy() for name, field in splits._asdict().items()}
+        if data.has_unknowns:
+            fields["domains"] = np.full(n, data.n_records, np.uint32)
+        return fields
+
+    sizes = itemsets.lengths[rows]
+    most = [_n_splits(size, wanted.max_consequent) for size in range(sizes.max() + 1)]
+    ends = np.append(0, np.array(most)[sizes].cumsum())
+    cuts = np.unique(ends.searchsorted([*range(0, ends[-1], _SPLITS_AT_ONCE), ends[-1]]))
+    for start, stop in pairwise(cuts.tolist()):
+        yield partial(task, rows[start:stop], ends[stop] - ends[start])
+
+
+def _count_index(itemsets: Ragged, counts: Ints, n_items: int) -> CountIndex:
+    random, keys = np.random.default_rng(0), np.empty(len(counts), np.int64)
+    while True:
+        item_keys = random.integers(-(2**63), 2**63, n_items)
+        slots = np.zeros(2 << len(counts).bit_length(), np.int64)
+        sum_keys(itemsets, item_keys, keys)
+        if fill_slots(keys, counts.astype(np.int64, copy=False), slots):
+            return CountIndex(item_keys, slots)
+
+
+def from_records(data: Dataset, itemsets: Ragged, rows: Ints, wanted: Wanted) -> Iterator[Task]:
+    """The tasks for any rows. Each itemset is tabulated on its own domain."""
+
+    def task(part: Ints, size: int) -> Fields:
+        codes, bits = itemsets.matrix(part, size), 1 << np.arange(size)
+        masks, subsets, places = _plan(size, min(wanted.max_consequent, size - 1))
+        by_stratum = data.counter.tabulate(codes, subsets)
+        pooled = by_stratum.sum(2)
+        counts = pooled[:, -1:]
+        keep = (counts > 0) & (counts / pooled[:, places[:, 1]].clip(1) >= wanted.min_confidence)
+        keep &= masks & ~(wanted.consequent[codes] @ bits)[:, None] == 0
+        keep &= ~masks & (wanted.antecedent[codes] @ bits)[:, None] != 0
+        row, rule = np.nonzero(keep)
+        cells = row[:, None], places[rule]
+        domains, antecedents, consequents, both = pooled[cells].T.astype(np.uint32, order="C")
+        fields = Splits(part[row], masks[rule], both, antecedents, consequents)._asdict()
+        if data.has_unknowns:
+            fields["domains"] = domains
+        if data.counter.n_strata > 1:
+            measures = Measures(np.ascontiguousarray(by_stratum[cells]), data.n_records)
+            fields |= {name: measures[name] for name in ADJUSTED}
+        return fields
+
+    sizes = itemsets.lengths[rows]
+    for size in np.flatnonzero(np.bincount(sizes))[::-1].tolist():
+        if (n_splits := _n_splits(size, wanted.max_consequent)) > _MOST_TABULATED:
+            raise InputError(
+                f"An itemset of {size} items has {n_splits:,} rules, too many to count. Use "
+                "max_consequent=1 (--max-consequent 1), or mine with a smaller max_size."
+            )
+        alike = rows[sizes == size]
+        n_subsets = len(_plan(size, min(wanted.max_consequent, size - 1))[1])
+        for batch in table_batches(data.counter, len(alike), n_subsets):
+            yield partial(task, alike[batch], size)
+
+
+def no_splits() -> Fields:
+    return Splits(*(np.empty(0, kind) for kind in _TYPES))._asdict()
+
+
+def _n_splits(size: int, max_consequent: int) -> int:
+    return sum(math.comb(size, moved) for moved in range(1, min(max_consequent + 1, size)))
+
+
+@lru_cache(maxsize=4)
+def _plan(size: int, max_consequent: int) -> tuple[Ints, Ints, Ints]:
+    """The consequents' masks, the subsets to tabulate, and each rule's four places among those."""
+    bits, whole = [1 << position for position in range(size)], (1 << size) - 1
+    chosen = (combinations(bits, moved) for moved in range(1, max_consequent + 1))
+    masks = np.fromiter(map(sum, chain.from_iterable(chosen)), np.int64)
+    cells = np.column_stack([0 * masks, whole - masks, masks, 0 * masks + whole])
+    subsets = np.unique(cells)
+    for bit in reversed(bits):
+        subsets = np.union1d(subsets, subsets & (bit - 1))
+    return masks, subsets, subsets.searchsorted(cells)

@@ -1,0 +1,117 @@
+"""Rules, held as a few counts each. A column is worked out when it is first read."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from itemsift.arrays import Ints
+from itemsift.data.dataset import Dataset
+from itemsift.errors import InputError
+from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.splitting import copy_masked
+from itemsift.results.run import Run
+from itemsift.results.table import Column, Row, Table, take_rows
+from itemsift.results.vocabulary import Vocabulary
+from itemsift.rules.measures import MEASURES, Measures
+from itemsift.rules.splits import Fields
+
+SIDES = "antecedents", "consequents"
+
+
+class Rule(Row):
+    """Has an attribute for each column, with `_` for a space."""
+
+    antecedents: tuple[Hashable, ...]
+    consequents: tuple[Hashable, ...]
+
+    @property
+    def antecedent_support(self) -> float:
+        return float(getattr(self, "antecedent support"))
+
+    @property
+    def consequent_support(self) -> float:
+        return float(getattr(self, "consequent support"))
+
+
+class Rules(Table[Rule]):
+    """A table of rules, with mlxtend's columns and more."""
+
+    noun = "rule"
+    row_type = Rule
+    printed = (*SIDES, "count", "support", "confidence", "lift", "p_value")
+
+    def __init__(self, data: Dataset, itemsets: Ragged, fields: Fields, run: Run) -> None:
+        self._itemsets, self._fields = itemsets, fields
+        super().__init__(data, _Columns(itemsets, fields, data.n_records), run)
+
+    def sorted(self, by: str = "confidence") -> Self:
+        """The best rules first, by any measure. Ties keep their order."""
+        return self[self.ranking(by)]
+
+    def ranking(self, by: str) -> Ints:
+        """The row numbers, best first: by rising p, or by falling values of another measure."""
+        check_measure("by", by)
+        keys = self["log10_p"] if by in ("p_value", "log10_p") else -self[by]
+        return np.argsort(keys, kind="stable")
+
+    def __len__(self) -> int:
+        return len(self._fields["rows"])
+
+    def _with_rows(self, rows: range | NDArray[Any]) -> Self:
+        fields: Any = {name: take_rows(field, rows) for name, field in self._fields.items()}
+        return type(self)(self.data, self._itemsets, fields, self.run)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        few = len(self) < self._itemsets.n_rows
+        itemsets = self._itemsets.take(self._fields["rows"]) if few else self._itemsets
+        return Vocabulary(self.data.labels, [itemsets])
+
+
+def check_measure(option: str, name: object) -> None:
+    if name not in MEASURES:
+        raise InputError(f"{option} must be one of {', '.join(MEASURES)}, not {name!r}.")
+
+
+class _Columns(Mapping[str, Column]):
+    def __init__(self, itemsets: Ragged, fields: Fields, n_records: int) -> None:
+        self._itemsets, self._fields, self._n_records = itemsets, fields, n_records
+        self._known: dict[str, Column] = {name: fields[name] for name in MEASURES if name in fields}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter((*SIDES, *MEASURES))
+
+    def __len__(self) -> int:
+        return len(SIDES) + len(MEASURES)
+
+    def __contains__(self, name: object) -> bool:
+        return name in SIDES or name in MEASURES
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self:
+            raise KeyError(name)
+        if name not in self._known:
+            self._known[name] = self._side(name) if name in SIDES else self._measures[name]
+        return self._known[name]
+
+    def _side(self, name: str) -> Ragged:
+        rows, masks, starts = self._fields["rows"], self._fields["masks"], self._itemsets.starts
+        if name == "antecedents":
+            masks = (1 << starts[1:][rows] - starts[rows]) - 1 - masks
+        lengths = np.bitwise_count(masks).astype(np.int64)
+        side = Ragged.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
+        copy_masked(self._itemsets, rows, masks, side.values)
+        return side
+
+    @cached_property
+    def _measures(self) -> Measures:
+        tables = np.empty((len(self._fields["rows"]), 4, 1), np.int64)
+        tables[:, 0, 0] = self._fields.get("domains", self._n_records)
+        for place, name in enumerate(("antecedent_counts", "consequent_counts", "counts"), 1):
+            tables[:, place, 0] = self._fields[name]
+        return Measures(tables, self._n_records)

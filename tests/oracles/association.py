@@ -1,0 +1,36 @@
+"""Rules and recommendations, by counting records one at a time.
+
+A record is a set of items. `known(record, itemset)` says whether it is in the itemset's domain.
+"""
+
+from fractions import Fraction
+from itertools import combinations
+
+
+def subsets(items, sizes=None):
+    items = sorted(items, key=str)
+    for size in sizes or range(1, len(items)):
+        yield from map(frozenset, combinations(items, size))
+
+
+def rules(records, itemsets, min_confidence=0, known=lambda record, itemset: True):
+    """By (antecedent, consequent): the counts of both, of each alone, and of neither."""
+    found = {}
+    for itemset in map(frozenset, itemsets):
+        domain = [record for record in records if known(record, itemset)]
+        for left in subsets(itemset):
+            sides = [(left <= record, itemset - left <= record) for record in domain]
+            cells = tuple(sides.count((a, c)) for a in (True, False) for c in (True, False))
+            if cells[0] and Fraction(cells[0], cells[0] + cells[1]) >= Fraction(min_confidence):
+                found[left, itemset - left] = cells
+    return found
+
+
+def best_scores(scored_rules, basket):
+    """For each item that the basket lacks, the best score of a rule that applies and gives it."""
+    best = {}
+    for antecedent, consequent, score in scored_rules:
+        if set(antecedent) <= set(basket):
+            for item in set(consequent) - set(basket):
+                best[item] = max(score, best.get(item, score))
+    return best
