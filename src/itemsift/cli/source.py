@@ -2,19 +2,83 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from typing import TYPE_CHECKING, Any
+
+from itemsift.errors import InputError
 
 if TYPE_CHECKING:
     from itemsift.data.dataset import Dataset
 
 
+def _binning(text: str) -> tuple[str | None, Any]:
+    column, _, how = text.rpartition("=")
+    if how in ("log", "none"):
+        return column or None, None if how == "none" else how
+    try:
+        edges = [float(edge) for edge in how.split(",") if edge]
+        return column or None, edges if "," in how else int(how)
+    except ValueError:
+        raise ArgumentTypeError(f"{how!r} is not a number of bins, edges, log or none") from None
+
+
+def _names(metavar: str, help: str) -> dict[str, Any]:
+    return {"metavar": metavar, "nargs": "+", "action": "extend", "help": help}
+
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "layout": {
+        "choices": ["baskets", "long", "onehot", "table"],
+        "help": "a record a line, an item a row, a column an item, or a column an attribute "
+        "(default: decided from the content)",
+    },
+    "id": _names("COLUMN", "the columns that identify a record"),
+    "item": {"metavar": "COLUMN", "help": "the column of items in long data"},
+    "split": {"metavar": "TEXT", "help": "what separates the items of a list in one cell"},
+    "quantity": {"metavar": "COLUMN", "help": "drop lines where this is not above zero"},
+    "columns": _names("COLUMN", "take items from these columns only"),
+    "exclude": _names("NAME", "columns or items to leave out"),
+    "missing": {
+        "choices": ["unknown", "absent", "item"],
+        "help": "what a blank cell of a table means (default: unknown)",
+    },
+    "na_values": _names("TEXT", "more cells that count as blank"),
+    "bins": {
+        "metavar": "[COLUMN=]HOW",
+        "type": _binning,
+        "action": "append",
+        "help": "how to bin numbers: 4, edges such as 18,40,65, log or none; may be repeated",
+    },
+    "merge_case": {"action": "store_true", "help": "merge items that differ only in case"},
+    "keep_empty": {"action": "store_true", "help": "count blank lines as records"},
+    "sep": {"metavar": "CHARACTER", "help": "what separates cells: a character, tab or space"},
+    "header": {"action": BooleanOptionalAction, "help": "whether a row names the columns"},
+    "encoding": {"metavar": "NAME", "help": "for text that is not UTF-8, UTF-16 or Windows-1252"},
+    "decimal": {"metavar": "MARK", "help": "the decimal mark: a point or a comma"},
+    "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
+}
+
+
 def add_source_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the data, or - for standard input")
-    parser.add_argument("--sep", help="what separates the cells of a line")
+    group = parser.add_argument_group("reading")
+    for name, settings in _OPTIONS.items():
+        group.add_argument("--" + name.replace("_", "-"), **settings)
 
 
-def read_source(args: Namespace) -> Dataset:
+def read_source(args: Namespace, file: str | None = None) -> Dataset:
+    """FILE, or another file with the same options."""
     from itemsift.reading import as_dataset
 
-    return as_dataset(args.file, sep=args.sep, threads=getattr(args, "threads", None))
+    options = {name: getattr(args, name) for name in _OPTIONS}
+    options["bins"] = _bins(args.bins or [])
+    return as_dataset(file or args.file, **options, threads=getattr(args, "threads", None))
+
+
+def _bins(given: list[tuple[str | None, Any]]) -> Any:
+    by_column = dict(given)
+    if None not in by_column:
+        return by_column or None
+    if len(given) > 1 or by_column[None] is None:
+        raise InputError("Name the column in each --bins, as in --bins age=4 --bins zip=none.")
+    return by_column[None]

@@ -34,6 +34,26 @@ class Ragged(NamedTuple):
         return cls.from_lengths(np.full(len(rows), rows.shape[1]), rows.ravel())
 
     @classmethod
+    def from_pairs(cls, rows: Ints, values: Ints, n_rows: int) -> Ragged:
+        """With `values[i]` in row `rows[i]`, in the order given."""
+        rows, values = (np.require(array, np.int32, "CW") for array in (rows, values))
+        result = cls.from_lengths(np.bincount(rows, minlength=n_rows), np.empty_like(values))
+        _scatter_pairs(rows, values, result.values, result.starts[:-1].copy())
+        return result
+
+    @classmethod
+    def side_by_side(cls, parts: Sequence[tuple[Ragged, Ints, int]], n_rows: int) -> Ragged:
+        """Each part comes with the distinct rows that its own extend, and a number to add."""
+        lengths = np.zeros(n_rows, np.int64)
+        for part, rows, _ in parts:
+            lengths[rows] += part.lengths
+        result = cls.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
+        ends = result.starts[:-1].copy()
+        for part, rows, offset in parts:
+            _append_rows(part, rows, offset, result.values, ends)
+        return result
+
+    @classmethod
     def stack(cls, parts: Sequence[Ragged]) -> Ragged:
         """The rows of all the parts, one part after another."""
         lengths = [np.empty(0, np.int64), *(part.lengths for part in parts)]
@@ -72,11 +92,9 @@ class Ragged(NamedTuple):
         """
         rows = np.arange(self.n_rows) if rows is None else rows.astype(np.int64, copy=False)
         lengths = np.zeros(n_values, np.int32)
-        _count_values(self, rows, lengths)
+        repeats = _count_values(self, rows, lengths, np.full(n_values, -1, np.int32))
         result = Ragged.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
-        ends = result.starts[:-1].copy()
-        if _scatter_rows(self, rows, result, ends):
-            result = Ragged(result.starts, result.values[: _close_gaps(result, ends)])
+        _scatter_rows(self, rows, result, result.starts[:-1].copy(), repeats)
         return result
 
 
@@ -90,36 +108,47 @@ def _copy_rows(source: Ragged, rows: Ints, target: Ragged) -> None:
 
 
 @kernel
-def _count_values(source: Ragged, rows: Ints, lengths: Ints) -> None:
-    for row in rows:
-        for i in range(source.starts[row], source.starts[row + 1]):
-            lengths[np.uint32(source.values[np.uint64(i)])] += 1
+def _append_rows(source: Ragged, rows: Ints, offset: int, values: Ints, ends: Ints) -> None:
+    """Add each source row, raised by `offset`, at the end of the row that `rows` names for it."""
+    for place in range(len(rows)):
+        origin = source.values[source.starts[place] : source.starts[place + 1]]
+        copy = values[ends[rows[place]] :]
+        for i in range(len(origin)):
+            copy[i] = origin[i] + offset
+        ends[rows[place]] += len(origin)
 
 
 @kernel
-def _scatter_rows(source: Ragged, rows: Ints, target: Ragged, ends: Ints) -> bool:
-    """Append each row's place to the target rows of its values. Returns whether any repeated."""
+def _count_values(source: Ragged, rows: Ints, lengths: Ints, last_seen: Ints) -> bool:
+    """Count the rows that hold each value. Returns whether any row repeats a value."""
     repeats = False
     for place in range(len(rows)):
         for i in range(source.starts[rows[place]], source.starts[rows[place] + 1]):
             value = np.uint32(source.values[np.uint64(i)])
-            end = ends[value]
-            if end > target.starts[value] and target.values[np.uint64(end - 1)] == place:
+            if last_seen[value] == place:
                 repeats = True
             else:
-                target.values[np.uint64(end)] = place
-                ends[value] = end + 1
+                last_seen[value] = place
+                lengths[value] += 1
     return repeats
 
 
 @kernel
-def _close_gaps(rows: Ragged, ends: Ints) -> int:
-    """Move rows that stop short, at `ends`, up against each other. Returns the total length."""
-    length = 0
-    for row in range(len(ends)):
-        start, rows.starts[row] = rows.starts[row], length
-        for i in range(start, ends[row]):
-            rows.values[length] = rows.values[i]
-            length += 1
-    rows.starts[len(ends)] = length
-    return length
+def _scatter_rows(source: Ragged, rows: Ints, target: Ragged, ends: Ints, repeats: bool) -> None:
+    """Append each row's place to the target rows of its values."""
+    for place in range(len(rows)):
+        for i in range(source.starts[rows[place]], source.starts[rows[place] + 1]):
+            value = np.uint32(source.values[np.uint64(i)])
+            end = ends[value]
+            if repeats and end > target.starts[value] and target.values[end - 1] == place:
+                continue
+            target.values[np.uint64(end)] = place
+            ends[value] = end + 1
+
+
+@kernel
+def _scatter_pairs(rows: Ints, values: Ints, target: Ints, ends: Ints) -> None:
+    for i in range(len(rows)):
+        row = np.uint32(rows[i])
+        target[np.uint64(ends[row])] = values[i]
+        ends[row] += 1

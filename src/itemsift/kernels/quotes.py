@@ -1,0 +1,52 @@
+"""Taking the quotes out of delimited text, so that it can be cut at every separator."""
+
+import numpy as np
+
+from itemsift.arrays import Bytes
+from itemsift.kernels.jit import kernel
+
+# What a separator and a line end inside quotes become.
+HIDDEN_SEPARATOR, HIDDEN_NEWLINE = 0x1F, 0x1E
+_NEWLINE, _RETURN, _SPACE = b"\n\r "
+
+
+@kernel
+def unquote(text: Bytes, separator: int, quote: int, plain: Bytes) -> tuple[int, int]:
+    """Copy whole lines into `plain`. Returns the number of bytes read and written.
+
+    A quote opens only at the start of a cell and closes only at its end, so `12" pizza` and
+    `"Best" tea` are ordinary text. Reading stops short at a quote that is never closed.
+    """
+    read = written = 0
+    while read < len(text):
+        while text[read] == _SPACE and separator != _SPACE:
+            read += 1
+        if text[read] == quote:
+            inside, end, one_line = read + 1, written, True
+            while inside < len(text):
+                byte = text[inside]
+                inside += 1
+                if byte == quote:
+                    if text[inside] != quote:
+                        break
+                    inside += 1
+                elif byte == separator:
+                    byte = HIDDEN_SEPARATOR
+                elif byte == _NEWLINE:
+                    byte, one_line = HIDDEN_NEWLINE, False
+                plain[end] = byte
+                end += 1
+            if inside == len(text):
+                return read, written
+            while text[inside] == _RETURN or (text[inside] == _SPACE and separator != _SPACE):
+                inside += 1
+            if text[inside] == separator or text[inside] == _NEWLINE:
+                read, written = inside, end
+            elif not one_line:
+                return read, written
+        while True:
+            byte = plain[np.uint64(written)] = text[np.uint64(read)]
+            read, written = read + 1, written + 1
+            if byte == separator or byte == _NEWLINE:  # noqa: SIM109
+                break
+    return read, written

@@ -1,0 +1,102 @@
+"""Baskets from text, one a line. This is the fast path: it needs no data frame library."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+
+import numpy as np
+
+from itemsift.arrays import Bytes, Ints
+from itemsift.data.transactions import Transactions
+from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.tokens import Vocabulary
+from itemsift.reading.delimited import Delimited
+from itemsift.reading.items import dropping, pick, renamed
+from itemsift.reading.job import Job
+from itemsift.reading.options import check_size
+from itemsift.runtime.threads import run_in_order, thread_count
+
+_LEAST_SHARE, _MOST_SHARE = 400_000, 16 << 20  # bytes of text for one thread at a time
+
+
+def read_basket_text(
+    text: Delimited, job: Job, first_cell: str | None = None, padding: Collection[str] = ()
+) -> Transactions:
+    """`first_cell` is `id` or `size` if each line starts with that."""
+    pieces, ids = text.pieces(), list[str]()
+    if first_cell:
+        pieces = _without_first_cells(pieces, text.sep, ids)
+        job.notes.append(f"Took the first cell of each line as the basket's {first_cell}.")
+    keep_empty = job.options.keep_empty or bool(first_cell)
+    scan = BasketScan(text.sep, trim=True, keep_empty=keep_empty)
+    data = scan.read(pieces, job.options.threads)
+    data.ids = partial(pick, ids) if first_cell == "id" else None
+    if scan.has_odd_characters:
+        data = renamed(data, [text.restored(str(label)) or None for label in data.labels])
+    job.dropped(scan.n_blank, "blank line")
+    job.guessed = job.options.layout is None
+    return dropping(data, padding, job, "used as padding")
+
+
+def _without_first_cells(pieces: Iterable[bytes], sep: str, ids: list[str]) -> Iterator[bytes]:
+    line = re.compile(rb"^[ \t]*([^%s\r\n]+)(.*\n)" % re.escape(sep).encode(), re.MULTILINE)
+    for piece in pieces:
+        found = line.findall(piece)
+        ids += (first.decode().strip() for first, _ in found)
+        yield b"".join(rest for _, rest in found)
+
+
+class BasketScan:
+    """Each thread numbers the items of its own share of the lines; the shares are then joined."""
+
+    def __init__(self, sep: str, *, trim: bool, keep_empty: bool) -> None:
+        self._new_vocabulary = partial(Vocabulary, sep, trim=trim)
+        self._keep_empty = keep_empty
+        self._parts: list[tuple[Ragged, Ints, int]] = []
+        self._n_records = self.n_blank = 0
+
+    def read(self, pieces: Iterable[bytes], threads: int | None) -> Transactions:
+        threads = thread_count(threads)
+        for piece in pieces:
+            shares = _shares(piece, threads)
+            run_in_order(iter(shares), self._scan, self._join, min(threads, len(shares)))
+        if len(self._parts) == 1:
+            covers = self._parts[0][0]
+        else:
+            covers = Ragged.side_by_side(self._parts, self._vocabulary.size)
+        self._parts.clear()
+        labels = self._vocabulary.labels()
+        return Transactions(
+            n_records=self._n_records, labels=labels, covers=covers, summary="baskets"
+        )
+
+    @property
+    def has_odd_characters(self) -> bool:
+        """Whether any item holds a control character or is not ASCII."""
+        names = self._vocabulary.names.view(np.int8)
+        return bool(np.count_nonzero(names < ord(" ")) > self._vocabulary.size)
+
+    def _scan(self, lines: Bytes) -> tuple[Vocabulary, Ragged, int, int]:
+        vocabulary = self._new_vocabulary()
+        rows = vocabulary.encode(lines)
+        records = np.arange(rows.n_rows) if self._keep_empty else np.flatnonzero(rows.lengths != 0)
+        return vocabulary, rows.transposed(vocabulary.size, records), len(records), rows.n_rows
+
+    def _join(self, scanned: tuple[Vocabulary, Ragged, int, int]) -> None:
+        vocabulary, covers, n_records, n_lines = scanned
+        if self._parts:
+            codes = self._vocabulary.encode(vocabulary.names).values.copy()
+        else:
+            self._vocabulary, codes = vocabulary, np.arange(vocabulary.size, dtype=np.int32)
+        self._parts.append((covers, codes, self._n_records))
+        self._n_records += n_records
+        self.n_blank += n_lines - n_records
+        check_size(self._n_records, self._vocabulary.size)
+
+
+def _shares(piece: bytes, threads: int) -> list[Bytes]:
+    n_shares = max(1, min(threads, len(piece) // _LEAST_SHARE), -(-len(piece) // _MOST_SHARE))
+    cuts = [piece.find(b"\n", len(piece) * i // n_shares) + 1 for i in range(1, n_shares)]
+    return np.split(np.frombuffer(piece, np.uint8), cuts)

@@ -1,0 +1,124 @@
+"""The columns of delimited text, read by Polars a piece at a time."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from itemsift.errors import InputError
+from itemsift.reading.delimited import Delimited
+from itemsift.reading.header import Row, columns_of, extent
+from itemsift.reading.job import Job
+from itemsift.reading.sheet import Column, Sheet
+from itemsift.text import plural
+
+_RULE = r"^(?:\s*[-=_]{3,})*\s*$"  # also matches a blank
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum", re.IGNORECASE)
+
+
+@dataclass(kw_only=True)
+class CsvSheet(Sheet):
+    text: Delimited
+    header: Row
+    first_rows: Sequence[Row]
+    job: Job
+    _reported: bool = False
+
+    @classmethod
+    def of(cls, text: Delimited, header: Row, rows: Sequence[Row], job: Job) -> CsvSheet:
+        rows = [row for row in rows if row != header and not re.match(_RULE, "".join(row))]
+        if not rows:
+            raise InputError(f"{text.file.name} has a header but no rows.")
+        if header and all(extent(row) == len(row) == len(header) + 1 for row in rows):
+            header = ["", *header]  # R writes no name above its row names
+        made_up = [f"column{place + 1}" for place in range(max(map(len, rows)))]
+        names = list(header) or made_up
+        return cls(
+            names=names,
+            named=bool(header),
+            textual=True,
+            decimal="," if text.sep == ";" else None,
+            text=text,
+            header=header,
+            first_rows=rows[:-1] if len(rows) > 2 and _TOTAL.fullmatch(rows[-1][0]) else rows,
+            job=job,
+        )
+
+    def _sample(self, n_rows: int) -> list[Sequence[str]]:
+        width = len(self.names)
+        return [column[1:] for column in columns_of([[""] * width, *self.first_rows[:n_rows]])][
+            :width
+        ]
+
+    def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
+        n_dropped, frames = 0, map(self._parsed, self.text.pieces())
+        following = next(frames, None)
+        while (frame := following) is not None:
+            following = next(frames, None)
+            rows = self._rows_of_data(frame)
+            n_dropped += len(frame) - len(rows)
+            if following is None and _ends_with_total(rows):
+                rows = rows[:-1]
+                self._report("Skipped the totals in the last row.")
+            yield [self._restored(Column.of(rows.to_series(column))) for column in columns]
+        if n_dropped:
+            self._report(f"Skipped {plural(n_dropped, 'row')} with no data.")
+        self._reported = True
+
+    def _report(self, message: str) -> None:
+        if not self._reported:
+            self.job.notes.append(message)
+
+    def _parsed(self, piece: bytes) -> pl.DataFrame:
+        sep, width = self.text.sep, len(self.names)
+        if sep == " ":
+            piece = re.sub(rb"(?m)^[ \t]+|[ \t]+(?= |\r?$)", b"", piece.replace(b"\t", b" "))
+        try:
+            frame = pl.read_csv(
+                sep.join(map(str, range(width + 1))).encode() + b"\n" + piece,
+                separator=sep,
+                quote_char=None,
+                infer_schema=False,
+            )
+        except pl.exceptions.ComputeError:
+            frame = None
+        if frame is not None and not frame.to_series(width).drop_nulls().str.contains(r"\S").any():
+            return frame.drop(str(width))
+        rows = (line.split(sep) for line in piece.decode().split("\n"))
+        for row in rows:
+            if "".join(row[width:]).strip():
+                raise InputError(
+                    f"{self.text.file.name} has {plural(width, 'column')}, but this line has "
+                    f"more cells (is a {sep!r} not quoted?): {sep.join(row).strip()[:120]}"
+                )
+        return self._parsed(re.sub(rb"(?m)[%s ]+\r?$" % re.escape(sep).encode(), b"", piece))
+
+    def _rows_of_data(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Without blank rows, ruled lines and repeats of the header."""
+        first = pl.first().fill_null("")
+        is_suspect = first.str.contains(_RULE) | (first == (self.header or [""])[0])
+        suspects = frame.with_row_index().filter(frame.select(is_suspect).to_series())
+        if suspects.is_empty():
+            return frame
+        line = pl.concat_str(pl.exclude("index"), ignore_nulls=True).fill_null("")
+        is_junk = line.str.contains(_RULE) | (line == "".join(self.header))
+        if self.job.options.keep_empty:
+            is_junk &= line.str.contains(r"\S")
+        junk = suspects.filter(is_junk)["index"]
+        return frame.filter(pl.repeat(True, len(frame), eager=True).scatter(junk, False))
+
+    def _restored(self, column: Column) -> Column:
+        hidden = self.text.hidden
+        if not column.values.str.contains_any(list(hidden)).any():
+            return column
+        return column.through(Column.of(column.values.str.replace_many(hidden)))
+
+
+def _ends_with_total(rows: pl.DataFrame) -> bool:
+    if len(rows) < 3:
+        return False
+    place, label = next(((i, cell) for i, cell in enumerate(rows.row(-1)) if cell), (0, ""))
+    return bool(_TOTAL.fullmatch(label.strip())) and (rows.to_series(place) == label).sum() == 1

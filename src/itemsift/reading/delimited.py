@@ -1,0 +1,121 @@
+"""Delimited text: its separator, its quoting and its first rows."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from itemsift.errors import InputError
+from itemsift.kernels.quotes import HIDDEN_NEWLINE, HIDDEN_SEPARATOR, unquote
+from itemsift.reading.clues import share
+from itemsift.reading.files import File
+
+_SEPARATORS = "\t;,|"  # on equal evidence the first wins: commas also occur in names and numbers
+_QUOTED = re.compile(r'"[^"]*"')
+_DECLARED = re.compile(rb'"?sep=(.)"?\r?\n')  # Excel's first line
+_COMMENT = re.compile(rb"(?:#[ #\r\n]|// |@CONVERTED|@ITEM=|sep=.\r?\n)")
+_NUMBERS = re.compile(r"\d+(?: \d+){2,}")
+
+
+@dataclass
+class Delimited:
+    """Lines of cells. Its pieces hold no quoting: every separator and line end in them is real."""
+
+    file: File
+    sep: str
+    quote: str = '"'
+    n_comments: int = 0  # lines at the top, whose quotes mean nothing
+    n_headings: int = 0  # rows after those and before the data
+
+    @classmethod
+    def of(cls, file: File, sep: str | None) -> Delimited:
+        if not file.head.strip() and not any(map(bytes.strip, file.pieces())):
+            raise InputError(f"{file.name} is empty.")
+        start = n_comments = 0
+        while _COMMENT.match(file.head, start):
+            start, n_comments = file.head.index(b"\n", start) + 1, n_comments + 1
+        if declared := _DECLARED.match(file.head):
+            sep = sep or declared[1].decode()
+        return cls(file, sep or _find_separator(file.head[start:]), n_comments=n_comments)
+
+    def rows(self, limit: int) -> list[list[str]]:
+        """The cells of the first lines. A blank line has none."""
+        head = _after_lines(self.file.head, self.n_comments)
+        lines = self._unquoted(head)[0].decode().split("\n", limit)[:-1]
+        if self.sep == " ":
+            rows = [line.split() for line in lines]
+        else:
+            rows = [[cell.strip() for cell in line.split(self.sep)] for line in lines]
+        if self.quote.encode() in head:
+            rows = [[self.restored(cell) for cell in row] for row in rows]
+        return [row if any(row) else [] for row in rows]
+
+    def pieces(self) -> Iterator[bytes]:
+        for number, piece in enumerate(self.file.pieces()):
+            plain, rest = self._unquoted(piece if number else _after_lines(piece, self.n_comments))
+            if rest:
+                start = rest[:60].decode(errors="ignore").splitlines()[0]
+                raise InputError(f"{self.file.name} has a quote that is never closed, at: {start}")
+            yield plain if number else _after_lines(plain, self.n_headings)
+
+    @property
+    def hidden(self) -> dict[str, str]:
+        """What stands in the pieces for a quoted separator or line end, and the real thing."""
+        newline = chr(HIDDEN_NEWLINE)
+        return {chr(HIDDEN_SEPARATOR): self.sep, "\r" + newline: "\n", newline: "\n"}
+
+    def restored(self, cell: str) -> str:
+        if not cell.isprintable():
+            for stand_in, real in self.hidden.items():
+                cell = cell.replace(stand_in, real)
+        return cell.strip()
+
+    def _unquoted(self, lines: bytes) -> tuple[bytes, bytes]:
+        """The lines without their quoting, and whatever follows a quote that is never closed."""
+        if self.quote.encode() not in lines:
+            return lines, b""
+        plain = np.empty(len(lines), np.uint8)
+        text = np.frombuffer(lines, np.uint8)
+        read, written = unquote(text, ord(self.sep), ord(self.quote), plain)
+        return plain[:written].tobytes(), lines[read:]
+
+
+def _after_lines(text: bytes, n_lines: int) -> bytes:
+    start = 0
+    for _ in range(n_lines):
+        start = text.find(b"\n", start) + 1 or len(text)
+    return text[start:]
+
+
+def _find_separator(head: bytes) -> str:
+    if not any(sep in head for sep in _SEPARATORS.encode()):
+        return " "
+    text = _QUOTED.sub("_", head.decode())
+    lines = list(islice(filter(str.strip, text.split("\n")), 300))
+    evidence = {sep: _evidence(sep, lines) for sep in _SEPARATORS if sep in text}
+    sep = max(evidence, key=evidence.__getitem__, default=" ")
+    spaced = share([" " in line.strip() for line in lines])
+    if sep == " " or (sep == "\t" and not any(sep in line.strip() for line in lines)):
+        return " "
+    cells = [cell.strip() for line in lines[:50] for cell in line.split(sep)]
+    rare = evidence[sep] < 0.1 and spaced > 0.5
+    if rare or (sep == "\t" and share([_NUMBERS.fullmatch(cell) for cell in cells]) > 0.3):
+        raise InputError(
+            f"Cannot tell whether spaces or {sep!r} separate the items. "
+            f"Pass sep='space' or sep={sep!r}."
+        )
+    return sep
+
+
+def _evidence(sep: str, lines: list[str]) -> float:
+    """The share of lines that hold the separator, doubled if nearly all hold it equally often."""
+    counts = [line.count(sep) for line in lines]
+    commonest, times = Counter(counts).most_common(1)[0]
+    if commonest and times >= 0.9 * len(lines):
+        return 2.0 + (counts[0] == commonest) / 2
+    return share([sep in line.strip() for line in lines])

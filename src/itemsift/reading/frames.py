@@ -1,0 +1,165 @@
+"""Sheets from data frames, arrays and rows of Python objects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from itemsift.data.transactions import Transactions
+from itemsift.errors import InputError
+from itemsift.reading.header import columns_of
+from itemsift.reading.job import Job
+from itemsift.reading.layouts import read_sheet
+from itemsift.reading.matrices import column_names
+from itemsift.reading.sheet import Column, Sheet, as_text
+
+_CELLS_AT_ONCE = 8_000_000
+_COLLECTIONS = list, tuple, set, frozenset, np.ndarray
+
+
+def read_frame(source: Any, job: Job) -> Transactions:
+    if isinstance(source, np.ndarray) and not source.dtype.names:
+        names = column_names(source, job)
+        cells = [_series(column) for column in np.asarray(source).T]
+        return read_sheet(SeriesSheet(names=names, named=bool(job.options.names), cells=cells), job)
+    if type(source).__module__.startswith("pandas"):
+        return read_sheet(PandasSheet.of(source), job)
+    try:
+        frame = source if isinstance(source, pl.LazyFrame) else _eager(source)
+    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"Cannot read this {type(source).__name__}: {error}") from None
+    return read_sheet(PolarsSheet.of(frame), job)
+
+
+def read_rows(rows: Any, job: Job) -> Transactions:
+    """From a dict of columns, or a list of rows that are dicts or sequences."""
+    if isinstance(rows, Mapping):
+        names, columns = list(rows), list(rows.values())
+    elif all(isinstance(row, Mapping) for row in rows):
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        columns = [[row.get(name) for row in rows] for name in names]
+    elif all(isinstance(row, _COLLECTIONS) for row in rows):
+        columns = columns_of(rows[1:] if job.options.header else rows)
+        given = rows[0] if job.options.header else getattr(rows[0], "_fields", job.options.names)
+        names = list(given or range(len(columns)))
+    else:
+        raise InputError("Each row must be a list, a tuple or a dict of cells.")
+    sized = all(hasattr(column, "__len__") for column in columns)
+    if not sized or len(names) != len(columns) or len(set(map(len, columns))) > 1:
+        raise InputError("Every column must have a name, and a list of as many cells as the rest.")
+    named = names != list(range(len(names)))
+    cells = list(map(_series, columns))
+    return read_sheet(
+        SeriesSheet(names=names, named=named, cells=cells, textual=job.from_file), job
+    )
+
+
+def _eager(source: Any) -> pl.LazyFrame:
+    is_one_column = isinstance(source, pl.Series) or hasattr(source, "type")
+    return (pl.Series(source).to_frame() if is_one_column else pl.DataFrame(source)).lazy()
+
+
+def _series(cells: Any) -> pl.Series:
+    """Typed if the cells are of one kind, else left as objects."""
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
+        return pl.Series(cells)
+    cells = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+    kinds = set(map(type, cells)) - {type(None)}
+    if any(issubclass(kind, _COLLECTIONS) for kind in kinds):
+        lists = [list(cell) if isinstance(cell, _COLLECTIONS) else None for cell in cells]
+        if any(isinstance(cell, str) and cell for cell in cells):
+            raise InputError("A column holds both lists and text. Make every cell a list.")
+        alike = {type(item) for cell in lists for item in cell or ()} - {type(None)}
+        as_one_type = pl.List(pl.String) if str in alike else None
+        return pl.Series(lists, dtype=as_one_type, strict=False)
+    if dict in kinds:
+        return pl.Series([None if cell is None else str(cell) for cell in cells])
+    fits = kinds <= {int, float} and all(abs(cell or 0) < 2**53 for cell in cells if cell == cell)
+    if fits or kinds in ({str}, {bool}):
+        return pl.Series(cells, dtype=pl.Float64 if float in kinds else None, strict=False)
+    return pl.Series(cells, dtype=pl.Object)
+
+
+def _sample_of(cells: pl.Series) -> list[str]:
+    return as_text(cells).str.strip_chars().fill_null("").to_list()
+
+
+@dataclass(kw_only=True)
+class SeriesSheet(Sheet):
+    cells: Sequence[pl.Series]
+
+    def _sample(self, n_rows: int) -> list[Sequence[str]]:
+        return [_sample_of(column.head(n_rows)) for column in self.cells]
+
+    def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
+        yield [Column.of(self.cells[column]) for column in columns]
+
+
+@dataclass(kw_only=True)
+class PolarsSheet(Sheet):
+    frame: pl.LazyFrame
+
+    @classmethod
+    def of(cls, frame: pl.LazyFrame, *, textual: bool = False) -> PolarsSheet:
+        return cls(names=frame.collect_schema().names(), frame=frame, textual=textual)
+
+    def _sample(self, n_rows: int) -> list[Sequence[str]]:
+        return [_sample_of(column) for column in self.frame.head(n_rows).collect()]
+
+    def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
+        distinct = list(dict.fromkeys(columns))
+        wanted = self.frame.select(pl.nth(distinct))
+        is_empty = True
+        for batch in wanted.collect_batches(chunk_size=_CELLS_AT_ONCE // len(distinct)):
+            loaded = dict(zip(distinct, map(Column.of, batch), strict=True))
+            is_empty = False
+            yield [loaded[column] for column in columns]
+        if is_empty:
+            raise InputError("The data has no records.")
+
+
+@dataclass(kw_only=True)
+class PandasSheet(Sheet):
+    """Read through pandas itself, which needs no PyArrow and copes with mixed and sparse cells."""
+
+    frame: Any
+
+    @classmethod
+    def of(cls, source: Any) -> PandasSheet:
+        frame = source.to_frame() if source.ndim == 1 else source.copy(deep=False)
+        names, index = list(frame.columns), frame.index
+        if names and isinstance(names[0], tuple) and len({name[:-1] for name in names}) == 1:
+            names = [name[-1] for name in names]  # as `pivot_table` leaves them
+        sheet = cls(names=names, named=names != list(range(len(names))), frame=frame)
+        if index.names == [None] and np.array_equal(index, np.arange(len(index))):
+            return sheet
+        levels = [name or "" for name in index.names]
+        places = range(len(names), len(names) + len(levels))
+        return replace(sheet, names=names + levels, index=places)
+
+    def _column(self, place: int, rows: slice) -> Column:
+        level = place - self.frame.shape[1]
+        frame = self.frame
+        cells = frame.iloc[rows, place] if level < 0 else frame.index[rows].get_level_values(level)
+        if cells.dtype == bool:
+            return Column(pl.Series([False, True]), cells.to_numpy().view(np.int8))
+        try:
+            codes, values = cells.factorize()
+        except TypeError:  # lists
+            return Column.of(_series(cells))
+        distinct = _series(np.asarray(values) if values.dtype.kind in "biuf" else values.tolist())
+        return Column(distinct, codes).through(Column.of(distinct))
+
+    def _sample(self, n_rows: int) -> list[Sequence[str]]:
+        columns = (self._column(place, slice(n_rows)) for place in range(len(self.names)))
+        return [
+            column.by_row(np.array(_sample_of(column.values), object), "").tolist()
+            for column in columns
+        ]
+
+    def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
+        yield [self._column(column, slice(None)) for column in columns]

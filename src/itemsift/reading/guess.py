@@ -1,0 +1,152 @@
+"""Deciding a sheet's layout and the part that each column plays. In doubt, it asks."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+
+from itemsift.errors import InputError
+from itemsift.reading import clues
+from itemsift.reading.guess_long import Plan, list_separator, long_plan, seems_long
+from itemsift.reading.job import Job
+from itemsift.reading.sheet import Sheet
+
+__all__ = ["Plan", "plan_for"]
+
+
+def plan_for(sheet: Sheet, job: Job) -> Plan:
+    options = job.options
+    ids = [sheet.find(name) for name in options.id]
+    columns = _offered(sheet, ids, job)
+    layout = options.implied_layout
+    if layout == "long":
+        return long_plan(sheet, columns, ids, options)
+    labelling = [] if options.columns else _labelling(sheet, columns)
+    content = [place for place in columns if place not in labelling]
+    if layout is None and content:
+        if _is_onehot(sheet, content, job):
+            layout = "onehot"
+        elif _hold_baskets(sheet, content, bool(options.columns)):
+            layout = "baskets"
+        elif seems_long(sheet, columns, content, ids):
+            return long_plan(sheet, columns, ids, options)
+        else:
+            _refuse_baskets_among_others(sheet, content)
+    if layout in (None, "table"):
+        return Plan(
+            "table", [c for c in columns if sheet.names[c] != "" or any(sheet.sample[c])], ids
+        )
+    job.name(
+        "Left out as ids or sizes", (sheet.names[c] for c in labelling if any(sheet.sample[c]))
+    )
+    keys = [
+        place for place in labelling if clues.role_of(sheet.names[place]) in ("record", "owner")
+    ]
+    return Plan(str(layout), content, ids or keys[:1])
+
+
+def _offered(sheet: Sheet, ids: Sequence[int], job: Job) -> list[int]:
+    """The columns that may yield items. Names of columns are taken off the items to exclude."""
+    options = job.options
+    barred = {*ids, *sheet.index}
+    if options.implied_layout != "long":
+        barred.update(chain.from_iterable(map(sheet.matching, options.exclude)))
+        options.exclude = tuple(name for name in options.exclude if not sheet.matching(name))
+    chosen = dict.fromkeys(map(sheet.find, options.columns)) or range(len(sheet.names))
+    return [place for place in chosen if place not in barred]
+
+
+def _labelling(sheet: Sheet, columns: Sequence[int]) -> list[int]:
+    """Columns that number the rows, or count their items, or have neither name nor cells."""
+    found = [
+        place for place in columns if sheet.names[place] == "" and not any(sheet.sample[place])
+    ]
+    for place in columns if len(columns) > 1 else []:
+        name, cells = sheet.names[place], sheet.sample[place]
+        if place in found or len(set(cells)) < len(cells) or set(cells) <= clues.FLAGS | {""}:
+            continue
+        is_key = clues.is_index_name(name) or clues.role_of(name) in ("record", "owner")
+        is_key = is_key or (clues.is_key_name(name) and not clues.role_of(name))
+        is_run = all(map(str.isdecimal, cells)) and len(cells) > 4
+        is_run = is_run and all(int(cell) == int(cells[0]) + i for i, cell in enumerate(cells))
+        if is_key or (place == columns[0] and (is_run or _are_flags(sheet, columns[1:]))):
+            found.append(place)
+    rest = [place for place in columns if place not in found]
+    if len(rest) > 2:
+        sizes = [str(len(clues.filled(row))) for row in _rows(sheet, rest[1:])]
+        if sizes == list(sheet.sample[rest[0]][: len(sizes)]) and len(set(sizes)) > 1:
+            found.append(rest[0])
+    return found
+
+
+def _rows(sheet: Sheet, columns: Sequence[int]) -> list[tuple[str, ...]]:
+    return list(zip(*(sheet.sample[place][:300] for place in columns), strict=True))
+
+
+def _answers(sheet: Sheet, place: int) -> set[str]:
+    return {cell.lower() for cell in set(sheet.sample[place])}
+
+
+def _are_flags(sheet: Sheet, columns: Sequence[int]) -> bool:
+    allowed = clues.FLAGS | clues.MISSING
+    return len(columns) > 1 and all(_answers(sheet, place) <= allowed for place in columns)
+
+
+def _is_onehot(sheet: Sheet, columns: Sequence[int], job: Job) -> bool:
+    if job.options.missing == "item":
+        return False
+    markers = clues.MISSING | {str(marker).lower() for marker in job.options.na_values}
+    answers = [_answers(sheet, place) for place in columns]
+    values = set().union(*answers)
+    if values <= clues.FLAGS | markers and values - markers:
+        # Yes and no with gaps is a survey, where a no is an answer worth keeping.
+        return not any(cells & markers and cells & {"no", "n"} for cells in answers)
+    is_count = all(
+        value.removesuffix(".0").removeprefix("-").isdecimal() for value in values - markers
+    )
+    if not is_count or len(columns) < 2 or _hold_baskets(sheet, columns, False):
+        return False
+    cells = Counter(chain.from_iterable(sheet.sample[place] for place in columns))
+    nothing = markers | {"0", "0.0"}
+    emptiness = sum(n for cell, n in cells.items() if cell.lower() in nothing) / cells.total()
+    if emptiness < 0.4 or clues.share([cells & nothing for cells in answers]) < 0.9:
+        return False
+    if emptiness < 0.6:
+        raise InputError(
+            "Cannot tell whether these numbers count items or are the answers in a table. "
+            "Pass layout='onehot' or layout='table'."
+        )
+    return True
+
+
+def _hold_baskets(sheet: Sheet, columns: Sequence[int], chosen: bool) -> bool:
+    """Whether the columns are interchangeable places for items."""
+    if len(columns) < 2 or any(list_separator(sheet, place) for place in columns[:1]):
+        return False
+    rows, cells = _rows(sheet, columns), [sheet.sample[place] for place in columns]
+    stems = {clues.stem_of(sheet.names[place]) for place in columns}
+    is_numbered = len(stems) == 1 and None not in stems
+    repeating, padded = clues.repeating(rows), clues.padded(rows)
+    if is_numbered and clues.role_of(min(map(str, stems))) == "item":
+        return len(set(chain(*rows)) - clues.FLAGS) > 7 or repeating < 0.3
+    if any(map(clues.is_numeric, cells)):
+        is_whole = all(cell.isdecimal() for cell in clues.filled(list(chain(*rows))))
+        is_draw = is_whole and not repeating and clues.pooled(cells)
+        return is_draw and (not sheet.named or (len(rows) >= 30 and (is_numbered or chosen)))
+    if not sheet.named:
+        return repeating < 0.3 and (padded or clues.pooled(cells) or len(rows) < 10)
+    return repeating < 0.1 and clues.pooled(cells) and (is_numbered or padded)
+
+
+def _refuse_baskets_among_others(sheet: Sheet, columns: Sequence[int]) -> None:
+    stems = Counter(clues.stem_of(sheet.names[place]) for place in columns)
+    for stem in stems.keys() - {None, "column", ""}:
+        group = [place for place in columns if clues.stem_of(sheet.names[place]) == stem]
+        if len(group) > 2 and _hold_baskets(sheet, group, False):
+            others = [place for place in columns if place not in group]
+            raise InputError(
+                f"These columns seem to hold baskets: {sheet.listed(group)}. The others do not: "
+                f"{sheet.listed(others, 20)}. Pass layout='baskets' with columns=, or "
+                "layout='table'."
+            )

@@ -1,0 +1,82 @@
+"""Dropping and merging items, whatever layout they were read from."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.data.transactions import Transactions
+from itemsift.kernels.ragged import Ragged
+from itemsift.reading.job import Job, listed
+
+
+def pick(ids: Sequence[Any], records: Ints) -> list[Any]:
+    return [ids[record] for record in records.tolist()]
+
+
+def dropping(data: Transactions, items: Collection[Hashable], job: Job, why: str) -> Transactions:
+    if not items:
+        return data
+    unwanted = set(items)
+    wanted = np.fromiter((label not in unwanted for label in data.labels), bool, data.n_items)
+    job.dropped(np.count_nonzero(~wanted), "item", why)
+    return data.keeping(wanted)
+
+
+def renamed(data: Transactions, labels: Sequence[Hashable]) -> Transactions:
+    """With new labels, by code. Items that get the same one merge; None drops an item."""
+    data = replace(data, labels=labels)
+    if None in labels:
+        data = data.keeping(np.array([label is not None for label in labels]))
+    code_of = {label: code for code, label in enumerate(dict.fromkeys(data.labels))}
+    if len(code_of) == data.n_items:
+        return data
+    codes = np.fromiter(map(code_of.__getitem__, data.labels), np.int32)
+    rows = data.covers.transposed(data.n_records)
+    covers = Ragged(rows.starts, codes[rows.values]).transposed(len(code_of))
+    firsts = np.unique(codes, return_index=True)[1]
+    columns = data.columns and data.columns._replace(of_item=data.columns.of_item[firsts])
+    return replace(data, labels=list(code_of), covers=covers, columns=columns)
+
+
+def reconcile_spellings(data: Transactions, job: Job) -> Transactions:
+    """Merge the two Unicode forms of an accent; merge or report names that differ in case."""
+    try:
+        text = "".join(data.labels)  # type: ignore[arg-type]
+    except TypeError:
+        text = "".join(label for label in data.labels if type(label) is str)
+    if job.from_file and not unicodedata.is_normalized("NFC", text):
+        data = _merged(data, _twins(data, lambda label: unicodedata.normalize("NFC", label)))
+    twins = _twins(data, str.casefold) if text != text.casefold() else []
+    if not twins:
+        return data
+    examples = listed((" / ".join(map(str, group)) for group in twins), most=3)
+    if job.options.merge_case:
+        job.notes.append(f"Merged items that differ only in case: {examples}.")
+        return _merged(data, twins)
+    job.notes.append(f"Kept apart, though only case differs (merge_case=True merges): {examples}.")
+    return data
+
+
+def _twins(data: Transactions, key: Callable[[str], str]) -> list[list[Hashable]]:
+    """The groups of labels with one key, each led by its commonest spelling."""
+    keys = [key(label) if isinstance(label, str) else label for label in data.labels]
+    if len(set(keys)) == len(keys):
+        return []
+    groups: dict[Hashable, list[int]] = {k: [] for k, n in Counter(keys).items() if n > 1}
+    for code, shared in enumerate(keys):
+        groups.get(shared, []).append(code)
+    for codes in groups.values():
+        codes.sort(key=lambda code: (-data.counts[code], data.labels[code]))
+    return sorted([data.labels[code] for code in codes] for codes in groups.values())
+
+
+def _merged(data: Transactions, twins: list[list[Hashable]]) -> Transactions:
+    leader = {label: group[0] for group in twins for label in group}
+    return renamed(data, [leader.get(label, label) for label in data.labels])

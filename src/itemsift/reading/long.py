@@ -1,0 +1,92 @@
+"""The long layout: a row for each item of a record, or a list of items in one cell."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+
+from itemsift.arrays import Flags
+from itemsift.data.transactions import Transactions
+from itemsift.errors import InputError
+from itemsift.kernels.ragged import Ragged
+from itemsift.reading.attributes import is_marker
+from itemsift.reading.guess import Plan
+from itemsift.reading.job import Job
+from itemsift.reading.numbers import parse_numbers
+from itemsift.reading.records import Records
+from itemsift.reading.sheet import Column, Sheet, as_labels, as_text
+
+_LITERAL_ITEM = r""""[^"]*"|'[^']*'|[^,\s][^,]*"""
+
+
+def read_long(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
+    options = job.options
+    quantity = [] if options.quantity is None else [sheet.find(options.quantity)]
+    items, *others = sheet.load([*plan.items, *quantity, *plan.ids])
+    kept = _is_bought(others.pop(0), sheet, job) if quantity else np.ones(len(items.codes), bool)
+    if plan.ids:
+        identified = np.logical_and.reduce(
+            [key.by_row(~is_marker(key.values, options.na_values), False) for key in others]
+        )
+        job.dropped(np.count_nonzero(kept & ~identified), "line", "with no id")
+        records = Records.by_key(sheet, others, kept & identified)
+    elif quantity:
+        raise InputError("quantity= needs id=, the column that ties lines into records.")
+    else:
+        records = Records.by_row(sheet, len(kept), ())
+    del others
+
+    rows = np.arange(len(kept)) if records.of_row is None else records.of_row
+    job.dropped(np.count_nonzero((rows >= 0) & (items.codes < 0)), "blank item")
+    wanted = (rows >= 0) & (items.codes >= 0)
+    rows, codes = (rows, items.codes) if wanted.all() else (rows[wanted], items.codes[wanted])
+    if plan.split or items.values.dtype == pl.List:
+        lists, values = _split(items.values, plan.split)
+        taken = lists.take(codes)
+        rows, codes = np.repeat(rows, taken.lengths), taken.values
+    else:
+        values = items.values
+    covers = Ragged.from_pairs(rows, codes, records.n_records).transposed(len(values))
+    job.dropped(len(codes) - len(covers.values), "repeat", "of an item within a record")
+
+    ids = f"id: {sheet.listed(plan.ids)}; " if plan.ids else ""
+    other_columns = [place for place in range(len(sheet.names)) if place not in plan.items]
+    data = Transactions(
+        labels=as_labels(values, sheet.textual),
+        covers=covers,
+        summary=f"long data ({ids}item: {sheet.listed(plan.items)})",
+        **records.details(other_columns, options.na_values),
+    )
+    if not options.na_values:
+        job.name("Kept as items, unless named in na_values=", values.filter(is_marker(values, ())))
+    return data.keeping(data.counts > 0)
+
+
+def _is_bought(quantity: Column, sheet: Sheet, job: Job) -> Flags:
+    name = job.options.quantity
+    numbers = parse_numbers(quantity.values, name, job.options.decimal or sheet.decimal)
+    odd = np.flatnonzero(np.isnan(numbers) & ~is_marker(quantity.values, job.options.na_values))
+    if len(odd):
+        value = quantity.values[int(odd[0])]
+        raise InputError(f"The quantity column {name!r} holds {value!r}, which is not a number.")
+    bought: Flags = quantity.by_row(numbers > 0, False)
+    job.dropped(np.count_nonzero(~bought), "line", "with no quantity above zero")
+    return bought
+
+
+def _split(cells: pl.Series, split: str | None) -> tuple[Ragged, pl.Series]:
+    """The item codes in each cell, and the items."""
+    if cells.dtype != pl.List:
+        cells = as_text(cells)
+        if split == "," and cells.str.contains(r"(?s)^\[.*\]$").all():  # Python or JSON lists
+            quoted = cells.str.slice(1).str.head(-1).str.extract_all(_LITERAL_ITEM)
+            cells = quoted.list.eval(pl.element().str.replace(r"""^["'](.*)["']$""", "$1"))
+        else:
+            cells = cells.str.split(split or ",")
+    lengths = cells.list.len().fill_null(0).to_numpy().astype(np.int64)
+    flat = cells.filter(lengths > 0).explode()
+    if flat.dtype.is_nested():
+        raise InputError("The lists must hold items, not lists or objects.")
+    items = Column.of(flat)
+    owners, filled = np.repeat(np.arange(len(cells)), lengths), items.codes >= 0
+    return Ragged.from_pairs(owners[filled], items.codes[filled], len(cells)), items.values

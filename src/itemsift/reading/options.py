@@ -1,0 +1,131 @@
+"""The reading options, and the limits on input."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict
+
+from itemsift.errors import InputError, whole_number
+
+LAYOUTS = "baskets", "long", "onehot", "table"
+MAX_LINE_BYTES = 64 << 20
+MAX_COLUMNS = 100_000
+MAX_ITEMS = 50_000_000
+MAX_RECORDS = 2**31 - 1
+
+Binning = int | Literal["log"] | Sequence[float] | None
+Names = Hashable | Iterable[Hashable]  # one or several
+
+
+class ReadOptions(TypedDict, total=False):
+    """The keywords of `read`."""
+
+    layout: str | None
+    id: Names
+    item: Hashable
+    split: str | None
+    quantity: Hashable
+    columns: Names
+    exclude: Names
+    missing: str
+    na_values: Names
+    bins: Binning | Mapping[Any, Binning]
+    merge_case: bool
+    keep_empty: bool
+    sep: str | None
+    header: bool | None
+    encoding: str | None
+    decimal: str | None
+    sheet: str | int | None
+    names: Iterable[Hashable] | None
+    threads: int | None
+
+
+@dataclass(kw_only=True)
+class Options:
+    """The keywords of `read`, checked, with a tuple wherever several names may be given."""
+
+    layout: str | None = None
+    id: tuple[Hashable, ...] = ()
+    item: Hashable = None
+    split: str | None = None
+    quantity: Hashable = None
+    columns: tuple[Hashable, ...] = ()
+    exclude: tuple[Hashable, ...] = ()
+    missing: str = "unknown"
+    na_values: tuple[Hashable, ...] = ()
+    bins: Any = None
+    merge_case: bool = False
+    keep_empty: bool = False
+    sep: str | None = None
+    header: bool | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    sheet: str | int | None = None
+    names: tuple[Hashable, ...] = ()
+    threads: int | None = None
+
+    @classmethod
+    def checked(cls, keywords: Mapping[str, Any]) -> Options:
+        if unknown := keywords.keys() - ReadOptions.__annotations__:
+            known = ", ".join(ReadOptions.__annotations__)
+            raise InputError(f"There is no reading option {min(unknown)!r}. They are: {known}.")
+        return cls(**{name: value for name, value in keywords.items() if value is not None})
+
+    def __post_init__(self) -> None:
+        for name in "id", "columns", "exclude", "na_values", "names":
+            value = getattr(self, name)
+            several = isinstance(value, Iterable) and not isinstance(value, str)
+            setattr(self, name, tuple(value) if several else (value,))
+        self._choice("layout", *LAYOUTS, None)
+        self._choice("missing", "unknown", "absent", "item")
+        self._choice("decimal", ".", ",", None)
+        self._choice("header", True, False, None)
+        if self.threads is not None:
+            whole_number("threads", self.threads)
+        if self.sep is not None:
+            sep = self.sep = _SEPARATOR_NAMES.get(str(self.sep), str(self.sep))
+            if len(sep) != 1 or not sep.isascii() or sep in '"\r\n\0':
+                raise InputError(f"sep must be one character, 'tab' or 'space', not {sep!r}.")
+        if self.split is not None and not (isinstance(self.split, str) and self.split):
+            raise InputError(f"split must be the text between two items, not {self.split!r}.")
+        self._check_layout()
+
+    @property
+    def implied_layout(self) -> str | None:
+        """The layout that was given, or the only one that takes the other options."""
+        return self.layout or next(iter(self._layout_specific().values()), None)
+
+    @property
+    def named_columns(self) -> list[Hashable]:
+        """The columns that the options certainly refer to."""
+        named = [*self.id, self.item, self.quantity, *self.columns]
+        named += self.bins if isinstance(self.bins, Mapping) else []
+        return [name for name in named if name is not None]
+
+    def _layout_specific(self) -> dict[str, str]:
+        layout_of = {"item": "long", "split": "long", "quantity": "long", "bins": "table"}
+        return {name: only for name, only in layout_of.items() if getattr(self, name) is not None}
+
+    def _check_layout(self) -> None:
+        for name, layout in self._layout_specific().items():
+            if layout != self.implied_layout:
+                raise InputError(f"{name}= is for layout {layout!r}, not {self.implied_layout!r}.")
+
+    def _choice(self, name: str, *allowed: object) -> None:
+        if (value := getattr(self, name)) not in allowed:
+            listed = ", ".join(repr(choice) for choice in allowed if choice is not None)
+            raise InputError(f"{name} must be one of {listed}, not {value!r}.")
+
+
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "\\s+": " "}
+
+
+def check_size(n_records: int, n_items: int) -> None:
+    if n_records > MAX_RECORDS:
+        raise InputError(f"The data has more than {MAX_RECORDS:,} records, which is the limit.")
+    if n_items > MAX_ITEMS:
+        raise InputError(
+            f"The data has more than {MAX_ITEMS:,} distinct items, which is the limit."
+        )
