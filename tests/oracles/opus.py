@@ -9,8 +9,8 @@ Every itemset that occurs is scored over every partition, so keep to about 10 it
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
-from itertools import combinations
+from functools import cache, cached_property
+from itertools import combinations, permutations
 from math import comb, log10
 
 
@@ -70,7 +70,7 @@ class Score:
     n_domain: int  # those that the itemset was judged on
     splits: tuple
 
-    @property
+    @cached_property
     def expected(self):
         return max(split.expected for split in self.splits)
 
@@ -82,7 +82,7 @@ class Score:
     def lift(self):
         return self.count / self.expected
 
-    @property
+    @cached_property
     def p(self):
         return max(split.p for split in self.splits)
 
@@ -90,8 +90,11 @@ class Score:
         """`measure` is a name, or a function of the supports of the itemset and its two parts."""
         if isinstance(measure, str):
             return getattr(self, measure)
-        counts = [(self.count, split.left_count, split.right_count) for split in self.splits]
-        return min(measure(*(Fraction(c, self.n_domain) for c in three)) for three in counts)
+        return min(
+            measure(*(Fraction(count, self.n_domain) for count in (self.count, *parts)))
+            for split in self.splits
+            for parts in permutations((split.left_count, split.right_count))
+        )
 
 
 class Oracle:
@@ -114,6 +117,7 @@ class Oracle:
         ]
         self.cover = cache(self.cover)
         self.score = cache(self.score)
+        self.redundant = cache(self.redundant)
 
     def cover(self, items):
         return frozenset(row for row in self.rows if self.records[row].issuperset(items))
