@@ -34,6 +34,10 @@ class Partition:
     def p_value(self) -> float:
         return float(10**self.log10_p)
 
+    def passes(self, log10_critical_value: float) -> bool:
+        critical = log10_critical_value
+        return self.log10_p <= critical or math.isclose(self.log10_p, critical)
+
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
@@ -119,9 +123,7 @@ class Explanation:
 
     def _test(self) -> str:
         test = self.partition
-        passes = test.log10_p <= self.log10_critical_value or math.isclose(
-            test.log10_p, self.log10_critical_value
-        )
+        passes = test.passes(self.log10_critical_value)
         return (
             f"occurs in {plural(test.count, 'record')}, where {test.expected:,.1f} would be expected "
             f"if {braces(test.left)} and {braces(test.right)} were independent{self.conditions} "

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,9 +14,13 @@ from itemsift.opus.explainer import Explainer
 from itemsift.opus.explanation import Explanation
 from itemsift.opus.pool import COUNT, LEVERAGE, LIFT, LOG_P, VALUE, Ranking
 from itemsift.opus.question import Names, Question
+from itemsift.results.files import FilePath
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.run import Run
 from itemsift.results.table import Column, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Found(Itemsets):
@@ -38,6 +42,18 @@ class Found(Itemsets):
         if itemsets.data is not self.data:
             raise InputError("These itemsets are from another search. Use `explain` for each.")
         return self._explainer.explain_all(itemsets.codes)
+
+    def to_html(self, path: FilePath | None = None) -> str | None:
+        """Write a report: one file that works offline. Without a path, return the text."""
+        return self._export("html", path)
+
+    def plot(
+        self, path: FilePath | None = None, *, kind: str = "network", n: int | None = None
+    ) -> "Figure":
+        """Draw the first `n` itemsets as a "network" or as "bars", and save to any path given."""
+        from itemsift.explorer.plot import plot
+
+        return plot(self, path, kind, n)
 
     def appendices(self) -> Mapping[str, Table[Any]]:
         return {"rejected": self.rejected}

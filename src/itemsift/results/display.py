@@ -31,8 +31,8 @@ def write_table(table: Table[Any], file: BinaryIO) -> None:
         file.write(f"{block}\n".encode())
 
 
-def html_preview(table: Table[Any]) -> str:
-    shown, names = table[:PREVIEW_ROWS], shown_columns(table)
+def html_preview(table: Table[Any], n_rows: int = PREVIEW_ROWS) -> str:
+    shown, names = table[:n_rows], shown_columns(table)
     sides = ["right" if is_numeric(table, name) else "left" for name in names]
 
     def row(tag: str, texts: Sequence[str]) -> str:

@@ -23,6 +23,7 @@ FORMATS = {
     "csv": Format(".csv", "itemsift.results.writers:write_csv"),
     "json": Format(".json", "itemsift.results.writers:write_json"),
     "parquet": Format(".parquet", "itemsift.results.writers:write_parquet"),
+    "html": Format(".html", "itemsift.explorer.report:write_html"),
 }
 
 

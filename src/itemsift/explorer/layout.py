@@ -1,0 +1,83 @@
+"""Placing labelled boxes so that linked ones are near and none overlap. Lengths are in pixels."""
+
+from collections import Counter
+
+import numpy as np
+
+from itemsift.arrays import Floats, Ints
+
+WIDTH = 900
+_GAP = np.array([12.0, 14.0])  # between boxes
+_GROUP_GAP = 26
+_SETTLING_STEPS = 150
+
+
+def arrange(sizes: Floats, links: Ints) -> tuple[Floats, Ints]:
+    """Each box's centre, and the number of its connected group. The largest group comes first."""
+    distances, degrees = _distances(len(sizes), links), np.bincount(links.ravel())
+    leaders = np.isfinite(distances).argmax(1)  # each group's first box
+    centres, groups = np.empty_like(sizes), np.empty(len(sizes), int)
+    filled = np.zeros(WIDTH + _GROUP_GAP)  # how far down each column of pixels is taken
+    for group, (leader, _) in enumerate(Counter(leaders.tolist()).most_common()):
+        members = np.flatnonzero(leaders == leader)
+        boxes, shape = sizes[members], _shape(distances[np.ix_(members, members)])
+        places = _separated(shape * _room(boxes, degrees[members].mean()), boxes)
+        places -= (places - boxes / 2).min(0)
+        width, height = (places + boxes / 2).max(0).astype(int) + _GROUP_GAP
+        tops = np.lib.stride_tricks.sliding_window_view(filled, width).max(1)
+        left = tops.argmin()
+        centres[members], groups[members] = places + np.array([left, tops[left]]), group
+        filled[left : left + width] = tops[left] + height
+    return centres, groups
+
+
+def _distances(n: int, links: Ints) -> Floats:
+    """The shortest paths (Floyd and Warshall). Links between busy boxes are long, to part them."""
+    distances = np.where(np.eye(n, dtype=bool), 0, np.inf)
+    lengths = np.bincount(links.ravel())[links].min(1) ** 0.45
+    distances[links[:, 0], links[:, 1]] = distances[links[:, 1], links[:, 0]] = lengths
+    for via in range(n):
+        np.minimum(distances, distances[:, via, None] + distances[via], out=distances)
+    return distances
+
+
+def _shape(distances: Floats) -> Floats:
+    """Points in a centred unit square that follow the distances, by stress majorization."""
+    if len(distances) == 2:
+        return np.array([[0, -0.5], [0, 0.5]])
+    weights = np.where(distances > 0, np.maximum(distances, 1) ** -2, 0)
+    points = np.random.default_rng(0).normal(size=(len(distances), 2)) @ [1, 1j]
+    for _ in range(_SETTLING_STEPS):
+        apart = points[:, None] - points
+        wanted = points + apart * (distances / (np.abs(apart) + 1e-9))
+        points = (weights * wanted).sum(1) / weights.sum(1)
+    points -= points.mean()
+    points /= np.exp(0.5j * np.angle((points**2).sum()))  # the long way lies across
+    places = np.column_stack([points.real, points.imag])
+    places -= (places.max(0) + places.min(0)) / 2
+    return np.divide(places, np.maximum(np.ptp(places, axis=0), 0.5))
+
+
+def _room(sizes: Floats, links_per_box: float) -> Floats:
+    """The width and height to spread over: more for big boxes, and where many lines must pass."""
+    boxes_across = (np.sqrt(len(sizes)) - 0.4) * links_per_box**0.25
+    room = (sizes.mean(0) + _GAP) * boxes_across * np.array([1.0, 1.3])
+    return np.minimum(room, [WIDTH - sizes[:, 0].max(), np.inf])
+
+
+def _separated(places: Floats, sizes: Floats) -> Floats:
+    """From the middle outwards, each box moves to the nearest spot that is free."""
+    places, placed = places.copy(), []
+    for box in np.argsort(np.linalg.norm(places, axis=1)).tolist():
+        clearance = (sizes[placed] + sizes[box]) / 2 + _GAP
+        beside = places[placed, None] + clearance[:, None] * np.array([[1], [-1]])
+        xs, ys = np.vstack([places[box], beside.reshape(-1, 2)]).T
+        xs = xs[np.abs(xs) <= (WIDTH - sizes[box, 0]) / 2 + 1e-6]
+        across = np.abs(xs[:, None] - places[placed, 0]) < clearance[:, 0] - 1e-6
+        down = np.abs(ys[:, None] - places[placed, 1]) < clearance[:, 1] - 1e-6
+        taken = across.astype(np.float32) @ down.T > 0
+        moved = np.hypot(xs[:, None] - places[box, 0], 1.5 * (ys - places[box, 1]))
+        x, y = np.unravel_index(np.where(taken, np.inf, moved).argmin(), moved.shape)
+        places[box] = xs[x], ys[y]
+        placed.append(box)
+    return places

@@ -1,0 +1,83 @@
+"""The map of the best itemsets: a box for each item, and a line where two share an itemset."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from itemsift.explorer.layout import arrange
+from itemsift.results.cells import width
+from itemsift.results.itemsets import Itemsets
+from itemsift.text import printable
+
+MOST_ITEMSETS = 100
+_MOST_ITEMS = 250
+_LINE_LENGTH, _MOST_LINES = 18, 3
+_LINE_HEIGHT, _PADDING, _MARGIN = 14, 8, 6
+
+
+@dataclass
+class Node:
+    name: str
+    label: list[str]  # the name in lines, cut short if need be
+    x: float
+    y: float
+    width: float
+    height: float
+    group: int
+
+
+@dataclass
+class Link:
+    ends: tuple[int, int]
+    thickness: float  # follows the measure of the best itemset that holds both
+
+
+@dataclass
+class Network:
+    n_itemsets: int
+    nodes: list[Node]
+    links: list[Link]
+    width: float
+    height: float
+
+
+def network(itemsets: Itemsets, n: int = MOST_ITEMSETS) -> Network:
+    """The network of the first `n` itemsets, or of as many as leave it few enough items."""
+    top, numbers, best = itemsets[:n], dict[str, int](), dict[tuple[int, int], float]()
+    measure = "value" if "value" in top.columns else top.run.options["measure"]
+    values, n_drawn = np.nan_to_num(top[measure]).clip(0), 0
+    for items, value in zip(top["items"], values / (values.max(initial=0) or 1), strict=True):
+        if len(numbers) >= _MOST_ITEMS:
+            break
+        members = sorted(numbers.setdefault(str(item), len(numbers)) for item in items)
+        for ends in combinations(members, 2):
+            best.setdefault(ends, round(1 + 4 * value**2, 1))
+        n_drawn += 1
+    if not numbers:
+        return Network(0, [], [], 1, 1)
+    labels = list(map(_label_lines, numbers))
+    sizes = np.array(list(map(_box_size, labels)))
+    centres, groups = arrange(sizes, np.array(list(best)))
+    centres = centres.round(1) + _MARGIN
+    boxes = zip(
+        numbers, labels, *centres.T.tolist(), *sizes.T.tolist(), groups.tolist(), strict=True
+    )
+    nodes, links = [Node(*box) for box in boxes], [Link(*link) for link in best.items()]
+    return Network(n_drawn, nodes, links, *((centres + sizes / 2).max(0) + _MARGIN).tolist())
+
+
+def _label_lines(name: str) -> list[str]:
+    """The name in a few short lines. `column=value` breaks after its sign."""
+    text, length, most = printable(name), _LINE_LENGTH, _MOST_LINES
+    parts = re.split("(?<==)", text, maxsplit=1) if len(text) > length else [text]
+    lines = [line for part in parts for line in textwrap.wrap(part, length)] or [""]
+    return lines if len(lines) <= most else [*lines[: most - 1], f"{lines[most - 1]}…"]
+
+
+def _box_size(lines: list[str]) -> tuple[float, float]:
+    """Enough room for 12-pixel text, in which capitals, `m` and `w` are the wide letters."""
+    longest = max(6.2 * width(line) + 2.4 * len(re.findall("[A-Zmw]", line)) for line in lines)
+    return round(longest) + 2.0 * _PADDING, len(lines) * _LINE_HEIGHT + _PADDING + 2

@@ -1,0 +1,11 @@
+// Starts the report. Each view registers itself when it is imported.
+
+import { $ } from "dom.js";
+import { showResult } from "state.js";
+import "header.js";
+import "filters.js";
+import "table.js";
+import "detail.js";
+import "network.js";
+
+showResult(JSON.parse($("#result").textContent));

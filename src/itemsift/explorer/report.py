@@ -1,0 +1,59 @@
+"""The page as one file, which needs nothing else."""
+
+import json
+from importlib.resources import files
+from string import Template
+from typing import Any, BinaryIO
+from urllib.parse import quote
+
+from itemsift.explorer.content import Json, content
+from itemsift.opus.found import Found
+from itemsift.results.display import html_preview
+from itemsift.results.table import Table
+
+_PAGE = files("itemsift.explorer") / "page"
+
+
+def write_html(table: Table[Any], file: BinaryIO) -> None:
+    """The report for a result of `mine`. Any other result is a plain table in the same style."""
+    if isinstance(table, Found):
+        html = page(content(table))
+    else:
+        html = _document(f'<main class="card plain">{html_preview(table, len(table))}</main>')
+    file.write(html.encode())
+
+
+def page(result: Json, *, live: bool = False) -> str:
+    """Scripts stay modules: an import map gives each file's text as its address."""
+    folders = ["", "live/"] if live else [""]
+    modules = {
+        name: f"data:text/javascript,{quote(text)}"
+        for folder in folders
+        for name, text in _sources(folder, ".js").items()
+    }
+    body = Template(_text("report.html")).substitute(
+        controls=_text("live/controls.html") if live else "",
+        modules=_script_json({"imports": modules}),
+        result=_script_json(result),
+        main="live/main.js" if live else "main.js",
+    )
+    return _document(body)
+
+
+def _document(body: str) -> str:
+    styles = "\n".join(_sources("styles/", ".css").values())
+    return Template(_text("document.html")).substitute(styles=styles, body=body)
+
+
+def _sources(folder: str, extension: str) -> dict[str, str]:
+    names = sorted(folder + file.name for file in (_PAGE / folder).iterdir())
+    return {name: _text(name) for name in names if name.endswith(extension)}
+
+
+def _text(name: str) -> str:
+    return (_PAGE / name).read_text("utf-8")
+
+
+def _script_json(value: object) -> str:
+    """JSON in which no name can close the script element."""
+    return json.dumps(value, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
