@@ -71,6 +71,8 @@ def read_source(args: Namespace, file: str | None = None) -> Dataset:
     from itemsift.reading import as_dataset
 
     options = {name: getattr(args, name) for name in _OPTIONS}
+    markers = args.na_values or []
+    options["na_values"] = markers + [part for text in markers for part in text.split(",")]
     options["bins"] = _bins(args.bins or [])
     return as_dataset(file or args.file, **options, threads=getattr(args, "threads", None))
 

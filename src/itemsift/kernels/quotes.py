@@ -7,11 +7,11 @@ from itemsift.kernels.jit import kernel
 
 # What a separator and a line end inside quotes become.
 HIDDEN_SEPARATOR, HIDDEN_NEWLINE = 0x1F, 0x1E
-_NEWLINE, _RETURN, _SPACE = b"\n\r "
+_NEWLINE, _RETURN, _SPACE, _QUOTE = b'\n\r "'
 
 
 @kernel
-def unquote(text: Bytes, separator: int, quote: int, plain: Bytes) -> tuple[int, int]:
+def unquote(text: Bytes, separator: int, plain: Bytes) -> tuple[int, int]:
     """Copy whole lines into `plain`. Returns the number of bytes read and written.
 
     A quote opens only at the start of a cell and closes only at its end, so `12" pizza` and
@@ -21,13 +21,13 @@ def unquote(text: Bytes, separator: int, quote: int, plain: Bytes) -> tuple[int,
     while read < len(text):
         while text[read] == _SPACE and separator != _SPACE:
             read += 1
-        if text[read] == quote:
+        if text[read] == _QUOTE:
             inside, end, one_line = read + 1, written, True
             while inside < len(text):
                 byte = text[inside]
                 inside += 1
-                if byte == quote:
-                    if text[inside] != quote:
+                if byte == _QUOTE:
+                    if text[inside] != _QUOTE:
                         break
                     inside += 1
                 elif byte == separator:

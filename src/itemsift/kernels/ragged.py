@@ -36,7 +36,7 @@ class Ragged(NamedTuple):
     @classmethod
     def from_pairs(cls, rows: Ints, values: Ints, n_rows: int) -> Ragged:
         """With `values[i]` in row `rows[i]`, in the order given."""
-        rows, values = (np.require(array, np.int32, "CW") for array in (rows, values))
+        rows, values = (np.require(array, np.int32, ["C", "W"]) for array in (rows, values))
         result = cls.from_lengths(np.bincount(rows, minlength=n_rows), np.empty_like(values))
         _scatter_pairs(rows, values, result.values, result.starts[:-1].copy())
         return result

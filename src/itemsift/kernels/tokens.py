@@ -33,6 +33,8 @@ class Vocabulary:
         """A space as the separator includes tabs. `trim` takes white space off each token."""
         self._separators = ord(separator), _TAB if separator == " " else ord(separator)
         self._trim = trim
+        self._table: _Table
+        self.size = 0
         self._clear(1 << 16, np.empty(0, np.uint8))
 
     @property

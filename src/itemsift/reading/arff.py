@@ -36,7 +36,9 @@ class _ArffSheet(Sheet):
 
     def _column(self, attribute: _Attribute) -> Column:
         spellings = Column.of(pl.Series([attribute.default, *attribute.cells]))
-        values = Column.of(pl.Series([_unquoted(cell) for cell in spellings.values], dtype=str))
+        values = Column.of(
+            pl.Series([_unquoted(cell) for cell in spellings.values], dtype=pl.String)
+        )
         column = spellings.through(values)
         codes = np.full(self.n_rows, column.codes[0])
         codes[attribute.rows] = column.codes[1:]

@@ -6,8 +6,8 @@ They need only the column's distinct values and their counts, so any engine can 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,7 +15,7 @@ import polars as pl
 from itemsift.arrays import Flags, Floats, Ints
 from itemsift.errors import InputError
 from itemsift.reading import clues
-from itemsift.reading.bins import DEFAULT_BINS, cut
+from itemsift.reading.bins import DEFAULT_BINS, Bins, bins_for
 from itemsift.reading.numbers import parse_numbers
 from itemsift.reading.options import Options
 from itemsift.reading.sheet import Column, as_text
@@ -24,75 +24,114 @@ MOST_CATEGORIES = 12  # a column with more distinct numbers is binned
 UNKNOWN, ABSENT = -1, -2
 
 
-@dataclass
-class Attribute:
-    """The items of one column."""
+class Items(NamedTuple):
+    """What the values of a column stand for: a place in `labels`, UNKNOWN or ABSENT."""
 
-    labels: list[str] = field(default_factory=list)
-    of_value: Ints = field(default_factory=lambda: np.empty(0, np.int32))  # a place in `labels`,
-    of_blank: int = ABSENT  # or UNKNOWN or ABSENT
+    labels: list[str]
+    of_value: Ints
+    of_blank: int
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How a column's values become items, in this data or any other."""
+
+    name: Hashable
+    missing: str
+    na_values: tuple[Hashable, ...]
+    decimal: str | None
+    is_numeric: bool = False
+    bins: Bins | None = None
+    left_out: bool = False
     remark: str | None = None  # what the summary says of the column
+
+    def items(self, values: pl.Series, likely_decimal: str | None = None) -> Items:
+        """`values` are distinct and not blank."""
+        known = ~is_marker(values, self.na_values)
+        cells = self.cells(values.filter(known), likely_decimal)
+        names = cells.values.to_list()
+        if self.missing == "item":
+            names += [] if "missing" in names else ["missing"]
+            of_blank = names.index("missing")
+        else:
+            of_blank = UNKNOWN if self.missing == "unknown" else ABSENT
+        of_value = np.full(len(values), of_blank, np.int32)
+        of_value[known] = cells.codes
+        return Items([f"{self.name}={name}" for name in names], of_value, of_blank)
+
+    def cells(self, values: pl.Series, likely_decimal: str | None) -> Column:
+        """What follows `name=` for each known value."""
+        if self.bins is None:
+            text = as_text(values)
+            if self.is_numeric:
+                text = text.str.replace(r"^(-?\d+),(\d\d?)$", "$1.$2")
+                text = text.str.replace(r"^(-?\d+)\.0$", "$1")
+            return Column.of(text)
+        numbers = parse_numbers(values, self.name, self.decimal, likely_decimal)
+        is_word = np.isnan(numbers)
+        words = as_text(values.filter(is_word))
+        codes = self.bins.of(numbers)
+        codes[is_word] = len(self.bins.labels) + np.arange(len(words))
+        spellings = pl.Series([*self.bins.labels, *words])
+        return Column(spellings, codes).through(Column.of(spellings))
 
 
 def is_marker(values: pl.Series, na_values: Iterable[Hashable]) -> Flags:
     """Which values stand for a missing one."""
+    extra = [str(marker).strip() + ending for marker in na_values for ending in ("", ".0")]
+    if values.dtype.is_numeric() and not extra:
+        return np.zeros(len(values), bool)
     text = as_text(values)
-    extra = [str(marker).strip() for marker in na_values]
-    extra += [marker + ".0" for marker in extra]
     return (text.str.to_lowercase().is_in(list(clues.MISSING)) | text.is_in(extra)).to_numpy()
 
 
-def attribute_of(
+def rule_for(
     name: Hashable,
     values: pl.Series,
     counts: Ints,
     n_records: int,
     options: Options,
-    *,
     likely_decimal: str | None = None,
-) -> Attribute:
-    """`values` are distinct and not blank. Keys of `options.bins` are exact column names."""
+) -> Rule:
+    """`values` are distinct and not blank. `options` must spell the column's name exactly."""
+    rule = Rule(name, options.missing, options.na_values, options.decimal)
     known = ~is_marker(values, options.na_values) & (counts > 0)
     values, counts = values.filter(known), counts[known]
     if not len(values):
-        return Attribute(remark="Left out as empty")
-    numbers = _amounts(name, values, counts, options, likely_decimal)
-    is_chosen = name in options.columns or name in _by_column(options.bins)
+        return replace(rule, left_out=True, remark="Left out as empty")
+    numbers = _amounts(name, values, options, likely_decimal)
+    is_chosen = name in options.columns or name in _by_column(options)
     if not is_chosen and (reason := _reason_to_leave_out(name, numbers, counts)):
-        return Attribute(remark=reason)
-
-    cells, remark = _cells(name, values, numbers, counts, options)
-    labels = [f"{name}={cell}" for cell in cells.values]
-    of_blank = {"unknown": UNKNOWN, "absent": ABSENT, "item": len(labels)}[options.missing]
-    if len(labels) == 1 and counts.sum() < n_records:
-        of_blank, remark = ABSENT, "Presence flags, where a blank means absent"
-    elif options.missing == "item":
-        labels.append(f"{name}=missing")
-        of_blank = labels.index(labels[-1])
-    of_value = np.full(len(known), of_blank, np.int32)
-    of_value[known] = cells.codes
-    return Attribute(labels, of_value, of_blank, remark)
+        return replace(rule, left_out=True, remark=reason)
+    rule = replace(rule, is_numeric=numbers is not None)
+    if numbers is not None and (binning := _binning(name, numbers, options)) is not None:
+        is_number = ~np.isnan(numbers)
+        bins = bins_for(numbers[is_number], counts[is_number], binning, name)
+        remark = "Binned" if is_number.all() else "Binned, but for values that are not numbers"
+        return replace(rule, bins=bins, remark=remark)
+    if counts.sum() < n_records and len(rule.cells(values, likely_decimal).values) == 1:
+        return replace(rule, missing="absent", remark="Presence flags, where a blank means absent")
+    return rule
 
 
-def _by_column(bins: Any) -> Mapping[Hashable, Any]:
-    return bins if isinstance(bins, Mapping) else {}
+def _by_column(options: Options) -> Mapping[Hashable, Any]:
+    return options.bins if isinstance(options.bins, Mapping) else {}
 
 
 def _amounts(
-    name: Hashable, values: pl.Series, counts: Ints, options: Options, likely: str | None
+    name: Hashable, values: pl.Series, options: Options, likely_decimal: str | None
 ) -> Floats | None:
     """The values as numbers, NaN for a few that are not; None for a column of names or codes."""
-    is_asked = _by_column(options.bins).get(name) is not None
-    if values.dtype == pl.Boolean and not is_asked:
-        return None
-    numbers = parse_numbers(values, name, options.decimal, likely)
+    numbers = parse_numbers(values, name, options.decimal, likely_decimal)
     n_words = np.count_nonzero(np.isnan(numbers))
-    if is_asked:
+    if _by_column(options).get(name) is not None:
         if n_words == len(values):
             raise InputError(f"The column {name!r} holds no numbers, so it cannot be binned.")
         return numbers
     is_code = values.dtype == pl.String and values.str.contains(r"^0\d+$").any()
-    return None if is_code or n_words > len(values) / 5 else numbers
+    return (
+        None if is_code or n_words > max(1, len(values) / 5) or n_words == len(values) else numbers
+    )
 
 
 def _reason_to_leave_out(name: Hashable, numbers: Floats | None, counts: Ints) -> str | None:
@@ -107,27 +146,10 @@ def _reason_to_leave_out(name: Hashable, numbers: Floats | None, counts: Ints) -
     return "Left out as free text or ids" if is_text else None
 
 
-def _cells(
-    name: Hashable, values: pl.Series, numbers: Floats | None, counts: Ints, options: Options
-) -> tuple[Column, str | None]:
-    """What follows `name=` for each value."""
-    if numbers is None:
-        return Column.of(as_text(values)), None
-    is_number = ~np.isnan(numbers)
-    if name in _by_column(options.bins):
-        binning = options.bins[name]
-    elif len(np.unique(numbers[is_number])) > MOST_CATEGORIES and not clues.is_key_name(name):
-        is_general = options.bins is not None and not isinstance(options.bins, Mapping)
-        binning = options.bins if is_general else DEFAULT_BINS
-    else:
-        binning = None
-    if binning is None:
-        text = as_text(values).str.replace(r"^(-?\d+),(\d\d?)$", "$1.$2")
-        return Column.of(text.str.replace(r"^(-?\d+)\.0$", "$1")), None
-    bins, labels = cut(numbers[is_number], counts[is_number], binning, name)
-    words = as_text(values.filter(~is_number))
-    codes = np.empty(len(values), np.int32)
-    codes[is_number], codes[~is_number] = bins, len(labels) + np.arange(len(words))
-    spellings = pl.Series([*labels, *words])
-    remark = "Binned, beside some values that are not numbers" if len(words) else "Binned"
-    return Column(spellings, codes).through(Column.of(spellings)), remark
+def _binning(name: Hashable, numbers: Floats, options: Options) -> Any:
+    if name in _by_column(options):
+        return options.bins[name]
+    if len(np.unique(numbers[~np.isnan(numbers)])) <= MOST_CATEGORIES or clues.is_key_name(name):
+        return None
+    is_general = options.bins is not None and not isinstance(options.bins, Mapping)
+    return options.bins if is_general else DEFAULT_BINS

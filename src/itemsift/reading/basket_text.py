@@ -36,7 +36,7 @@ def read_basket_text(
     if scan.has_odd_characters:
         data = renamed(data, [text.restored(str(label)) or None for label in data.labels])
     job.dropped(scan.n_blank, "blank line")
-    job.guessed = job.options.layout is None
+    job.guessed = job.options.layout is None and job.options.like is None
     return dropping(data, padding, job, "used as padding")
 
 
@@ -54,6 +54,7 @@ class BasketScan:
     def __init__(self, sep: str, *, trim: bool, keep_empty: bool) -> None:
         self._new_vocabulary = partial(Vocabulary, sep, trim=trim)
         self._keep_empty = keep_empty
+        self._vocabulary: Vocabulary
         self._parts: list[tuple[Ragged, Ints, int]] = []
         self._n_records = self.n_blank = 0
 

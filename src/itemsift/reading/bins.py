@@ -6,7 +6,7 @@ import math
 from collections.abc import Hashable, Iterable
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,23 +16,41 @@ from itemsift.errors import InputError
 DEFAULT_BINS = 5
 
 
-def cut(numbers: Floats, counts: Ints, binning: Any, name: Hashable) -> tuple[Ints, list[str]]:
-    """The bin of each number, and the bins' labels. `binning` is a count, edges or `"log"`."""
+class Bins(NamedTuple):
+    edges: list[float]  # each is the least number of a bin; the first bin has none
+    labels: list[str]
+
+    def of(self, numbers: Floats) -> Ints:
+        return np.searchsorted(self.edges, numbers, "right")
+
+
+def bins_for(numbers: Floats, counts: Ints, binning: Any, name: Hashable) -> Bins:
+    """`binning` is a number of bins, their edges or `"log"`."""
     is_whole = bool(np.all(numbers == np.floor(numbers)))
     if isinstance(binning, str) and binning == "log":
-        return _by_logarithm(numbers)
-    if isinstance(binning, Integral) and not isinstance(binning, bool) and int(binning) >= 2:
-        values, places = np.unique(numbers, return_inverse=True)
-        starts = _equal_shares(np.bincount(places, counts), int(binning))
-        edges = [_edge_between(values[start - 1], values[start], is_whole) for start in starts]
-        labels = _labels(edges, is_whole)
-        for place, (start, stop) in enumerate(pairwise([0, *starts, len(values)])):
-            if stop - start == 1:
-                labels[place] = _spelled(values[start])
-    else:
-        edges = _given_edges(binning, name)
-        labels = _labels(edges, is_whole and all(edge.is_integer() for edge in edges))
-    return np.searchsorted(edges, numbers, "right"), labels
+        return _by_logarithm()
+    if isinstance(binning, Integral) and int(binning) >= 2:
+        return _by_frequency(numbers, counts, int(binning), is_whole)
+    edges = _given_edges(binning, name)
+    return Bins(edges, _labels(edges, is_whole and all(edge.is_integer() for edge in edges)))
+
+
+def _by_frequency(numbers: Floats, counts: Ints, n_bins: int, is_whole: bool) -> Bins:
+    values, places = np.unique(numbers, return_inverse=True)
+    bounds = _equal_shares(np.bincount(places, counts).astype(np.int64), n_bins)
+    lone = {start for start, stop in pairwise(bounds) if stop - start == 1}
+    edges = []
+    for start in bounds[1:-1]:
+        below, above = float(values[start - 1]), float(values[start])
+        if is_whole and (start in lone or start - 1 in lone):
+            edges.append(above if start in lone else min(below + 1, above))
+        else:
+            edges.append(_roundest(below, above, is_whole))
+    labels = _labels(edges, is_whole)
+    for place, start in enumerate(bounds[:-1]):
+        if start in lone:
+            labels[place] = _spelled(values[start])
+    return Bins(edges, labels)
 
 
 def _given_edges(binning: Any, name: Hashable) -> list[float]:
@@ -47,10 +65,10 @@ def _given_edges(binning: Any, name: Hashable) -> list[float]:
     )
 
 
-def _equal_shares(counts: Floats, n_bins: int) -> list[int]:
-    """Where each bin after the first starts. A value that fills a bin by itself gets its own."""
+def _equal_shares(counts: Ints, n_bins: int) -> list[int]:
+    """Where each bin starts, and the last ends. A value that fills a bin gets one to itself."""
     if len(counts) <= n_bins:
-        return list(range(1, len(counts)))
+        return list(range(len(counts) + 1))
     heavy = np.flatnonzero(counts > counts.sum() / n_bins).tolist()
     bounds = sorted({0, len(counts), *heavy, *(place + 1 for place in heavy)})
     runs = [(start, stop) for start, stop in pairwise(bounds) if start not in heavy]
@@ -66,10 +84,10 @@ def _equal_shares(counts: Floats, n_bins: int) -> list[int]:
     while len(ordered) - 1 > n_bins:  # too many heavy values: join the two smallest neighbours
         totals = np.add.reduceat(counts, ordered[:-1])
         del ordered[1 + int(np.argmin(totals[:-1] + totals[1:]))]
-    return ordered[1:-1]
+    return ordered
 
 
-def _edge_between(below: float, above: float, is_whole: bool) -> float:
+def _roundest(below: float, above: float, is_whole: bool) -> float:
     """The roundest number that is over `below` and at most `above`."""
     if not math.isinf(above):
         for digits in range(-15, 1 if is_whole else 16):
@@ -91,18 +109,12 @@ def _labels(edges: list[float], is_whole: bool) -> list[str]:
     return [f"under {_spelled(edges[0])}", *inner, f"{_spelled(edges[-1])} and over"]
 
 
-def _by_logarithm(numbers: Floats) -> tuple[Ints, list[str]]:
+def _by_logarithm() -> Bins:
     """By the ceiling of the logarithm to base 10, as Groth and Robertson bin money."""
-    positive = numbers > 0
-    powers = np.where(numbers == 0, -999, -1000)
-    powers[positive] = np.minimum(np.ceil(np.log10(numbers[positive])), 308)
-    used, bins = np.unique(powers, return_inverse=True)
-    labels = [
-        {-1000: "under 0", -999: "0"}.get(power)
-        or f"over {_spelled(float(f'1e{power - 1}'))} to {_spelled(float(f'1e{power}'))}"
-        for power in used.tolist()
-    ]
-    return bins, labels
+    tops = [0.0, *(float(f"1e{power}") for power in range(-20, 21))]
+    inner = [f"over {_spelled(low)} to {_spelled(high)}" for low, high in pairwise(tops)]
+    edges = [0.0, *(math.nextafter(top, math.inf) for top in tops)]
+    return Bins(edges, ["under 0", "0", *inner, f"over {_spelled(tops[-1])}"])
 
 
 def _spelled(number: float) -> str:

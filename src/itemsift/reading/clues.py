@@ -6,10 +6,8 @@ from collections.abc import Hashable, Sequence
 from itertools import groupby
 
 # All in lower case; cells match whatever their case.
-MISSING = frozenset(
-    ["", "?", "na", "n/a", "nan", "null", "<na>", "nat", "\\n", "#n/a", "#null!", "#div/0!"]
-    + ["#value!", "#ref!", "#num!", "#name?"]  # noqa: RUF005
-)
+_EXCEL_ERRORS = "#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"
+MISSING = frozenset(["", "?", "na", "n/a", "nan", "null", "<na>", "nat", "\\n", *_EXCEL_ERRORS])
 YES = frozenset(["true", "yes", "y", "t", "x", "checked", "✓"])
 NO = frozenset(["false", "no", "n", "f", "unchecked"])
 FLAGS = YES | NO | {"0", "1", "0.0", "1.0", "0,0", "1,0"}
@@ -115,7 +113,7 @@ def groups_items(keys: Sequence[str], cells: Sequence[str]) -> bool:
 
 
 def padding(rows: Sequence[Sequence[str]]) -> set[str]:
-    """Markers such as NA that fill up short rows: they end some rows of one length, and start none."""
+    """Markers such as NA that fill up rows to one length: they end some rows, and start none."""
     last = {row[-1] for row in rows if row[-1] and is_missing(row[-1])}
     first = {row[0] for row in rows if len(set(row)) > 1}
     return last - first if len(set(map(len, rows))) == 1 else set()

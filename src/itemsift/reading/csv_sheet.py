@@ -47,11 +47,10 @@ class CsvSheet(Sheet):
             job=job,
         )
 
-    def _sample(self, n_rows: int) -> list[Sequence[str]]:
-        width = len(self.names)
-        return [column[1:] for column in columns_of([[""] * width, *self.first_rows[:n_rows]])][
-            :width
-        ]
+    def _sample(self, n_rows: int) -> Sequence[Sequence[str]]:
+        rows = self.first_rows[:n_rows]
+        blank = [("",) * len(rows)] * len(self.names)
+        return (columns_of(rows) + blank)[: len(self.names)]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
         n_dropped, frames = 0, map(self._parsed, self.text.pieces())

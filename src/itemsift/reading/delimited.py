@@ -28,7 +28,6 @@ class Delimited:
 
     file: File
     sep: str
-    quote: str = '"'
     n_comments: int = 0  # lines at the top, whose quotes mean nothing
     n_headings: int = 0  # rows after those and before the data
 
@@ -46,12 +45,21 @@ class Delimited:
     def rows(self, limit: int) -> list[list[str]]:
         """The cells of the first lines. A blank line has none."""
         head = _after_lines(self.file.head, self.n_comments)
-        lines = self._unquoted(head)[0].decode().split("\n", limit)[:-1]
+        return self._cells(self._unquoted(head)[0], limit)
+
+    def all_rows(self) -> list[list[str]]:
+        """The cells of every line that is not blank. For small files only."""
+        return [row for piece in self.pieces() for row in self._cells(piece, -1) if row]
+
+    def _cells(self, piece: bytes, limit: int) -> list[list[str]]:
+        lines = piece.decode().split("\n", limit)[:-1]
         if self.sep == " ":
-            rows = [line.split() for line in lines]
+            rows = [
+                list(filter(None, line.strip().replace("\t", " ").split(" "))) for line in lines
+            ]
         else:
             rows = [[cell.strip() for cell in line.split(self.sep)] for line in lines]
-        if self.quote.encode() in head:
+        if HIDDEN_NEWLINE in piece or HIDDEN_SEPARATOR in piece:
             rows = [[self.restored(cell) for cell in row] for row in rows]
         return [row if any(row) else [] for row in rows]
 
@@ -77,11 +85,11 @@ class Delimited:
 
     def _unquoted(self, lines: bytes) -> tuple[bytes, bytes]:
         """The lines without their quoting, and whatever follows a quote that is never closed."""
-        if self.quote.encode() not in lines:
+        if b'"' not in lines:
             return lines, b""
         plain = np.empty(len(lines), np.uint8)
         text = np.frombuffer(lines, np.uint8)
-        read, written = unquote(text, ord(self.sep), ord(self.quote), plain)
+        read, written = unquote(text, ord(self.sep), plain)
         return plain[:written].tobytes(), lines[read:]
 
 

@@ -14,23 +14,24 @@ from itemsift.data.dataset import Dataset
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.reading.files import File
-from itemsift.reading.items import dropping, pick, reconcile_spellings
+from itemsift.reading.items import dropping, pick, reconcile_spellings, spelled_like
 from itemsift.reading.job import Job
 from itemsift.reading.lists import read_lists
 from itemsift.reading.matrices import read_matrix
-from itemsift.reading.options import Options, ReadOptions, check_size
+from itemsift.reading.options import Options, ReadOptions, check_size, unpacked
 from itemsift.reading.text_files import read_text
 from itemsift.text import note, plural
 
 AnyDataset = TypeVar("AnyDataset", bound=Dataset)
 
+_FOR_ANY = "like", "threads"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _JSON = re.compile(rb'\s*(?:\{\s*"|\[\s*(?:[\[{"\]]|-?\d+\s*(?:,|\]\s*\n\s*\[)))')
 _ARFF = re.compile(rb"(?:\s*%.*\n)*\s*@relation\b", re.IGNORECASE)
 
 
 @overload
-def read(source: AnyDataset, **options: Unpack[ReadOptions]) -> AnyDataset: ...
+def read(source: AnyDataset, **options: Unpack[ReadOptions]) -> AnyDataset: ...  # type: ignore[overload-overlap]
 @overload
 def read(source: object, **options: Unpack[ReadOptions]) -> Transactions: ...
 def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
@@ -60,6 +61,7 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
         decimal: `.` or `,`, where the numbers themselves leave it open.
         sheet: A workbook's sheet, by name or position from 0.
         names: The column names of an array or a sparse matrix.
+        like: A data set that was read before, whose options, bins and spellings to follow.
         threads: The most threads to cut basket text with.
 
     >>> read([["bread", "milk"], ["milk"]]).count(["milk"])
@@ -67,7 +69,7 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
     """
     job = Job(Options.checked(options))
     if isinstance(source, Dataset):
-        if given := [name for name, value in options.items() if value and name != "threads"]:
+        if given := [name for name, value in options.items() if value and name not in _FOR_ANY]:
             raise InputError(f"This data has been read already, so {given[0]}= cannot apply.")
         return source
     return _finished(_read_source(source, job), job)
@@ -142,10 +144,13 @@ def _finished(data: Transactions, job: Job) -> Transactions:
     check_size(data.n_records, data.n_items)
     if not data.n_records:
         raise InputError(" ".join(["The data has no records.", *job.notes]))
+    if job.options.like:
+        data = spelled_like(data, job.options.like)
     data = dropping(data, job.options.na_values, job, "marked as missing")
     data = reconcile_spellings(_without_excluded(data, job), job)
     shape = f"{plural(data.n_records, 'record')} and {plural(data.n_items, 'item')}"
     data.summary = "\n".join([f"Read {shape} from {data.summary}.", *job.notes])
+    data.reading = {"like": job.precedent(data.labels)}
     if job.guessed:
         note(data.summary)
     return data
@@ -153,7 +158,10 @@ def _finished(data: Transactions, job: Job) -> Transactions:
 
 def _without_excluded(data: Transactions, job: Job) -> Transactions:
     items = [str(name).strip() if job.from_file else name for name in job.options.exclude]
-    data.encode(items)  # refuses an unknown one, and suggests another
+    items = list(unpacked(items, lambda name: name in data.code_of))
+    job.options.exclude = tuple(items)
+    if not job.options.like:
+        data.encode(items)  # refuses an unknown one, and suggests another
     if items and job.options.merge_case:
         folded = {str(item).casefold() for item in items}
         items = [label for label in data.labels if str(label).casefold() in folded]

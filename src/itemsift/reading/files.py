@@ -152,7 +152,8 @@ class File:
             elif self.starts_with(*_COMPRESSED):
                 from xopen import xopen
 
-                yield xopen(stream, "rb", threads=0)
+                with xopen(stream, "rb", threads=0) as unpacked:
+                    yield unpacked
             else:
                 yield stream
 

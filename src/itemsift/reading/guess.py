@@ -8,11 +8,9 @@ from itertools import chain
 
 from itemsift.errors import InputError
 from itemsift.reading import clues
-from itemsift.reading.guess_long import Plan, list_separator, long_plan, seems_long
-from itemsift.reading.job import Job
+from itemsift.reading.guess_long import list_separator, long_plan, seems_long
+from itemsift.reading.job import Job, Plan
 from itemsift.reading.sheet import Sheet
-
-__all__ = ["Plan", "plan_for"]
 
 
 def plan_for(sheet: Sheet, job: Job) -> Plan:

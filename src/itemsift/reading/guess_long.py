@@ -3,21 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from itemsift.errors import InputError
 from itemsift.reading import clues
+from itemsift.reading.job import Plan
 from itemsift.reading.options import Options
 from itemsift.reading.sheet import Sheet
-
-
-class Plan(NamedTuple):
-    """How to read a sheet."""
-
-    layout: str
-    items: Sequence[int]  # the columns that yield items
-    ids: Sequence[int] = ()
-    split: str | None = None
 
 
 def seems_long(

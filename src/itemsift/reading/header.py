@@ -20,8 +20,11 @@ def find_header(rows: Sequence[Row], options: Options) -> int | None:
     if options.header is False or not used:
         return None
     wanted = {name.strip().casefold() for name in options.named_columns if isinstance(name, str)}
+    roles = options.like.roles if options.like else {}
+    familiar = {str(name) for name in (roles.get("item"), *roles.get("columns", ())) if name}
     for place in used[:_MOST_TITLE_ROWS]:
-        if wanted and wanted <= {cell.casefold() for cell in rows[place]}:
+        is_familiar = familiar and familiar.issubset(rows[place]) and len(used) > 1
+        if is_familiar or (wanted and wanted <= {cell.casefold() for cell in rows[place]}):
             return place
     for place in reversed(_possible_places(rows, used)):
         body = [row for row in rows[place + 1 : place + 200] if row]

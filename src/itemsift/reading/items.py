@@ -13,7 +13,7 @@ import numpy as np
 from itemsift.arrays import Ints
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.ragged import Ragged
-from itemsift.reading.job import Job, listed
+from itemsift.reading.job import Job, Precedent, listed
 
 
 def pick(ids: Sequence[Any], records: Ints) -> list[Any]:
@@ -43,6 +43,15 @@ def renamed(data: Transactions, labels: Sequence[Hashable]) -> Transactions:
     firsts = np.unique(codes, return_index=True)[1]
     columns = data.columns and data.columns._replace(of_item=data.columns.of_item[firsts])
     return replace(data, labels=list(code_of), covers=covers, columns=columns)
+
+
+def spelled_like(data: Transactions, like: Precedent) -> Transactions:
+    """With labels as text if the earlier data's were, and in its case if it merged cases."""
+    labels = [str(label) for label in data.labels] if like.from_file else data.labels
+    if like.options.get("merge_case"):
+        spelling = {str(label).casefold(): label for label in like.labels}
+        labels = [spelling.get(str(label).casefold(), label) for label in labels]
+    return data if labels == data.labels else renamed(data, labels)
 
 
 def reconcile_spellings(data: Transactions, job: Job) -> Transactions:

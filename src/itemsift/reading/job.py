@@ -2,11 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsInt
 
 from itemsift.reading.options import Options
 from itemsift.text import plural
+
+if TYPE_CHECKING:
+    from itemsift.reading.attributes import Rule
+
+
+class Plan(NamedTuple):
+    """How to read a sheet. Columns go by position."""
+
+    layout: str
+    items: Sequence[int]  # the columns that yield items
+    ids: Sequence[int] = ()
+    split: str | None = None
+
+
+@dataclass(repr=False)
+class Precedent:
+    """What one reading settled, so that other data can be read into the same items."""
+
+    layout: str = "baskets"
+    options: dict[str, Any] = field(default_factory=dict)  # for a source of any kind
+    roles: dict[str, Any] = field(default_factory=dict)  # options for one with the same columns
+    rules: Sequence[Rule] = ()
+    labels: Sequence[Hashable] = ()
+    from_file: bool = False
 
 
 @dataclass
@@ -14,11 +39,19 @@ class Job:
     options: Options
     from_file: bool = False
     guessed: bool = False  # whether the layout was decided from the content
+    layout: str = "baskets"
+    roles: dict[str, Any] = field(default_factory=dict)  # as in `Precedent`
+    rules: Sequence[Rule] = ()
     notes: list[str] = field(default_factory=list)
 
-    def dropped(self, number: int, noun: str, reason: str = "") -> None:
-        if number:
+    def dropped(self, number: SupportsInt, noun: str, reason: str = "") -> None:
+        if int(number):
             self.notes.append(f"Dropped {plural(int(number), noun)}{reason and ' '}{reason}.")
+
+    def precedent(self, labels: Sequence[Hashable]) -> Precedent:
+        general = "exclude", "missing", "na_values", "merge_case"
+        options = {name: getattr(self.options, name) for name in general}
+        return Precedent(self.layout, options, self.roles, self.rules, labels, self.from_file)
 
     def name(self, what: str, names: Iterable[Hashable]) -> None:
         if text := listed(names):

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.reading.guess import plan_for
-from itemsift.reading.job import Job
+from itemsift.reading.job import Job, Plan
 from itemsift.reading.long import read_long
+from itemsift.reading.options import Options, unpacked
 from itemsift.reading.sheet import Sheet
-from itemsift.reading.wide import read_cell_baskets, read_onehot, read_table
+from itemsift.reading.table import read_table
+from itemsift.reading.wide import read_cell_baskets, read_onehot
 
 _READERS = {
     "baskets": read_cell_baskets,
@@ -21,12 +25,41 @@ _READERS = {
 def read_sheet(sheet: Sheet, job: Job) -> Transactions:
     if not sheet.names or not sheet.sample[0]:
         raise InputError("The data has no records.")
+    options = job.options
+    job.guessed = options.layout is None and options.like is None
+    _follow_precedent(sheet, options)
+    for name in "id", "columns", "exclude":
+        setattr(options, name, unpacked(getattr(options, name), sheet.matching))
     plan = plan_for(sheet, job)
     if not plan.items:
         raise InputError("No column is left to take items from.")
-    job.guessed = job.options.layout is None
     if job.from_file and not sheet.named:
-        job.notes.append(
-            "Found no header, so columns are numbered; header=True takes the first row."
-        )
+        job.notes.append("Found no header, so columns are numbered; header=True takes row 1.")
+    job.layout, job.roles = plan.layout, _roles(sheet, plan, options)
     return _READERS[plan.layout](sheet, plan, job)
+
+
+def _roles(sheet: Sheet, plan: Plan, options: Options) -> dict[str, Any]:
+    """The options that give this plan."""
+    ids = tuple(sheet.names[place] for place in plan.ids)
+    items = tuple(sheet.names[place] for place in plan.items)
+    if plan.layout == "long":
+        return {"id": ids, "item": items[0], "split": plan.split, "quantity": options.quantity}
+    return {"id": ids, "columns": () if plan.layout == "baskets" and not options.columns else items}
+
+
+def _follow_precedent(sheet: Sheet, options: Options) -> None:
+    """Give columns the roles that they had, if this sheet has them and none is given."""
+    like = options.like
+    if like is None or options.layout not in (None, like.layout) or options.named_columns:
+        return
+    roles = dict(like.roles)
+    for role in roles.keys() & {"id", "columns"}:
+        roles[role] = tuple(filter(sheet.matching, roles[role]))
+    if like.layout == "long":
+        if not sheet.matching(roles["item"]) or roles["id"] != like.roles["id"]:
+            return
+        roles["quantity"] = roles["quantity"] if sheet.matching(roles["quantity"]) else None
+    elif like.layout != "table" and not roles.get("columns"):
+        return
+    vars(options).update(roles, layout=like.layout)

@@ -27,7 +27,7 @@ _UNIT_SEPARATOR = "\x1f"
 _FEW = 1000  # occurrences for which the general way is as quick, and compiles nothing
 
 
-def read_lists(baskets: Sequence[Any], job: Job) -> Transactions:
+def read_lists(baskets: list[Any], job: Job) -> Transactions:
     first = next((basket for basket in baskets[:100] if type(basket) in _PLAIN and basket), [None])
     kind = type(next(iter(first)))
     data = None
@@ -56,7 +56,7 @@ def _as_list(basket: Any, place: int) -> Collection[Hashable]:
     )
 
 
-def _from_integers(baskets: Sequence[Any]) -> Transactions | None:
+def _from_integers(baskets: list[Any]) -> Transactions | None:
     try:
         packed = np.frombuffer(marshal.dumps(baskets, 2), np.uint8)
     except ValueError:

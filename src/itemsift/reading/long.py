@@ -10,8 +10,7 @@ from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
 from itemsift.reading.attributes import is_marker
-from itemsift.reading.guess import Plan
-from itemsift.reading.job import Job
+from itemsift.reading.job import Job, Plan
 from itemsift.reading.numbers import parse_numbers
 from itemsift.reading.records import Records
 from itemsift.reading.sheet import Column, Sheet, as_labels, as_text
@@ -50,12 +49,11 @@ def read_long(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     job.dropped(len(codes) - len(covers.values), "repeat", "of an item within a record")
 
     ids = f"id: {sheet.listed(plan.ids)}; " if plan.ids else ""
-    other_columns = [place for place in range(len(sheet.names)) if place not in plan.items]
     data = Transactions(
         labels=as_labels(values, sheet.textual),
         covers=covers,
         summary=f"long data ({ids}item: {sheet.listed(plan.items)})",
-        **records.details(other_columns, options.na_values),
+        **records.details(plan.items, job),
     )
     if not options.na_values:
         job.name("Kept as items, unless named in na_values=", values.filter(is_marker(values, ())))

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from itemsift.errors import InputError, whole_number
+
+if TYPE_CHECKING:
+    from itemsift.data.dataset import Dataset
+    from itemsift.reading.job import Precedent
 
 LAYOUTS = "baskets", "long", "onehot", "table"
 MAX_LINE_BYTES = 64 << 20
@@ -39,6 +43,7 @@ class ReadOptions(TypedDict, total=False):
     decimal: str | None
     sheet: str | int | None
     names: Iterable[Hashable] | None
+    like: Dataset | Precedent | None
     threads: int | None
 
 
@@ -64,6 +69,7 @@ class Options:
     decimal: str | None = None
     sheet: str | int | None = None
     names: tuple[Hashable, ...] = ()
+    like: Precedent | None = None
     threads: int | None = None
 
     @classmethod
@@ -71,7 +77,12 @@ class Options:
         if unknown := keywords.keys() - ReadOptions.__annotations__:
             known = ", ".join(ReadOptions.__annotations__)
             raise InputError(f"There is no reading option {min(unknown)!r}. They are: {known}.")
-        return cls(**{name: value for name, value in keywords.items() if value is not None})
+        given = {name: value for name, value in keywords.items() if value is not None}
+        like = given.pop("like", None)
+        like = like.reading.get("like") if hasattr(like, "reading") else like
+        if like is not None and not hasattr(like, "rules"):
+            raise InputError("like must be a data set that `read` returned.")
+        return cls(**(like.options if like else {}) | given, like=like)
 
     def __post_init__(self) -> None:
         for name in "id", "columns", "exclude", "na_values", "names":
@@ -120,6 +131,16 @@ class Options:
 
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "\\s+": " "}
+
+
+def unpacked(names: Iterable[Hashable], is_known: Callable[[str], object]) -> tuple[Hashable, ...]:
+    """`"a,b"`, as on a command line, is two names unless it is known as one."""
+    found: list[Hashable] = []
+    for name in names:
+        is_list = isinstance(name, str) and "," in name and not is_known(name)
+        parts = [part.strip() for part in str(name).split(",")]
+        found += parts if is_list and any(map(is_known, parts)) else [name]
+    return tuple(found)
 
 
 def check_size(n_records: int, n_items: int) -> None:

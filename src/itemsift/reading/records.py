@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,6 +13,7 @@ import polars as pl
 from itemsift.arrays import Flags, Ints
 from itemsift.errors import InputError
 from itemsift.reading.attributes import is_marker
+from itemsift.reading.job import Job
 from itemsift.reading.sheet import Column, Sheet, as_labels
 
 
@@ -47,11 +48,12 @@ class Records:
         by_record = [Column(key.values, key.codes[some_row[used]]) for key in keys]
         return cls(sheet, len(groups), len(used), groups, by_record)
 
-    def details(self, columns: Iterable[int], na_values: Sequence[Any]) -> dict[str, Any]:
-        """The fields of `Transactions` that do not concern items."""
+    def details(self, skipped: Collection[int], job: Job) -> dict[str, Any]:
+        """The fields of `Transactions` that do not concern items, but for the skipped columns."""
         lookups: dict[str, Callable[[], Ints]] = {
-            str(self.sheet.names[column]): partial(self._values, column, na_values)
-            for column in columns
+            str(self.sheet.names[column]): partial(self._values, column, job.options.na_values)
+            for column in range(len(self.sheet.names))
+            if column not in skipped
         }
         ids = self._ids if self.keys else None
         return {"n_records": self.n_records, "ids": ids, "record_columns": lookups}

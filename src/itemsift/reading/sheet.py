@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -122,12 +123,12 @@ class Sheet(ABC):
             raise InputError(f"The data has more than {MAX_COLUMNS:,} columns, which is the limit.")
 
     @cached_property
-    def sample(self) -> list[Sequence[str]]:
+    def sample(self) -> Sequence[Sequence[str]]:
         """By column, the first cells as text."""
         return self._sample(min(SAMPLE_ROWS, max(30, 50_000 // len(self.names))))
 
     @abstractmethod
-    def _sample(self, n_rows: int) -> list[Sequence[str]]: ...
+    def _sample(self, n_rows: int) -> Sequence[Sequence[str]]: ...
 
     @abstractmethod
     def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]: ...
@@ -158,6 +159,11 @@ class Sheet(ABC):
         if str(name).isdecimal() and int(str(name)) < len(self.names):
             return int(str(name))
         raise InputError(f"There is no column {name!r}. The columns: {listed(self.names, 40)}.")
+
+    def require_distinct_names(self, columns: Sequence[int]) -> None:
+        name, times = Counter(str(self.names[place]).strip() for place in columns).most_common(1)[0]
+        if times > 1:
+            raise InputError(f"{times} columns are named {name!r}. Give them different names.")
 
     def listed(self, columns: Sequence[int], most: int = 8) -> str:
         return listed((self.names[column] for column in columns), most)

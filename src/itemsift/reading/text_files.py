@@ -25,7 +25,9 @@ def read_text(file: File, job: Job) -> Transactions:
     text = Delimited.of(file, options.sep)
     if file.encoding == "cp1252" and options.encoding is None:
         job.notes.append("Decoded as Windows-1252; pass encoding= if names look wrong.")
+    is_table = options.like is not None and options.like.layout == "table"
     may_be_baskets = options.implied_layout in (None, "baskets") and not options.named_columns
+    may_be_baskets = may_be_baskets and not (is_table and options.layout is None)
     if may_be_baskets and not options.header and text.sep == " " and _is_plain(text.rows(20)):
         return read_basket_text(text, job)
 

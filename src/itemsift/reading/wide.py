@@ -1,84 +1,41 @@
-"""The layouts with a row for each record: tables, one-hot columns and baskets in cells."""
+"""One-hot columns, and baskets with an item in each cell."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 import polars as pl
 
 from itemsift.arrays import Flags
-from itemsift.data.dataset import Columns
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
 from itemsift.reading import clues
-from itemsift.reading.attributes import UNKNOWN, attribute_of, is_marker
-from itemsift.reading.guess import Plan
-from itemsift.reading.job import Job
+from itemsift.reading.attributes import is_marker
+from itemsift.reading.job import Job, Plan
 from itemsift.reading.numbers import parse_numbers
 from itemsift.reading.records import Records
-from itemsift.reading.sheet import Column, Sheet, as_labels, as_text
+from itemsift.reading.sheet import Sheet, as_labels, as_text
+from itemsift.reading.table import rows_where, unknowns
 from itemsift.text import plural
-
-
-def read_table(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
-    _require_distinct_names(sheet, plan)
-    bins = job.options.bins
-    if isinstance(bins, Mapping):
-        bins = {sheet.names[sheet.find(name)]: binning for name, binning in bins.items()}
-    if sheet.categorical and (bins is None or isinstance(bins, Mapping)):
-        bins = dict.fromkeys(sheet.categorical) | (bins or {})
-    chosen = tuple(sheet.names[sheet.find(name)] for name in job.options.columns)
-    options = replace(job.options, bins=bins, columns=chosen)
-
-    labels, covers, unknown, names = list[str](), list[Ragged](), list[Ragged](), list[str]()
-    remarks = defaultdict(list)
-    for place, column in zip(plan.items, sheet.load(plan.items), strict=True):
-        name, n_rows = sheet.names[place], len(column.codes)
-        counts = column.value_counts()
-        attribute = attribute_of(
-            name, column.values, counts, n_rows, options, likely_decimal=sheet.decimal
-        )
-        if attribute.remark and (name != "" or len(counts)):
-            remarks[attribute.remark].append(name)
-        if attribute.labels:
-            items = column.by_row(attribute.of_value, attribute.of_blank)
-            rows = np.flatnonzero(items >= 0)
-            covers.append(Ragged.from_pairs(items[rows], rows, len(attribute.labels)))
-            unknown.append(_where(items == UNKNOWN))
-            labels += attribute.labels
-            names.append(str(name))
-    for remark, remarked in remarks.items():
-        job.name(remark, remarked)
-    if not labels:
-        raise InputError(" ".join(["No column yields items; columns= keeps some.", *job.notes]))
-    if len(set(labels)) < len(labels) - (options.missing == "item") * len(names):
-        raise InputError("Two columns yield the same item, as their names hold '='. Rename one.")
-    of_item = np.repeat(np.arange(len(names), dtype=np.int32), [part.n_rows for part in covers])
-    details = _details(sheet, plan, n_rows, job) | _unknowns(names, of_item, unknown, job)
-    data = Transactions(labels=labels, covers=Ragged.stack(covers), summary="a table", **details)
-    return data.keeping(data.counts > 0)
 
 
 def read_onehot(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     """A blank means absent, unless its column also says no outright: then it is unknown."""
-    _require_distinct_names(sheet, plan)
+    sheet.require_distinct_names(plan.items)
     names = [sheet.names[place] for place in plan.items]
     covers, unknown = [], []
     for name, column in zip(names, sheet.load(plan.items), strict=True):
         yes, no = _answers(name, column.values, sheet, job)
-        covers.append(_where(column.by_row(yes, False)))
+        covers.append(rows_where(column.by_row(yes, False)))
         has_unknown = no.any() and job.options.missing == "unknown"
         has_unknown = has_unknown and (column.codes.min() < 0 or not np.all(yes | no))
-        unknown.append(_where(column.by_row(~(yes | no), True) if has_unknown else no[:0]))
-    details = _details(sheet, plan, len(column.codes), job)
+        unknown.append(rows_where(column.by_row(~(yes | no), True) if has_unknown else no[:0]))
+    details = Records.by_row(sheet, len(column.codes), plan.ids).details((), job)
     if any(len(rows.values) for rows in unknown):
         of_item = np.arange(len(names), dtype=np.int32)
-        details |= _unknowns(list(map(str, names)), of_item, unknown, job)
+        details |= unknowns(names, of_item, unknown, job)
     labels = [str(name).strip() if isinstance(name, str) else name for name in names]
     data = Transactions(
         labels=labels, covers=Ragged.stack(covers), summary="one-hot columns", **details
@@ -105,7 +62,7 @@ def read_cell_baskets(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
         labels=list(code_of),
         covers=baskets.transposed(len(code_of)),
         summary=f"baskets in {plural(len(columns), 'column')}",
-        **_details(sheet, plan, n_rows, job),
+        **Records.by_row(sheet, n_rows, plan.ids).details(plan.items, job),
     )
 
 
@@ -131,29 +88,3 @@ def _answers(name: Hashable, values: pl.Series, sheet: Sheet, job: Job) -> tuple
             "Leave it out with exclude= or id=, or pass layout='table'."
         )
     return yes, no
-
-
-def _where(flags: Flags) -> Ragged:
-    rows = np.flatnonzero(flags)
-    return Ragged(np.array([0, len(rows)]), rows.astype(np.int32))
-
-
-def _details(sheet: Sheet, plan: Plan, n_rows: int, job: Job) -> dict[str, Any]:
-    items = set(plan.items) if plan.layout == "baskets" else set()
-    others = [place for place in range(len(sheet.names)) if place not in items]
-    return Records.by_row(sheet, n_rows, plan.ids).details(others, job.options.na_values)
-
-
-def _unknowns(names: list[str], of_item: Any, rows: Sequence[Ragged], job: Job) -> dict[str, Any]:
-    unknown = Ragged.stack(rows)
-    if n_unknown := len(unknown.values):
-        affected = (name for name, n in zip(names, unknown.lengths, strict=True) if n)
-        job.name(f"{plural(n_unknown, 'unknown cell')} in", affected)
-    return {"columns": Columns(names, of_item, unknown.lengths), "unknown": unknown}
-
-
-def _require_distinct_names(sheet: Sheet, plan: Plan) -> None:
-    names = Counter(str(sheet.names[place]).strip() for place in plan.items)
-    name, times = names.most_common(1)[0]
-    if times > 1:
-        raise InputError(f"{times} columns are named {name!r}. Give them different names.")

@@ -1,0 +1,92 @@
+"""Tables: a column for each attribute, whose items are `column=value`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from itemsift.arrays import Flags, Ints
+from itemsift.data.dataset import Columns
+from itemsift.data.transactions import Transactions
+from itemsift.errors import InputError
+from itemsift.kernels.ragged import Ragged
+from itemsift.reading.attributes import UNKNOWN, Rule, rule_for
+from itemsift.reading.job import Job, Plan
+from itemsift.reading.records import Records
+from itemsift.reading.sheet import Column, Sheet
+from itemsift.text import plural
+
+
+def read_table(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
+    like = job.options.like
+    ruled = _old_rules(sheet, like.rules, job) if like and like.rules else _rules(sheet, plan, job)
+    if not ruled:
+        raise InputError(" ".join(["No column yields items; columns= keeps some.", *job.notes]))
+    labels, covers, unknown = list[str](), list[Ragged](), list[Ragged]()
+    for rule, column in ruled:
+        items = rule.items(column.values, sheet.decimal)
+        codes = column.by_row(items.of_value, items.of_blank)
+        rows = np.flatnonzero(codes >= 0)
+        covers.append(Ragged.from_pairs(codes[rows], rows, len(items.labels)))
+        unknown.append(rows_where(codes == UNKNOWN))
+        labels += items.labels
+    if len(set(labels)) < len(labels):
+        raise InputError("Two columns yield the same item, as their names hold '='. Rename one.")
+    job.rules = [rule for rule, _ in ruled]
+    of_item = np.repeat(np.arange(len(ruled), dtype=np.int32), [part.n_rows for part in covers])
+    data = Transactions(
+        labels=labels,
+        covers=Ragged.stack(covers),
+        summary="a table",
+        **Records.by_row(sheet, len(codes), plan.ids).details((), job),
+        **unknowns([rule.name for rule in job.rules], of_item, unknown, job),
+    )
+    return data.keeping(data.counts > 0)
+
+
+def rows_where(flags: Flags) -> Ragged:
+    rows = np.flatnonzero(flags)
+    return Ragged(np.array([0, len(rows)]), rows.astype(np.int32))
+
+
+def unknowns(
+    names: Sequence[Hashable], of_item: Ints, rows: Sequence[Ragged], job: Job
+) -> dict[str, Any]:
+    """The fields of `Transactions` that say where each column is unknown."""
+    unknown = Ragged.stack(rows)
+    affected = (name for name, n in zip(names, unknown.lengths, strict=True) if n)
+    job.name(f"{plural(len(unknown.values), 'unknown cell')} in", affected)
+    return {"columns": Columns(list(map(str, names)), of_item, unknown.lengths), "unknown": unknown}
+
+
+def _rules(sheet: Sheet, plan: Plan, job: Job) -> list[tuple[Rule, Column]]:
+    sheet.require_distinct_names(plan.items)
+    bins = job.options.bins
+    if bins is None or isinstance(bins, Mapping):
+        given = {sheet.names[sheet.find(name)]: how for name, how in (bins or {}).items()}
+        bins = {**dict.fromkeys(sheet.categorical), **given}
+    chosen = tuple(sheet.names[sheet.find(name)] for name in job.options.columns)
+    options = replace(job.options, bins=bins, columns=chosen)
+    ruled, remarks = [], defaultdict(list)
+    for place, column in zip(plan.items, sheet.load(plan.items), strict=True):
+        name, counts = sheet.names[place], column.value_counts()
+        rule = rule_for(name, column.values, counts, len(column.codes), options, sheet.decimal)
+        if rule.remark:
+            remarks[rule.remark].append(name)
+        if not rule.left_out:
+            ruled.append((rule, column))
+    for remark, names in remarks.items():
+        job.name(remark, names)
+    return ruled
+
+
+def _old_rules(sheet: Sheet, rules: Sequence[Rule], job: Job) -> list[tuple[Rule, Column]]:
+    job.name("Not in this data", (rule.name for rule in rules if not sheet.matching(rule.name)))
+    rules = [rule for rule in rules if sheet.matching(rule.name)]
+    if not rules:
+        raise InputError(f"This data has none of the first data's columns. {job.notes[-1]}")
+    return list(zip(rules, sheet.load([sheet.find(rule.name) for rule in rules]), strict=True))
