@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from itemsift import synthetic as synthetic
     from itemsift.apriori.frequent import frequent as frequent
     from itemsift.apriori.result import Frequent as Frequent
+    from itemsift.bands.model import RangeModel as RangeModel
+    from itemsift.bands.ranges import ranges as ranges
     from itemsift.data.transactions import Transactions as Transactions
     from itemsift.opus.explanation import Explanation as Explanation
     from itemsift.opus.found import Found as Found
@@ -26,6 +28,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "Frequent": "apriori.result",
     "frequent": "apriori.frequent",
+    "RangeModel": "bands.model",
+    "ranges": "bands.ranges",
     "Explanation": "opus.explanation",
     "Found": "opus.found",
     "Rules": "rules.table",

@@ -79,11 +79,14 @@ class Closer:
     ) -> tuple[Ragged, Implications]:
         self._watch.check()
         tree, n_items = self._generators.tree, len(self._generators.order)
+        sources, extras, offered = np.zeros((3, n_items + 1), np.int64)
         scratch = Scratch(
             tree.new_path(),
             new_links(size),
             np.empty((1, size), np.int32),
-            *np.zeros((3, n_items + 1), np.int64),
+            sources,
+            extras,
+            offered,
             np.empty((self._generators.depth + 3, 3), np.int64),
         )
         room, needed = 0, 32 * len(nodes) + 1

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -85,13 +87,30 @@ class Family:
         if isinstance(rows, range) and rows.step == 1:
             repeats = np.diff(levels.clip(rows.start, max(rows.start, rows.stop)))
             return np.repeat(mirrors, repeats) - np.arange(rows.start, rows.stop)
-        return mirrors[self.sizes(np.asarray(rows)) - 1] - np.asarray(rows, np.int64)
+        numbers = np.asarray(rows, np.int64)
+        nodes: Ints = mirrors[self.sizes(numbers) - 1] - numbers
+        return nodes
 
     def sizes(self, nodes: Ints) -> Ints:
         return self.tree.levels.searchsorted(nodes, "right")
 
     def counts(self, nodes: Ints) -> Ints:
         return self.tree.trie.counts[nodes].astype(np.int64)
+
+    def children(self, node: int) -> dict[int, int]:
+        """By the item that each adds, the nodes below this one."""
+        start, stop = self.tree.trie.firsts[node : node + 2].tolist()
+        return dict(zip(self.tree.trie.items[start:stop].tolist(), range(start, stop), strict=True))
+
+    def count(self, items: Sequence[int]) -> int | None:
+        """The count of these ascending items of the tree, if they are a member."""
+        trie, node = self.tree.trie, items[0]
+        for item in items[1:]:
+            stop = trie.firsts[node + 1]
+            node = bisect_left(trie.items, item, trie.firsts[node], stop)
+            if node == stop or trie.items[node] != item:
+                return None
+        return int(trie.counts[node])
 
     def codes(self, nodes: Ints, lengths: Ints | None = None) -> Ragged:
         """The items of the nodes. Longer `lengths` leave room at the end of each row."""

@@ -127,13 +127,11 @@ class _Search:
         everywhere = self.codes[data.counts[self.codes] == data.n_records].astype(np.int32)
         codes, counts = closed_itemsets(generators, levels, everywhere, size)
         fits = size is None or len(everywhere) <= size
-        if (
-            len(everywhere) and fits and not (maximal and len(generators))
-        ):  # the empty set's closure
+        if len(everywhere) and fits and not (maximal and len(generators)):
+            # These items alone are the closure of the empty set.
             codes = Ragged.stack([Ragged.from_matrix(everywhere[None]), codes])
             counts = np.append(data.n_records, counts)
-        columns = {"count": counts, "support": counts / data.n_records}
-        return Frequent(data, codes, columns, self._run(stopped_by, size))
+        return Frequent.counted(data, codes, counts, self._run(stopped_by, size))
 
     def _walk(self, miner: FrequentMiner, max_size: int | None) -> Family:
         data, codes = self.data, self.codes

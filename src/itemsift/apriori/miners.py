@@ -19,10 +19,11 @@ class FrequentMiner:
     def __init__(self, min_count: int, n_records: int, watch: Watch) -> None:
         self._min_count, self._n_records, self._watch = min_count, n_records, watch
         self._n_found = 0
+        self.held_elsewhere = 0  # bytes that count towards the memory limit
 
     @property
     def nbytes(self) -> int:
-        return 0
+        return self.held_elsewhere
 
     @property
     def status(self) -> str:
@@ -84,7 +85,7 @@ class NonderivableMiner(FrequentMiner):
     """Keeps the itemsets whose count does not follow from the counts of their subsets."""
 
     def judge(self, batch: Batch) -> Flags:
-        keep = (batch.subsets >= 0).all(axis=1)
+        keep: Flags = batch.subsets.min(axis=1) >= 0
         rows, step = np.flatnonzero(keep), max(_CELLS_AT_ONCE >> batch.size, 1)
         for start in range(0, len(rows), step):
             self._watch.check()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 class Frequent(Itemsets):
     """Frequent itemsets with their `count` and `support`, smallest first."""
 
+    @staticmethod
+    def counted(data: Dataset, codes: Ragged, counts: Ints, run: Run) -> Frequent:
+        return Frequent(data, codes, {"count": counts, "support": counts / data.n_records}, run)
+
     def to_mlxtend(self) -> pd.DataFrame:
         """The frame that mlxtend's miners give: `support`, and `itemsets` as frozensets."""
         frame = self.to_pandas().drop(columns="count")
@@ -36,20 +40,28 @@ class FrequentFamily(Frequent):
     """A result that stays in its trie, at 12 bytes an itemset, until its columns are read."""
 
     def __init__(self, data: Dataset, family: Family, run: Run) -> None:
-        self.data, self.run, self.family = data, run, family
-        self.columns = self._unread = _Columns(family, range(len(family)), data.n_records)
+        self.data, self.run, self._family = data, run, family
+        self.columns = self._unread = self._whole = _Columns(
+            family, range(len(family)), data.n_records
+        )
 
     def __len__(self) -> int:
         return len(self._unread.rows)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.data.labels, [Ragged.from_matrix(self.family.order[None])])
+        return Vocabulary(self.data.labels, [Ragged.from_matrix(self._family.order[None])])
 
     @property
     def levels(self) -> list[Level]:
         """By size, the candidates, whose subsets were all found, and those found in turn."""
-        return self.family.levels
+        return self._family.levels
+
+    def family(self) -> tuple[Ragged, Ints] | None:
+        """Every subset of the rows, with its count, unless the rows are too few to be worth it."""
+        if len(self) < len(self._family) // 100:
+            return None
+        return cast(Ragged, self._whole["items"]), cast(Ints, self._whole["count"])
 
     def about(self) -> dict[str, Any]:
         if self.run.options.get("max_support") is None:
@@ -71,7 +83,7 @@ class FrequentFamily(Frequent):
             rows = own.start + own.step * np.asarray(rows, np.int64)
         else:
             rows = own[np.asarray(rows, np.int64)]
-        part.columns = part._unread = _Columns(self.family, rows, self.data.n_records)
+        part.columns = part._unread = _Columns(self._family, rows, self.data.n_records)
         return part
 
 

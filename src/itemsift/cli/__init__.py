@@ -21,6 +21,8 @@ from itemsift.text import note
 COMMANDS = [
     "mine",
     "explain",
+    "frequent",
+    "ranges",
     "generate",
     "demo",
 ]

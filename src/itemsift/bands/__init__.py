@@ -1,0 +1,1 @@
+"""Support bands: count the informative itemsets, and infer the rest."""

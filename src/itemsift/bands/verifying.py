@@ -1,0 +1,26 @@
+"""Counting chosen itemsets in the records."""
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.counting.counter import Domain
+from itemsift.data.dataset import Dataset
+from itemsift.kernels.ragged import Ragged
+from itemsift.stats.scores import table_batches
+
+_MOST_TABULATED = 50  # items; a subset is a bit mask
+
+
+def count_itemsets(data: Dataset, itemsets: Ragged) -> Ints:
+    """The count of each row of codes. Those of one size are counted together."""
+    counts = np.full(itemsets.n_rows, data.n_records)
+    for size in set(itemsets.lengths.tolist()) - {0}:
+        rows = np.flatnonzero(itemsets.lengths == size)
+        if size > _MOST_TABULATED:
+            counts[rows] = [data.count(data.decode(itemsets.row(row))) for row in rows.tolist()]
+            continue
+        prefixes = (1 << np.arange(size + 1)) - 1
+        for part in table_batches(data.counter, len(rows), len(prefixes)):
+            tables = data.counter.tabulate(itemsets.matrix(rows[part], size), prefixes, Domain.ALL)
+            counts[rows[part]] = tables[:, -1].sum(axis=1)
+    return counts

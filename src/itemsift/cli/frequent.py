@@ -1,0 +1,54 @@
+"""List the itemsets that are in at least a given share of the records.
+
+examples:
+  itemsift frequent baskets.csv --min-support 0.01
+  itemsift frequent survey.csv --min-count 500 --kind closed -o closed.parquet
+  itemsift frequent census.csv --min-support 0.1 --max-support 0.2
+"""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+import itemsift
+from itemsift.cli.limits import add_limit_arguments, limit_options
+from itemsift.cli.output import Output, add_output_arguments
+from itemsift.cli.source import add_source_arguments, read_source
+from itemsift.errors import InputError
+
+
+def add_frequent_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("frequent itemsets")
+    least = group.add_mutually_exclusive_group()
+    least.add_argument(
+        "--min-support", type=float, metavar="S", help="the least share of records, such as 0.01"
+    )
+    least.add_argument("--min-count", type=int, metavar="N", help="the least number of records")
+    group.add_argument(
+        "--max-support", type=float, metavar="S", help="use only the items with support below this"
+    )
+    group.add_argument(
+        "--kind",
+        choices=["all", "closed", "maximal", "generators", "nonderivable"],
+        default="all",
+        help="default: all",
+    )
+
+
+def frequent_options(args: Namespace) -> dict[str, Any]:
+    names = "min_support", "min_count", "max_support", "kind", "max_size"
+    return {name: getattr(args, name) for name in names} | limit_options(args)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_frequent_arguments(parser)
+    parser.add_argument("--max-size", type=int, metavar="N", help="the most items in an itemset")
+    add_limit_arguments(parser)
+    add_output_arguments(parser)
+    add_source_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.min_support is None and args.min_count is None:
+        raise InputError("Give a threshold, such as --min-support 0.01 or --min-count 50.")
+    output = Output(args)
+    return output.deliver(itemsift.frequent(read_source(args), **frequent_options(args)))
