@@ -4,17 +4,19 @@ import threading
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Ints, Words
 from itemsift.counting.bitmaps import Bitmaps
+from itemsift.counting.window import Window
 from itemsift.kernels.bitmaps import SQUEEZE_STEPS, aligned_words
 from itemsift.kernels.candidates import Candidates, Counted, ItemList
-from itemsift.kernels.extension import Workspace, count_extensions
+from itemsift.kernels.extension import LEVEL_COLUMNS, Workspace, count_extensions
 from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.simd import SCAN_WIDTH
+from itemsift.kernels.simd import LANES, SCAN_WIDTH
 from itemsift.kernels.survey import Survey, list_all_items, survey
 from itemsift.kernels.walking import GATHERED_AT_ONCE, Gathered, Records, count_pairs
 
 _NARROWING_WORDS = 1 << 20
+_CACHED_WORDS, _LEAST_STRIPE = 1 << 17, 64 * LANES
 
 
 class LocalExtender:
@@ -25,14 +27,14 @@ class LocalExtender:
         self._bitmaps = bitmaps
         self._order = order.astype(np.int64, copy=False)
         self._occurrences = np.append(0, covers.lengths[order].cumsum())
-        self._records = Records(Ragged.from_lists([]), 0, covers, self._order)
-        self._window = range(0)  # the ranks that the records hold
+        self._covers = covers
+        self._window = Window(1, covers, self._order, range(0), 0)
         self._lock = threading.Lock()
         self._idle: list[Workspace] = []
 
     @property
     def nbytes(self) -> int:
-        return self._bitmaps.nbytes + self._records.rows.values.nbytes
+        return self._bitmaps.nbytes + self._window.nbytes
 
     def __call__(self, candidates: Candidates) -> Counted:
         n_parents, size = candidates.parents.shape
@@ -49,20 +51,31 @@ class LocalExtender:
         space = self._workspace(size, batch.projection_words if walking else 0)
         if walking and size == 1:
             counted = self._walk_pairs(candidates, batch, space)
+        elif walking:
+            counted = _count(space.words, 0, self._records_for(batch), candidates, batch, space)
         else:
-            if walking:
-                words, width, records = space.words, 0, self._records_for(batch)
-            else:
-                ranks = space.found.items[: list_all_items(candidates, space.found)]
-                codes = self._order[ranks]
-                words, offsets = self._bitmaps.holding(codes)
-                space.offsets[0, ranks] = offsets[codes]
-                width, records = self._bitmaps.width, self._records
-            counted = Counted.empty(batch.n_candidates)
-            n = count_extensions(words, width, records, candidates, space, counted)
-            counted = counted.take(slice(n))
+            counted = self._count_bitmaps(candidates, batch, space)
         self._idle.append(space)
         return counted
+
+    def _count_bitmaps(self, candidates: Candidates, batch: Survey, space: Workspace) -> Counted:
+        ranks = space.found.items[: list_all_items(candidates, space.found)]
+        codes, width, unused = self._order[ranks], self._bitmaps.width, self._window.unfilled
+        words, offsets = self._bitmaps.holding(codes)
+        space.offsets[0, ranks] = offsets[codes]
+        stripe = max(_CACHED_WORDS // len(ranks) // LANES * LANES, _LEAST_STRIPE)
+        if width < 2 * stripe or batch.n_candidates < 4 * len(ranks):
+            return _count(words, width, unused, candidates, batch, space)
+
+        # Long bitmaps are counted in stripes, so that they are read from memory only once.
+        every = candidates._replace(min_counts=np.zeros_like(candidates.min_counts))
+        counted = _count(words, stripe, unused, every, batch, space)
+        for start in range(stripe, width, stripe):
+            part = _count(words[start:], min(stripe, width - start), unused, every, batch, space)
+            np.add(counted.counts, part.counts, out=counted.counts)
+        return counted.take(
+            np.flatnonzero(counted.counts >= candidates.min_counts[counted.parents])
+        )
 
     def _walk_pairs(self, candidates: Candidates, batch: Survey, space: Workspace) -> Counted:
         records, parent, parts = self._records_for(batch), 0, []
@@ -75,23 +88,23 @@ class LocalExtender:
         return Counted.join(parts)
 
     def _records_for(self, batch: Survey) -> Records:
-        """The records with the batch's items. The window of ranks at least doubles if it grows."""
+        """The records with the batch's items. The window at least triples whenever it grows."""
         with self._lock:
-            window, occurrences = self._window, self._occurrences
-            if batch.lowest not in window or batch.stop - 1 not in window:
+            ranks, occurrences = self._window.ranks, self._occurrences
+            if batch.lowest not in ranks or batch.stop - 1 not in ranks:
                 lowest, stop = batch.lowest, batch.stop
-                if window:
-                    held = occurrences[window.stop] - occurrences[window.start]
-                    wider = occurrences[[window.start, window.stop]] + (-2 * held, 2 * held)
+                if ranks:
+                    held = occurrences[ranks.stop] - occurrences[ranks.start]
+                    wider = occurrences[ranks.start] - 2 * held, occurrences[ranks.stop] + 2 * held
                     below, above = occurrences[:-1].searchsorted(wider).tolist()
-                    lowest = window.start if lowest >= window.start else min(lowest, below)
-                    stop = window.stop if stop <= window.stop else max(stop, above)
-                codes = self._order[lowest:stop][::-1].copy()
-                starts, values = self._records.covers.transposed(self._n_records, codes)
-                rows = Ragged(starts, np.append(values, np.zeros(SCAN_WIDTH, np.int32)))
-                self._records = self._records._replace(rows=rows, last=stop - 1)
-                self._window = range(lowest, stop)
-            return self._records
+                    lowest = ranks.start if lowest >= ranks.start else min(lowest, below)
+                    stop = ranks.stop if stop <= ranks.stop else max(stop, above)
+                length = int(occurrences[stop] - occurrences[lowest])
+                self._window = Window(
+                    self._n_records, self._covers, self._order, range(lowest, stop), length
+                )
+            window = self._window
+        return window.filled()
 
     def _workspace(self, size: int, projection_words: int) -> Workspace:
         """An idle workspace, enlarged as needed. Reusing them saves page faults."""
@@ -104,7 +117,8 @@ class LocalExtender:
                 words=aligned_words(0) if space is None else space.words,
                 moves=aligned_words(SQUEEZE_STEPS * width),
                 offsets=np.empty((depth, n_items), np.int64),
-                levels=np.empty((depth, 5), np.int64),
+                levels=np.empty((depth, len(LEVEL_COLUMNS)), np.int64),
+                live=np.empty((depth, width // LANES), np.int64),
                 found=ItemList(np.empty(room, np.int32), np.zeros(n_items, np.int32)),
                 gathered=Gathered(np.empty(room, np.int32), np.empty(room, np.int32)),
                 sums=np.empty(SCAN_WIDTH, np.uint32),
@@ -114,3 +128,15 @@ class LocalExtender:
         if len(space.words) < needed + narrowing:
             space = space._replace(words=aligned_words(2 * needed + narrowing))
         return space
+
+
+def _count(
+    words: Words,
+    width: int,
+    records: Records,
+    candidates: Candidates,
+    batch: Survey,
+    space: Workspace,
+) -> Counted:
+    counted = Counted.empty(batch.n_candidates)
+    return counted.take(slice(count_extensions(words, width, records, candidates, space, counted)))

@@ -1,5 +1,7 @@
 """Sets of records as bits. A bitmap is a whole number of blocks within a flat array of words."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from itemsift.arrays import Ints, Words
@@ -43,45 +45,53 @@ def pack(covers: Ragged, rows: Ints, positions: Ints, words: Words, width: int) 
             set_bit(words, place * width, positions[record] if len(positions) else record)
 
 
+class Mask(NamedTuple):
+    """A bitmap of which only some blocks have bits. The others are never read or written."""
+
+    words: Words
+    start: int
+    live: Ints  # where those blocks are, from `start`
+    n_live: int
+
+
 @routine
-def prepare_squeeze(words: Words, mask: int, width: int, moves: Words) -> None:
+def prepare_squeeze(mask: Mask, moves: Words) -> None:
     """Work out, for `squeeze`, which bits move by 1, 2, 4, ... to close a mask's gaps."""
-    for word in range(0, width, LANES):
-        kept = load(words, mask + word)
+    for block in range(mask.n_live):
+        kept = load(mask.words, mask.start + mask.live[block])
         gaps = (kept ^ fill(-1)) << 1
         for step in range(SQUEEZE_STEPS):
             odd = gaps  # becomes the bits with an odd number of gaps at or below them
             for shift in range(SQUEEZE_STEPS):
                 odd ^= odd << (1 << shift)
             moving = odd & kept
-            store(moves, word * SQUEEZE_STEPS + step * LANES, moving)
+            store(moves, (block * SQUEEZE_STEPS + step) * LANES, moving)
             kept = (kept ^ moving) | (moving >> (1 << step))
             gaps &= odd ^ fill(-1)
 
 
 @routine
-def squeeze(
-    source: Words, start: int, words: Words, mask: int, width: int, moves: Words, target: int
-) -> None:
-    """Write to `words`, at `target`, only those bits of a bitmap that the mask has.
+def squeeze(source: Words, start: int, mask: Mask, moves: Words, target: int) -> None:
+    """Write to the mask's words, at `target`, only those bits of a bitmap that the mask has.
 
-    It needs `width` and a block of room there.
+    It needs room there for the live blocks and two more.
     """
-    spill = target + LANES  # each word is squeezed on its own first, then they are joined
-    for word in range(0, width, LANES):
-        bits = load(source, start + word) & load(words, mask + word)
+    words, spill = mask.words, target + LANES  # words are squeezed one by one, and then joined
+    for block in range(mask.n_live):
+        bits = load(source, start + mask.live[block]) & load(words, mask.start + mask.live[block])
         for step in range(SQUEEZE_STEPS):
-            moving = bits & load(moves, word * SQUEEZE_STEPS + step * LANES)
+            moving = bits & load(moves, (block * SQUEEZE_STEPS + step) * LANES)
             bits = (bits ^ moving) | (moving >> (1 << step))
-        store(words, spill + word, bits)
+        store(words, spill + block * LANES, bits)
     pending, used = np.uint64(0), np.uint64(0)
-    for word in range(width):
-        piece = words[np.uint64(spill + word)]
-        words[np.uint64(target)] = pending = pending | piece << used
-        overflow = piece >> np.uint64(1) >> (np.uint64(63) - used)
-        used += np.uint64(popcount(words[np.uint64(mask + word)]))
-        full = used >> np.uint64(6)
-        pending = overflow if full else pending
-        target, used = target + np.int64(full), used & np.uint64(63)
+    for block in range(mask.n_live):
+        for lane in range(LANES):
+            piece = words[np.uint64(spill + block * LANES + lane)]
+            words[np.uint64(target)] = pending = pending | piece << used
+            overflow = piece >> np.uint64(1) >> (np.uint64(63) - used)
+            used += np.uint64(popcount(words[np.uint64(mask.start + mask.live[block] + lane)]))
+            full = used >> np.uint64(6)
+            pending = overflow if full else pending
+            target, used = target + np.int64(full), used & np.uint64(63)
     words[np.uint64(target)] = pending
     store(words, target + 1, fill(0))

@@ -56,6 +56,7 @@ def log_tail(count: int, y: int, z: int, n: int) -> float:
     """ln P(H >= count)."""
     if count <= max(0, y + z - n):
         return 0.0
+    y, z = min(y, z), max(y, z)  # so that mirror images round alike
     below_mean = count * n < y * z
     if below_mean:  # sum the other tail, which is the short one, by negating z
         count, z = y - count + 1, n - z

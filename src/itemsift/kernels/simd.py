@@ -128,6 +128,30 @@ def total(_: Any, block: Any) -> Any:
 
 
 @intrinsic
+def any_set(_: Any, block: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        lanes = builder.bitcast(
+            builder.icmp_unsigned("!=", given[0], _BLOCK(None)), ir.IntType(LANES)
+        )
+        return builder.icmp_unsigned("!=", lanes, lanes.type(0))
+
+    return types.boolean(_block), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start bringing `array[index]` into the cache."""
+
+    def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
+        data = context.make_array(array)(context, builder, given[0]).data
+        address = builder.bitcast(builder.gep(data, [given[1]]), cgutils.voidptr_t)
+        for_reading_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *for_reading_data)
+
+    return types.void(array, types.int64), emit
+
+
+@intrinsic
 def trailing_zeros(_: Any, word: Any) -> Any:
     """The position of the lowest set bit, or 64 if there is none."""
 

@@ -79,9 +79,9 @@ def _log_tail(count: int, ys: Ints, zs: Ints, ns: Ints, known: float, scratch: F
     for t in range(len(ns)):
         if ys[t] and zs[t]:
             _, mode, length = _tilt(ys[t], zs[t], ns[t], odds, weights)
-            log_scale += log_probability(mode, ys[t], zs[t], ns[t]) + math.log(
-                _sum(weights, length)
-            )
+            log_scale += log_probability(
+                mode, min(ys[t], zs[t]), max(ys[t], zs[t]), ns[t]
+            ) + math.log(_sum(weights, length))
             modes += mode
     log_scale += (modes - count) * tilt
     if log_scale < known:  # Chernoff's bound
@@ -176,6 +176,7 @@ def score_stratified(
                 weakest, high, low = mask, expected[0], expected[1]
         rounded = count - high
         excess = rounded + (((count - rounded) - high) - low)
+        excess = excess if abs(excess) > 1e-24 * count else 0.0
         lift = count / high if count else 0.0
         if count:
             lift += (fused_multiply_add(-lift, high, count) - lift * low) / high

@@ -9,15 +9,25 @@ from itemsift.kernels.bitmaps import clear, set_bit
 from itemsift.kernels.candidates import Candidates, Counted, ItemList, emit
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.simd import SCAN_WIDTH, at_least, equal_to, fill, load, store, trailing_zeros
+from itemsift.kernels.simd import (
+    SCAN_WIDTH,
+    at_least,
+    equal_to,
+    fill,
+    load,
+    prefetch,
+    store,
+    trailing_zeros,
+)
 
 GATHERED_AT_ONCE = 2048
+_AHEAD = 12  # records
 
 
 class Records(NamedTuple):
     """The records as lists of items, cut down to a window of ranks."""
 
-    rows: Ragged  # `last` minus each rank, ascending, with SCAN_WIDTH spare values at the end
+    rows: Ragged  # `last` minus each rank, ascending; no final start, but SCAN_WIDTH spare values
     last: int
     covers: Ragged  # by code
     order: Ints  # the code of each rank
@@ -43,9 +53,12 @@ def _gather(records: Records, item: int, done: int, into: Gathered) -> tuple[int
     Whole vectors are copied, so the length of a record seldom costs a mispredicted branch.
     """
     start, stop = cover_of(records, item)
-    rows, own, n = records.rows, records.last - item, 0
+    rows, cover, own, n = records.rows, records.covers.values, records.last - item, 0
     while start + done < stop and n < GATHERED_AT_ONCE:
-        entry = rows.starts[np.uint32(records.covers.values[np.uint64(start + done)])]
+        at = start + done
+        prefetch(rows.starts, cover[np.uint64(min(at + 2 * _AHEAD, stop - 1))])
+        prefetch(rows.values, rows.starts[np.uint32(cover[np.uint64(min(at + _AHEAD, stop - 1))])])
+        entry = rows.starts[np.uint32(cover[np.uint64(at)])]
         before = SCAN_WIDTH
         while before == SCAN_WIDTH:
             store(into.entries, n, load(rows.values, entry))

@@ -4,6 +4,7 @@ import contextlib
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import copy_context
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -79,7 +80,10 @@ def _run_together(job: Callable[[], None], threads: int) -> None:
             _confine_to(share)
         job()
 
-    others = [threading.Thread(target=run_on, args=[cores[i::threads]]) for i in range(1, threads)]
+    others = [
+        threading.Thread(target=copy_context().run, args=[run_on, cores[i::threads]])
+        for i in range(1, threads)
+    ]
     try:
         for thread in others:
             thread.start()

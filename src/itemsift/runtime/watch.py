@@ -117,5 +117,5 @@ class Watch:
         self.stop("interrupt")
 
 
-# For an engine that has to wait on work outside this process.
+# For counters, whose work between two batches can be long.
 active_watch: ContextVar[Watch | None] = ContextVar("active_watch", default=None)

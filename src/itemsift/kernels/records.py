@@ -1,0 +1,47 @@
+"""Turning the covers of some items back into records, a range of records at a time."""
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.kernels.jit import kernel, routine
+from itemsift.kernels.ragged import Ragged
+
+
+@routine
+def _first_from(covers: Ragged, code: int, record: int) -> int:
+    """Where an item's cover reaches that record."""
+    low, high = covers.starts[code], covers.starts[code + 1]
+    while low < high:
+        middle = (low + high) >> 1
+        if covers.values[np.uint64(middle)] < record:
+            low = middle + 1
+        else:
+            high = middle
+    return int(low)
+
+
+@kernel
+def list_records(
+    covers: Ragged, codes: Ints, first: int, stop: int, spans: Ints, rows: Ragged
+) -> None:
+    """Fill the rows first:stop with places in `codes`. Other ranges can be filled at the same time.
+
+    `rows.starts` comes zeroed. `spans` has room for two numbers an item.
+    """
+    end = 0
+    for place in range(len(codes)):
+        code = codes[place]
+        spans[place, 0], spans[place, 1] = (
+            _first_from(covers, code, first),
+            _first_from(covers, code, stop),
+        )
+        end += spans[place, 0] - covers.starts[code]
+        for i in range(spans[place, 0], spans[place, 1]):
+            rows.starts[np.uint32(covers.values[np.uint64(i)])] += 1
+    for record in range(first, stop):
+        rows.starts[record] = end = end + rows.starts[record]
+    for place in range(len(codes) - 1, -1, -1):  # fill each row from its end to its start
+        for i in range(spans[place, 0], spans[place, 1]):
+            record = np.uint32(covers.values[np.uint64(i)])
+            rows.starts[record] = entry = rows.starts[record] - 1
+            rows.values[np.uint64(entry)] = place
