@@ -18,6 +18,8 @@ from itemsift.text import plural
 
 if TYPE_CHECKING:
     from itemsift.counting.counter import Counter
+    from itemsift.data.derivation import Derivation
+    from itemsift.data.recipe import Recipe
 
 
 class Columns(NamedTuple):
@@ -38,6 +40,7 @@ class Dataset(ABC):
     columns: Columns | None = None
     summary: str = ""  # what was read and what was dropped
     reading: Mapping[str, Any] = field(default_factory=dict)  # options that read others alike
+    derivation: Derivation | None = None  # set if any items are negations or categories
 
     @property
     @abstractmethod
@@ -47,6 +50,10 @@ class Dataset(ABC):
     @abstractmethod
     def stratified(self, given: Sequence[str]) -> Self:
         """The records in strata by these columns, which lose their items, or by `"size"`."""
+
+    @abstractmethod
+    def derived(self, recipe: Recipe, derivation: Derivation) -> Self:
+        """The same records and strata with the recipe's items, even those that do not occur."""
 
     @abstractmethod
     def records(self, items: Iterable[Hashable]) -> list[Any]:

@@ -1,17 +1,115 @@
-"""Items made from other items."""
+"""Adding categories and negations to a data set's items."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Dataset
+from itemsift.data.derivation import Derivation, Meaning, Translator
+from itemsift.data.hierarchy import Hierarchy
+from itemsift.data.labels import as_list
+from itemsift.data.recipe import Recipe
+from itemsift.errors import InputError, whole_number
+from itemsift.kernels.ragged import Ragged
 
 
 def derive(
-    data: Dataset, *, negate: Any, hierarchy: Any, level: int | None
+    data: Dataset, *, negate: Any, hierarchy: Iterable[tuple[Any, Any]] | None, level: int | None
 ) -> tuple[Dataset, Ints]:
-    """The data with its negations and categories, and the pairs of codes that may not meet."""
-    if negate or hierarchy is not None or level is not None:
-        raise NotImplementedError
-    return data, np.empty((0, 2), np.int64)
+    """The data with its categories and negations, and the pairs of codes that may not meet."""
+    negating = negate is not None and negate is not False
+    if level is not None and hierarchy is None:
+        raise InputError("level needs a hierarchy, which gives each item's parent.")
+    if data.derivation is not None and (negating or hierarchy is not None):
+        raise InputError("This data has derived items already. Start from the data as it was read.")
+    if hierarchy is not None:
+        data = _with_categories(data, Hierarchy(hierarchy, data.labels), level)
+    if negating:
+        data = _with_negations(data, negate)
+    return data, _conflicts(data)
+
+
+def _with_categories(data: Dataset, hierarchy: Hierarchy, level: int | None) -> Dataset:
+    """Without a level, the items and all their categories. Level 0 is the items themselves."""
+    derivation = replace(Derivation.of(data), hierarchy=hierarchy)
+    chains = list(map(derivation.implied_by, data.labels))
+    depth = max(map(len, chains), default=1) - 1
+    if not depth:
+        example = f", such as {data.labels[0]!r}" if data.n_items else ""
+        raise InputError(f"The hierarchy gives a parent to none of the data's items{example}.")
+    if level is not None:
+        if (level := whole_number("level", level, least=0)) > depth:
+            raise InputError(f"level must be from 0 (the items) to {depth}, not {level}.")
+        chains = [chain[: level + 1][-1:] for chain in chains]
+    wanted = dict.fromkeys(meaning for chain in chains for meaning in chain)
+    labels = [meaning.name for meaning in wanted if not meaning.is_category]
+    taken, meanings = set(labels), {}
+    for category in (meaning for meaning in wanted if meaning.is_category):
+        label = category.name
+        while label in taken or (label != category.name and Meaning(label, True) in wanted):
+            label = f"any {label}"
+        taken.add(label)
+        meanings[label] = category
+    derivation = replace(derivation, meanings=meanings)
+    return data.derived(Translator(derivation, [*labels, *meanings]).recipe(data), derivation)
+
+
+def _with_negations(data: Dataset, negate: Any) -> Dataset:
+    derivation = Derivation.of(data)
+    chosen = np.zeros(data.n_items, bool)
+    if negate is True:
+        chosen = ~_opposites(data, derivation)
+    else:
+        for name in as_list(negate):
+            chosen |= data.select(name)
+    codes = np.flatnonzero(chosen & (data.counts < data.n_known))
+    taken, negations = set(map(str, (*data.labels, *derivation.read_labels))), {}
+    for label in data.decode(codes):
+        text = str(label)
+        while f"not {text}" in taken:
+            text = f"({text})"
+        taken.add(f"not {text}")
+        negations[f"not {text}"] = derivation.meaning(label)._replace(is_negated=True)
+    sources = np.append(np.arange(data.n_items), codes)
+    column_of = data.columns.of_item if data.columns else np.full(data.n_items, -1, np.int32)
+    recipe = Recipe(
+        [*data.labels, *negations],
+        Ragged.from_matrix(sources[:, None]),
+        np.arange(len(sources)) >= data.n_items,
+        column_of[sources],
+    )
+    return data.derived(recipe, replace(derivation, meanings={**derivation.meanings, **negations}))
+
+
+def _opposites(data: Dataset, derivation: Derivation) -> Flags:
+    """The items whose negation is an item already, as in a column of two choices."""
+    pairs = (choices for choices in derivation.choices.values() if len(choices) == 2)
+    both = {label for pair in pairs if set(pair) <= data.code_of.keys() for label in pair}
+    return np.array([label in both for label in data.labels], bool)
+
+
+def _conflicts(data: Dataset) -> Ints:
+    """Each item with its negation and its categories, and a negation with all of its column."""
+    if data.derivation is None:
+        return np.empty((0, 2), np.int64)
+    meanings = list(map(data.derivation.meaning, data.labels))
+    codes_of: dict[Meaning, list[int]] = {}
+    for code, meaning in enumerate(meanings):
+        codes_of.setdefault(meaning.positive, []).append(code)
+    related = [
+        (code, other)
+        for code, meaning in enumerate(meanings)
+        for above in data.derivation.implied_by(meaning.name)[meaning.is_category :]
+        for other in codes_of.get(above, ())
+    ]
+    parts = [np.array(related, np.int64).reshape(-1, 2)]
+    if data.columns is not None:
+        negated, of_item = np.array([m.is_negated for m in meanings]), data.columns.of_item
+        for column in np.unique(of_item[negated & (of_item >= 0)]):
+            codes = np.flatnonzero(of_item == column)
+            parts.append(np.stack(np.meshgrid(codes[negated[codes]], codes), -1).reshape(-1, 2))
+    pairs = np.concatenate(parts)
+    return pairs[np.flatnonzero(pairs[:, 0] != pairs[:, 1])]

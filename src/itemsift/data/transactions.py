@@ -15,6 +15,8 @@ from itemsift.kernels.ragged import Ragged
 
 if TYPE_CHECKING:
     from itemsift.counting.local import LocalCounter
+    from itemsift.data.derivation import Derivation
+    from itemsift.data.recipe import Recipe
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -69,6 +71,15 @@ class Transactions(Dataset):
     def records(self, items: Iterable[Hashable]) -> list[Any]:
         cover = self.cover(self.encode(items))
         return self.ids(cover) if self.ids else list(cover.tolist())
+
+    def derived(self, recipe: Recipe, derivation: Derivation) -> Self:
+        return replace(
+            self,
+            labels=recipe.labels,
+            columns=self.columns and self.columns._replace(of_item=recipe.column_of),
+            derivation=derivation,
+            covers=recipe.apply(self.covers, self.unknown, self.n_records),
+        )
 
     def stratified(self, given: Sequence[str]) -> Self:
         columns = self.given_columns(given, self.record_columns)

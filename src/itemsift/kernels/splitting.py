@@ -39,6 +39,10 @@ class Splits(NamedTuple):
     antecedent_counts: Ints
     consequent_counts: Ints
 
+    @classmethod
+    def with_room(cls, n: int) -> "Splits":
+        return cls(np.empty(n, np.int32), np.empty(n, np.int64), *np.empty((3, n), np.uint32))
+
 
 @routine
 def _slot(slots: Ints, key: int) -> np.uint64:

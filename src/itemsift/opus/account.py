@@ -26,6 +26,11 @@ def _method(question: Question, options: Mapping[str, Any]) -> str:
     for name in "including", "excluding":
         if options[name]:
             clauses.append(f"{name} {' or '.join(map(str, options[name]))}")
+    if options["hierarchy"]:
+        level = options["level"]
+        clauses.append("with categories" if level is None else f"at level {level} of the hierarchy")
+    if options["negate"]:
+        clauses.append("with negations")
     if options["given"]:
         clauses.append(f"given {' and '.join(options['given'])}")
     if question.data.has_unknowns:

@@ -12,6 +12,7 @@ from itemsift.opus.measures import SupportFunction, as_measure
 from itemsift.opus.question import Constraints, Names, Question
 from itemsift.opus.search import search
 from itemsift.reading import as_dataset
+from itemsift.reading.hierarchy import read_hierarchy
 from itemsift.runtime.progress import ProgressOption
 from itemsift.runtime.threads import thread_count
 from itemsift.runtime.watch import Watch
@@ -56,7 +57,7 @@ def mine(
         given: "size" or columns; records are compared only with those that are alike in them.
         negate: items that get a "not" item, or True for all.
         hierarchy: each item's parent, as a mapping or a two-column file.
-        level: mine at this level of the hierarchy alone.
+        level: mine at one level of the hierarchy: 1 is the items' parents, 2 is theirs.
         filter: set aside the itemsets that their supersets explain.
         correction: correct `alpha` for the number of tests.
         redundancy: drop itemsets in which some items imply another.
@@ -76,12 +77,14 @@ def mine(
     including, excluding = (
         None if names is None else as_list(names) for names in (including, excluding)
     )
+    negate = negate if negate is None or isinstance(negate, bool) else as_list(negate)
     strata = [] if given is None else list(map(str, as_list(given)))
 
+    parents = None if hierarchy is None else read_hierarchy(hierarchy)
     data = as_dataset(data, threads=threads)
     if strata:
         data = data.stratified(strata)
-    data, conflicts = derive(data, negate=negate, hierarchy=hierarchy, level=level)
+    data, conflicts = derive(data, negate=negate, hierarchy=parents, level=level)
     question = Question(
         data=data,
         k=k,
@@ -102,6 +105,9 @@ def mine(
         "including": including,
         "excluding": excluding,
         "given": strata or None,
+        "negate": negate,
+        "hierarchy": hierarchy is not None,
+        "level": level,
         "filter": filter,
         "correction": correction,
         "redundancy": redundancy,

@@ -64,7 +64,7 @@ class Constraints:
         if self.required is not None and not self.required[codes].any():
             return "it holds none of the items that were asked for"
         if any(self.in_conflict(codes[None, :size]) for size in range(2, len(codes) + 1)):
-            return "it holds an item together with its own category"
+            return "it holds an item with its own category, or with a negation that it settles"
         return None
 
 

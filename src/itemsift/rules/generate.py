@@ -8,11 +8,11 @@ from itemsift.data.dataset import Dataset
 from itemsift.data.labels import label_order
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.splitting import Wanted
+from itemsift.kernels.splitting import Splits, Wanted
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.rules.options import RuleOptions
-from itemsift.rules.splits import MOST_ITEMS, Fields, by_look_up, from_records, no_splits
+from itemsift.rules.splits import MOST_ITEMS, Fields, by_look_up, from_records
 from itemsift.rules.table import Rules
 from itemsift.runtime.memory import available_memory
 from itemsift.runtime.threads import run_in_order, thread_count
@@ -38,7 +38,7 @@ def _split(result: Itemsets, wanted: Wanted, threads: int) -> tuple[Ragged, Fiel
         )
     splittable = sizes > 1
     if not splittable.any():
-        return itemsets, no_splits()
+        return itemsets, Splits.with_room(0)._asdict()
     family = result.family()
     if family is None:
         itemsets, plain = _by_label(data, itemsets), np.zeros(len(sizes), bool)

@@ -30,6 +30,11 @@ MEASURES = (
 class Measures:
     """Has an attribute for each name in `MEASURES`, with `_` for a space."""
 
+    count: Ints
+    _n: Ints
+    _antecedent: Ints
+    _consequent: Ints
+
     def __init__(self, tables: Ints, n_records: int) -> None:
         self._tables, self._n_records = tables, n_records
         pooled = tables[:, :, 0] if tables.shape[2] == 1 else tables.sum(2)
@@ -41,43 +46,43 @@ class Measures:
 
     @property
     def antecedent_only(self) -> Ints:
-        return np.subtract(self._antecedent, self.count)
+        return self._antecedent - self.count
 
     @property
     def consequent_only(self) -> Ints:
-        return np.subtract(self._consequent, self.count)
+        return self._consequent - self.count
 
     @property
     def neither(self) -> Ints:
-        return np.subtract(self._n - self._antecedent, self.consequent_only)
+        return self._n - self._antecedent - self.consequent_only
 
     @property
     def antecedent_support(self) -> Floats:
-        return np.divide(self._antecedent, self._n)
+        return self._antecedent / self._n
 
     @property
     def consequent_support(self) -> Floats:
-        return np.divide(self._consequent, self._n)
+        return self._consequent / self._n
 
     @property
     def support(self) -> Floats:
-        return np.divide(self.count, self._n)
+        return self.count / self._n
 
     @property
     def confidence(self) -> Floats:
-        return np.divide(self.count, self._antecedent)
+        return self.count / self._antecedent
 
     @property
     def representativity(self) -> Floats:
-        return np.divide(self._n, self._n_records)
+        return self._n / self._n_records
 
     @property
     def jaccard(self) -> Floats:
-        return np.divide(self.count, self._antecedent + self.consequent_only)
+        return self.count / (self._antecedent + self.consequent_only)
 
     @property
     def kulczynski(self) -> Floats:
-        return np.add(self.confidence, self.count / self._consequent) / 2
+        return (self.confidence + self.count / self._consequent) / 2
 
     @property
     def expected(self) -> Floats:
@@ -90,7 +95,7 @@ class Measures:
 
     @property
     def leverage(self) -> Floats:
-        return np.divide(self._excess, self._n)
+        return self._excess / self._n
 
     @property
     def conviction(self) -> Floats:

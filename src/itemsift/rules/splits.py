@@ -23,7 +23,6 @@ Task = Callable[[], Fields]
 MOST_ITEMS = 62  # positions in a mask
 _MOST_TABULATED = 1 << 20  # rules of one itemset
 _SPLITS_AT_ONCE = 1 << 18
-_TYPES = np.int32, np.int64, np.uint32, np.uint32, np.uint32
 
 
 def by_look_up(
@@ -33,7 +32,7 @@ def by_look_up(
     index = _count_index(*family, data.n_items)
 
     def task(part: Ints, room: int) -> Fields:
-        splits = Splits(*(np.empty(room, kind) for kind in _TYPES))
+        splits = Splits.with_room(room)
         n = split(itemsets, part, index, wanted, np.empty((2, MOST_ITEMS), np.int64), splits)
         fields = {name: field[:n].copy() for name, field in splits._asdict().items()}
         if data.has_unknowns:
@@ -92,10 +91,6 @@ def from_records(data: Dataset, itemsets: Ragged, rows: Ints, wanted: Wanted) ->
         n_subsets = len(_plan(size, min(wanted.max_consequent, size - 1))[1])
         for batch in table_batches(data.counter, len(alike), n_subsets):
             yield partial(task, alike[batch], size)
-
-
-def no_splits() -> Fields:
-    return Splits(*(np.empty(0, kind) for kind in _TYPES))._asdict()
 
 
 def _n_splits(size: int, max_consequent: int) -> int:

@@ -1,0 +1,132 @@
+"""What a data set's items mean, and finding the same items in other records."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.data.hierarchy import Hierarchy
+from itemsift.data.recipe import Recipe
+from itemsift.errors import InputError
+from itemsift.kernels.ragged import Ragged
+
+if TYPE_CHECKING:
+    from itemsift.data.dataset import Dataset
+
+
+class Meaning(NamedTuple):
+    name: Hashable
+    is_category: bool = False
+    is_negated: bool = False
+
+    @property
+    def positive(self) -> Meaning:
+        return Meaning(self.name, self.is_category)
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """How items come from those that were read. It holds no records."""
+
+    read_labels: Sequence[Hashable]
+    choices: Mapping[str, Sequence[Hashable]]  # columns where each known record has one item
+    hierarchy: Hierarchy = field(default_factory=Hierarchy)
+    meanings: Mapping[Hashable, Meaning] = field(default_factory=dict)  # of the new labels only
+
+    @classmethod
+    def of(cls, data: Dataset) -> Derivation:
+        if data.derivation is not None:
+            return data.derivation
+        choices = {}
+        if data.columns is not None:
+            by_column = Ragged.from_matrix(data.columns.of_item[:, None] + 1)
+            by_column = by_column.transposed(len(data.columns.names) + 1)
+            for column, name in enumerate(data.columns.names):
+                codes = by_column.row(column + 1)
+                if data.counts[codes].sum() + data.columns.n_unknown[column] == data.n_records:
+                    choices[name] = data.decode(codes)
+        return cls(data.labels, choices)
+
+    def meaning(self, label: Hashable) -> Meaning:
+        return self.meanings.get(label) or Meaning(label)
+
+    def implied_by(self, name: Hashable) -> list[Meaning]:
+        """An item that was read, and its categories."""
+        return [Meaning(name), *(Meaning(above, True) for above in self.hierarchy.categories(name))]
+
+
+class Translator:
+    """Makes the recipes that find some labels of a derivation in any data set as it was read."""
+
+    def __init__(self, derivation: Derivation, labels: Sequence[Hashable]) -> None:
+        self.derivation, self.labels = derivation, labels
+        self._read = set(derivation.read_labels)
+        self._by_text = {str(label): label for label in derivation.read_labels}
+        meanings = list(map(derivation.meaning, labels))
+        self.negated = np.array([meaning.is_negated for meaning in meanings], bool)
+        self._items: defaultdict[Meaning, list[int]] = defaultdict(list)
+        for item, meaning in enumerate(meanings):
+            self._items[meaning.positive].append(item)
+        # By item, the column of choices that it lies within.
+        self.choice_of: dict[int, str] = {}
+        spanning = set()
+        for column, choices in derivation.choices.items():
+            for item in (item for choice in choices for item in self._fed_by(choice)):
+                if self.choice_of.setdefault(item, column) != column:
+                    spanning.add(item)
+        for item in spanning:
+            del self.choice_of[item]
+
+    def spelled(self, label: Hashable) -> Hashable:
+        """The label as it was first read: a file has "7" where a list had 7."""
+        return label if label in self._read else self._by_text.get(str(label), label)
+
+    def is_unknown(self, label: Hashable) -> bool:
+        """Whether a label of other data was never read, and is in no category either."""
+        name = self.spelled(label)
+        return name not in self._read and not self.derivation.hierarchy.categories(name)
+
+    def recipe(self, source: Dataset) -> Recipe:
+        names = list(map(self.spelled, source.labels))
+        members = Ragged.from_lists(list(map(self._fed_by, names))).transposed(len(self.labels))
+        recipe = Recipe(self.labels, members, self.negated, self._columns(source, members))
+        blind = [i for i in self.choice_of if self.negated[i] and recipe.column_of[i] < 0]
+        return self._by_other_choices(recipe, blind, names) if blind else recipe
+
+    def _fed_by(self, name: Hashable) -> list[int]:
+        return [i for fed in self.derivation.implied_by(name) for i in self._items.get(fed, ())]
+
+    def _columns(self, source: Dataset, members: Ragged) -> Ints:
+        """Each item's column in the source: that of all its members, or else its original one."""
+        column_of = np.full(len(self.labels), -1, np.int32)
+        if source.columns is None:
+            return column_of
+        number_of = {name: number for number, name in enumerate(source.columns.names)}
+        for item, codes in enumerate(members.to_lists()):
+            columns = set(source.columns.of_item[codes].tolist())
+            if not columns and item in self.choice_of:
+                columns = {number_of.get(self.choice_of[item], -1)}
+            if len(columns) == 1:
+                column_of[item] = columns.pop()
+            elif gaps := [c for c in columns if c >= 0 and source.columns.n_unknown[c]]:
+                raise InputError(
+                    f"The category {self.labels[item]!r} spans several columns, and "
+                    f"{source.columns.names[min(gaps)]!r} has unknown values. Keep each category "
+                    'within one column, or read with missing="absent".'
+                )
+        return column_of
+
+    def _by_other_choices(self, recipe: Recipe, items: list[int], names: list[Hashable]) -> Recipe:
+        """Where the source lacks the column, "not X" is known only from another choice in it."""
+        code_of = {name: code for code, name in enumerate(names)}
+        members, negated = recipe.members.to_lists(), recipe.negated.copy()
+        for item in items:
+            choices = self.derivation.choices[self.choice_of[item]]
+            present = {code_of[choice] for choice in choices if choice in code_of}
+            members[item], negated[item] = sorted(present.difference(members[item])), False
+        return recipe._replace(members=Ragged.from_lists(members), negated=negated)

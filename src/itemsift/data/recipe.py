@@ -1,0 +1,53 @@
+"""How to make new items from a data set's own, for any batch of its records."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Flags, Ints
+from itemsift.errors import InputError
+from itemsift.kernels.ragged import Ragged
+from itemsift.runtime.memory import available_memory
+
+_SURELY_FITS = 32 << 20
+
+
+class Recipe(NamedTuple):
+    """A record holds a new item if it holds any of its members or, if negated, none of them.
+
+    The new items keep the data set's columns, and are unknown wherever their column is.
+    """
+
+    labels: Sequence[Hashable]
+    members: Ragged  # by new item, codes of the old
+    negated: Flags
+    column_of: Ints  # int32; -1 for none
+
+    def apply(self, covers: Ragged, unknown: Ragged | None, n_records: int) -> Ragged:
+        """The new items' covers, from those of the old items and the columns' unknown records."""
+        taken = covers.take(self.members.values)
+        unions = Ragged(taken.starts[self.members.starts], taken.values)
+        if self.members.lengths.max(initial=0) > 1:  # there and back sorts, and drops repeats
+            unions = unions.transposed(n_records).transposed(unions.n_rows)
+        return self._negating(unions, unknown, n_records) if self.negated.any() else unions
+
+    def _negating(self, unions: Ragged, unknown: Ragged | None, n_records: int) -> Ragged:
+        n_known = n_records - (np.append(unknown.lengths, 0)[self.column_of] if unknown else 0)
+        lengths = np.where(self.negated, n_known - unions.lengths, unions.lengths)
+        if (needed := 4 * int(lengths.sum())) > _SURELY_FITS and needed > available_memory() / 2:
+            raise InputError(
+                f"Negating {self.negated.sum():,} items would take {needed / 1e9:,.1f} GB, more "
+                "than is to spare. Name the items to negate."
+            )
+        covers = Ragged.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
+        for item, column in enumerate(self.column_of.tolist()):
+            records = unions.row(item)
+            if self.negated[item]:
+                lacking = np.ones(n_records, bool)
+                lacking[records] = False
+                if unknown and column >= 0:
+                    lacking[unknown.row(column)] = False
+                records = np.flatnonzero(lacking)
+            covers.row(item)[:] = records
+        return covers
