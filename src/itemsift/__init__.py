@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from itemsift.bands.model import RangeModel as RangeModel
     from itemsift.bands.ranges import ranges as ranges
     from itemsift.data.transactions import Transactions as Transactions
+    from itemsift.explorer.entry import explore as explore
     from itemsift.opus.explanation import Explanation as Explanation
     from itemsift.opus.found import Found as Found
     from itemsift.opus.mine import explain as explain
@@ -33,6 +34,7 @@ _HOMES = {
     "Explanation": "opus.explanation",
     "Found": "opus.found",
     "Rules": "rules.table",
+    "explore": "explorer.entry",
     "explain": "opus.mine",
     "mine": "opus.mine",
     "synthetic": "synthetic",

@@ -24,6 +24,7 @@ COMMANDS = [
     "frequent",
     "ranges",
     "generate",
+    "explore",
     "demo",
 ]
 

@@ -32,10 +32,11 @@ def arrange(sizes: Floats, links: Ints) -> tuple[Floats, Ints]:
 
 
 def _distances(n: int, links: Ints) -> Floats:
-    """The shortest paths (Floyd and Warshall). Links between busy boxes are long, to part them."""
-    distances = np.where(np.eye(n, dtype=bool), 0, np.inf)
-    lengths = np.bincount(links.ravel())[links].min(1) ** 0.45
-    distances[links[:, 0], links[:, 1]] = distances[links[:, 1], links[:, 0]] = lengths
+    """The shortest paths, where a link is longer the more its ends differ in their neighbours."""
+    linked = np.zeros((n, n), bool)
+    linked[links[:, 0], links[:, 1]] = linked[links[:, 1], links[:, 0]] = True
+    distances = np.where(linked, (linked[:, None] ^ linked).sum(2) ** 0.4, np.inf)
+    np.fill_diagonal(distances, 0)
     for via in range(n):
         np.minimum(distances, distances[:, via, None] + distances[via], out=distances)
     return distances
@@ -46,7 +47,10 @@ def _shape(distances: Floats) -> Floats:
     if len(distances) == 2:
         return np.array([[0, -0.5], [0, 0.5]])
     weights = np.where(distances > 0, np.maximum(distances, 1) ** -2, 0)
-    points = np.random.default_rng(0).normal(size=(len(distances), 2)) @ [1, 1j]
+    centring = np.eye(len(distances)) - 1 / len(distances)
+    scales, axes = np.linalg.eigh(centring @ distances**2 @ centring / -2)  # classical scaling
+    jitter = np.random.default_rng(0).normal(0, 0.05, (len(distances), 2))
+    points = (axes[:, -2:] * np.sqrt(np.abs(scales[-2:])) + jitter) @ [1j, 1]
     for _ in range(_SETTLING_STEPS):
         apart = points[:, None] - points
         wanted = points + apart * (distances / (np.abs(apart) + 1e-9))
@@ -61,8 +65,9 @@ def _shape(distances: Floats) -> Floats:
 def _room(sizes: Floats, links_per_box: float) -> Floats:
     """The width and height to spread over: more for big boxes, and where many lines must pass."""
     boxes_across = (np.sqrt(len(sizes)) - 0.4) * links_per_box**0.25
-    room = (sizes.mean(0) + _GAP) * boxes_across * np.array([1.0, 1.3])
-    return np.minimum(room, [WIDTH - sizes[:, 0].max(), np.inf])
+    room = (sizes.mean(0) + _GAP) * boxes_across * np.array([1.05, 1.4])
+    squeeze = min((WIDTH - sizes[:, 0].max()) / room[0], 1)
+    return np.multiply(room, [squeeze, squeeze**-0.5])
 
 
 def _separated(places: Floats, sizes: Floats) -> Floats:

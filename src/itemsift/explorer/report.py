@@ -24,7 +24,7 @@ def write_html(table: Table[Any], file: BinaryIO) -> None:
 
 
 def page(result: Json, *, live: bool = False) -> str:
-    """Scripts stay modules: an import map gives each file's text as its address."""
+    """The scripts stay modules: an import map gives each file's text as its address."""
     folders = ["", "live/"] if live else [""]
     modules = {
         name: f"data:text/javascript,{quote(text)}"

@@ -1,0 +1,88 @@
+// The further questions about the selected items. Each asks the server and builds its answer.
+
+import { fill, html } from "dom.js";
+import { chips, number, percent, plural } from "format.js";
+import { ask, showProblem } from "live/server.js";
+
+export const SECTIONS = { records, recommend, bounds };
+
+const MOST_OTHERS = 12;
+const muted = (...text) => html("p", { class: "muted" }, text);
+let edges = "0.1, 0.2, 0.3, 0.4, 0.5, 0.6"; // kept from one selection to the next
+
+async function records(items) {
+  const list = html("ul", { class: "lines" });
+  const more = html("button", { onclick: () => addRecords() }, "Show more");
+  async function addRecords() {
+    more.hidden = true;
+    const { count, records } = await ask("records", { items, start: list.children.length });
+    list.append(...records.map(recordLine));
+    more.hidden = list.children.length >= count;
+    return count;
+  }
+  return [muted(`${plural(await addRecords(), "record")}, with their other items.`), list, more];
+}
+
+function recordLine({ name, others }) {
+  const rest = others.length - MOST_OTHERS;
+  const shown = others.slice(0, MOST_OTHERS);
+  return html("li", {}, html("b", {}, name), " ", chips(shown), rest > 0 && `and ${number(rest)} more`);
+}
+
+async function recommend(items) {
+  const line = ({ item, score, because }) =>
+    html(
+      "li",
+      {},
+      [chips([item]), "is in ", html("b", {}, percent(score))],
+      [" of records with ", html("bdi", {}, because.join(" + "))],
+    );
+  const suggestions = await ask("recommend", { items });
+  if (!suggestions.length) return muted("No rule among the findings suggests another item.");
+  return html("ul", { class: "lines" }, suggestions.map(line));
+}
+
+async function bounds(items) {
+  const answer = html("div", {});
+  const edgesBox = html("input", { value: edges });
+  const ticks = items.map((_, place) =>
+    Object.assign(html("input", { type: "checkbox" }), { checked: place === items.length - 1 }),
+  );
+  async function refresh() {
+    edges = edgesBox.value;
+    const consequent = items.filter((_, place) => ticks[place].checked);
+    try {
+      fill(answer, boundsAnswer(await ask("bounds", { items, consequent, edges })));
+    } catch (error) {
+      showProblem(answer, error);
+    }
+  }
+  await refresh();
+  const choices = ticks.map((tick, place) => html("label", {}, tick, chips([items[place]])));
+  return [
+    muted("What follows from counting only within bands of similarly common items."),
+    html(
+      "div",
+      { onchange: refresh },
+      html("label", {}, "Edges of the bands, as shares of the records", edgesBox),
+      items.length > 1 && html("fieldset", {}, html("legend", {}, "Items to predict"), choices),
+    ),
+    answer,
+  ];
+}
+
+function boundsAnswer({ caution, count, confidence }) {
+  const statement = (title, format, { low, high, status, derivation }) => {
+    const span = low === high ? format(low) : `${format(low)} to ${format(high)}`;
+    return html("li", {}, html("b", {}, `${title}: ${span}`), ` (${status})`, muted(derivation.join(" ")));
+  };
+  return [
+    caution && html("p", { class: "caution" }, caution),
+    html(
+      "ul",
+      { class: "lines" },
+      statement("Records", number, count),
+      confidence && statement("Confidence", (share) => `${(100 * share).toFixed(1)}%`, confidence),
+    ),
+  ];
+}

@@ -1,0 +1,115 @@
+"""Serving the page, and the answers that it asks for, to this machine alone."""
+
+import io
+import os
+import secrets
+import socket
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from flask import Blueprint, Flask, Response, abort, jsonify, request, send_file
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from itemsift.errors import InputError
+from itemsift.explorer.report import page
+from itemsift.explorer.session import Session
+from itemsift.results import formats
+
+_LOOPBACK = "127.0.0.1"
+
+
+class Explorer:
+    """A running server. Its `url` holds the token that every request needs."""
+
+    def __init__(self, session: Session, listener: socket.socket) -> None:
+        token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
+        app = application(session, token)
+        self._session = session
+        self._server = make_server(
+            _LOOPBACK, port, app, threaded=True, request_handler=_Unlogged, fd=listener.fileno()
+        )
+        self.url = f"http://{_LOOPBACK}:{port}/{token}/"
+        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
+
+    def close(self) -> None:
+        self._session.close()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def __enter__(self) -> "Explorer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Explorer at {self.url}>"
+
+
+def listen(port: int | None) -> socket.socket:
+    """A socket on loopback, at this port or at any free one."""
+    try:
+        return socket.create_server((_LOOPBACK, port or 0))
+    except (OSError, OverflowError, TypeError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        raise InputError(f"Cannot use port {port!r}: {str(cause).rstrip('.')}.") from None
+
+
+class _Unlogged(WSGIRequestHandler):
+    def log_request(self, *_: Any, **__: Any) -> None:
+        """A log would fill the terminal, and repeat the token."""
+
+
+def application(session: Session, token: str) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config.update(TRUSTED_HOSTS=[_LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
+
+    @app.before_request
+    def check_token() -> None:
+        if not secrets.compare_digest(request.path.split("/")[1].encode(), token.encode()):
+            abort(403, "Open the whole address that `itemsift explore` printed.")
+
+    @app.after_request
+    def keep_private(response: Response) -> Response:
+        response.headers["Cache-Control"] = "no-store"
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["X-Frame-Options"] = "DENY"
+        return response
+
+    app.register_blueprint(_routes(session), url_prefix=f"/{token}")
+    return app
+
+
+def _routes(session: Session) -> Blueprint:
+    routes = Blueprint("explorer", __name__)
+
+    @routes.get("/")
+    def show_page() -> str:
+        return page(session.result(), live=True)
+
+    @routes.post("/<any(search, progress, cancel, suggest):name>")
+    def ask_session(name: str) -> Response:
+        return _reply(getattr(session, name))
+
+    @routes.post("/<any(explain, records, recommend, bounds):name>")
+    def ask_about_items(name: str) -> Response:
+        return _reply(getattr(session.answers, name))
+
+    @routes.get("/download/<any(itemsets, rules):table>.<extension>")
+    def download(table: str, extension: str) -> Response:
+        name, answers, file = f"{table}.{extension}", session.answers, io.BytesIO()
+        chosen = answers.rules if table == "rules" else answers.found
+        formats.write(chosen, file, formats.named_format(name) or abort(404))
+        file.seek(0)
+        return send_file(file, as_attachment=True, download_name=name)
+
+    return routes
+
+
+def _reply(method: Callable[..., object]) -> Response:
+    """Call a method with the request's arguments. A user's mistake is an answer like any other."""
+    try:
+        return jsonify(answer=method(**request.get_json()))
+    except InputError as error:
+        return jsonify(problem=str(error))
