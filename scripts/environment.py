@@ -39,7 +39,7 @@ def install_for_development():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     extras = ",".join(project["optional-dependencies"])
     install("pip", "pip>=25.1")  # the first with dependency groups
-    install("test-tools", "--no-compile", "-e", f".[{extras}]", "--group=test", "--group=lint")
+    install("test-tools", "-e", f".[{extras}]", "--group=test", "--group=lint")
     install("pyfim", "--group=pyfim", required=False)  # it needs a C compiler
 
 

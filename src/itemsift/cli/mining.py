@@ -15,6 +15,8 @@ _SWITCHES = {
     "filter": "keep itemsets that their supersets account for",
     "correction": "test every itemset at alpha, with no correction for multiple tests",
     "redundancy": "keep itemsets in which some items imply another",
+    "value_bound": "do not prune by value: the same result, more slowly",
+    "fisher_bound": "do not prune by p-value: the same result, more slowly",
 }
 
 
@@ -57,7 +59,7 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
     add("--level", type=int, metavar="N", help="mine at this level of the hierarchy alone")
     add("--closures", action="store_true", help="also list the items that always accompany each")
     for name, effect in _SWITCHES.items():
-        add(f"--no-{name}", dest=name, action="store_false", help=effect)
+        add(f"--no-{name.replace('_', '-')}", dest=name, action="store_false", help=effect)
     add_limit_arguments(parser)
 
 

@@ -43,7 +43,7 @@ def cells(table: Table[Any], name: str) -> list[str]:
 def _item_lists(table: Table[Any], column: Ragged) -> list[str]:
     places = table.vocabulary.places(column)
     labels = table.vocabulary.labels
-    name_of = {place: _item_text(labels[place]) for place in np.unique(places.values).tolist()}
+    name_of = {place: _item_text(labels[place]) for place in set(places.values.tolist())}
     return ["{" + ", ".join(map(name_of.__getitem__, row)) + "}" for row in places.to_lists()]
 
 
