@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import os
 from functools import cache
 from itertools import product
 
@@ -51,6 +52,7 @@ def test_webbs_program(shared, name, measure, k):
         assert {frozenset(row.items) for row in found} == sufficient
 
 
+@pytest.mark.skipif("NUMBA_BOUNDSCHECK" in os.environ, reason="too long with index checks")
 def test_table_ii(shared):
     with gzip.open(shared / "data" / "benchmark" / "nips.dat.gz", "rt") as file:
         records = [line.split() for line in file]
