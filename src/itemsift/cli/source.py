@@ -56,6 +56,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "encoding": {"metavar": "NAME", "help": "for text that is not UTF-8, UTF-16 or Windows-1252"},
     "decimal": {"metavar": "MARK", "help": "the decimal mark: a point or a comma"},
     "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
+    "spark": {
+        "metavar": "MASTER",
+        "help": "mine a Parquet or CSV path on this Spark master, such as yarn or 'local[*]'",
+    },
 }
 
 

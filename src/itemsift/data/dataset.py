@@ -52,8 +52,12 @@ class Dataset(ABC):
         """The records in strata by these columns, which lose their items, or by `"size"`."""
 
     @abstractmethod
-    def derived(self, recipe: Recipe, derivation: Derivation) -> Self:
+    def derived(self, recipe: Recipe, derivation: Derivation | None) -> Self:
         """The same records and strata with the recipe's items, even those that do not occur."""
+
+    @abstractmethod
+    def keeping(self, wanted: Flags) -> Self:
+        """The same records with only the wanted items."""
 
     @abstractmethod
     def records(self, items: Iterable[Hashable]) -> list[Any]:
@@ -71,6 +75,11 @@ class Dataset(ABC):
     def items(self) -> list[Hashable]:
         """The labels, sorted."""
         return self.decode(label_order(self.labels))
+
+    @property
+    def column_of(self) -> Ints:
+        """By item, its column, or -1."""
+        return self.columns.of_item if self.columns else np.full(self.n_items, -1, np.int32)
 
     @property
     def has_unknowns(self) -> bool:

@@ -41,7 +41,6 @@ class Transactions(Dataset):
         return data.keeping(data.counts > 0)
 
     def keeping(self, wanted: Flags) -> Self:
-        """The same records with only the wanted items."""
         if wanted.all():
             return self
         codes = np.flatnonzero(wanted)
@@ -72,7 +71,7 @@ class Transactions(Dataset):
         cover = self.cover(self.encode(items))
         return self.ids(cover) if self.ids else list(cover.tolist())
 
-    def derived(self, recipe: Recipe, derivation: Derivation) -> Self:
+    def derived(self, recipe: Recipe, derivation: Derivation | None) -> Self:
         return replace(
             self,
             labels=recipe.labels,

@@ -6,7 +6,8 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any, TypeVar, Unpack, overload
+from importlib import import_module
+from typing import Any, Unpack, overload
 
 import numpy as np
 
@@ -14,15 +15,13 @@ from itemsift.data.dataset import Dataset
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.reading.files import File
-from itemsift.reading.items import dropping, pick, reconcile_spellings, spelled_like
+from itemsift.reading.items import AnyDataset, dropping, pick, reconcile_spellings, spelled_like
 from itemsift.reading.job import Job
 from itemsift.reading.lists import read_lists
 from itemsift.reading.matrices import read_matrix
 from itemsift.reading.options import Options, ReadOptions, check_size, unpacked
 from itemsift.reading.text_files import read_text
 from itemsift.text import note, plural
-
-AnyDataset = TypeVar("AnyDataset", bound=Dataset)
 
 _FOR_ANY = "like", "threads"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -40,7 +39,7 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
     Args:
         source: A path (`-` is standard input) or open file of CSV or other delimited text,
             which may be compressed, Excel, Parquet, JSON Lines or ARFF; a pandas, Polars,
-            PyArrow or DuckDB object; a NumPy or SciPy matrix; or baskets of Python objects.
+            PyArrow, DuckDB or PySpark object; a NumPy or SciPy matrix; or baskets of objects.
         layout: `baskets` (a record a line), `long` (an item a row), `onehot` (a column an item)
             or `table` (a column an attribute). None decides from the content, and says so.
         id: The column or columns that identify a record.
@@ -62,6 +61,7 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
         sheet: A workbook's sheet, by name or position from 0.
         names: The column names of an array or a sparse matrix.
         like: A data set that was read before, whose options, bins and spellings to follow.
+        spark: A Spark master or session, to read a Parquet or CSV path there and leave it there.
         threads: The most threads to cut basket text with.
 
     >>> read([["bread", "milk"], ["milk"]]).count(["milk"])
@@ -72,6 +72,10 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
         if given := [name for name, value in options.items() if value and name not in _FOR_ANY]:
             raise InputError(f"This data has been read already, so {given[0]}= cannot apply.")
         return source
+    if options.get("spark") is not None or type(source).__module__.startswith("pyspark."):
+        # By name, as the engine is a later layer and an optional extra.
+        data: Dataset = import_module("itemsift.spark").read(source, options.get("spark"), job)
+        return _finished(data, job)
     return _finished(_read_source(source, job), job)
 
 
@@ -140,8 +144,9 @@ def _is_flag_matrix(source: Any, options: Options) -> bool:
     return options.layout == "onehot"
 
 
-def _finished(data: Transactions, job: Job) -> Transactions:
-    check_size(data.n_records, data.n_items)
+def _finished(data: AnyDataset, job: Job) -> AnyDataset:
+    if isinstance(data, Transactions):
+        check_size(data.n_records, data.n_items)
     if not data.n_records:
         raise InputError(" ".join(["The data has no records.", *job.notes]))
     if job.options.like:
@@ -156,7 +161,7 @@ def _finished(data: Transactions, job: Job) -> Transactions:
     return data
 
 
-def _without_excluded(data: Transactions, job: Job) -> Transactions:
+def _without_excluded(data: AnyDataset, job: Job) -> AnyDataset:
     items = [str(name).strip() if job.from_file else name for name in job.options.exclude]
     items = list(unpacked(items, lambda name: name in data.code_of))
     job.options.exclude = tuple(items)

@@ -41,7 +41,9 @@ def plan_for(sheet: Sheet, job: Job) -> Plan:
     keys = [
         place for place in labelling if clues.role_of(sheet.names[place]) in ("record", "owner")
     ]
-    return Plan(str(layout), content, ids or keys[:1])
+    rows = list(zip(*(sheet.sample[place] for place in content), strict=True))
+    padding = clues.padding(rows) if layout == "baskets" else ()
+    return Plan(str(layout), content, ids or keys[:1], padding=padding)
 
 
 def _offered(sheet: Sheet, ids: Sequence[int], job: Job) -> list[int]:

@@ -92,8 +92,7 @@ def _repeats(sheet: Sheet, keys: Sequence[int], together: bool) -> bool:
     rows = [row for row in zip(*(sheet.sample[key] for key in keys), strict=True) if all(row)]
     if len(set(rows)) < 0.9 * len(rows) or len(keys) > 1 or len(rows) < 30:
         return len(set(rows)) < len(rows)
-    column = sheet.load(keys)[0]  # shuffled lines repeat only far apart
-    return len(column.values) < 0.95 * int((column.codes >= 0).sum())
+    return sheet.distinct_share(keys[0]) < 0.95  # shuffled lines repeat only far apart
 
 
 def _groups(sheet: Sheet, key: int, item: int) -> bool:

@@ -6,21 +6,24 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.data.transactions import Transactions
+from itemsift.data.dataset import Dataset
+from itemsift.data.recipe import Recipe
 from itemsift.kernels.ragged import Ragged
 from itemsift.reading.job import Job, Precedent, listed
+
+AnyDataset = TypeVar("AnyDataset", bound=Dataset)
 
 
 def pick(ids: Sequence[Any], records: Ints) -> list[Any]:
     return [ids[record] for record in records.tolist()]
 
 
-def dropping(data: Transactions, items: Collection[Hashable], job: Job, why: str) -> Transactions:
+def dropping(data: AnyDataset, items: Collection[Hashable], job: Job, why: str) -> AnyDataset:
     if not items:
         return data
     unwanted = set(items)
@@ -29,7 +32,7 @@ def dropping(data: Transactions, items: Collection[Hashable], job: Job, why: str
     return data.keeping(wanted)
 
 
-def renamed(data: Transactions, labels: Sequence[Hashable]) -> Transactions:
+def renamed(data: AnyDataset, labels: Sequence[Hashable]) -> AnyDataset:
     """With new labels, by code. Items that get the same one merge; None drops an item."""
     data = replace(data, labels=labels)
     if None in labels:
@@ -38,14 +41,13 @@ def renamed(data: Transactions, labels: Sequence[Hashable]) -> Transactions:
     if len(code_of) == data.n_items:
         return data
     codes = np.fromiter(map(code_of.__getitem__, data.labels), np.int32)
-    rows = data.covers.transposed(data.n_records)
-    covers = Ragged(rows.starts, codes[rows.values]).transposed(len(code_of))
-    firsts = np.unique(codes, return_index=True)[1]
-    columns = data.columns and data.columns._replace(of_item=data.columns.of_item[firsts])
-    return replace(data, labels=list(code_of), covers=covers, columns=columns)
+    members = Ragged.from_pairs(codes, np.arange(len(codes)), len(code_of))
+    column_of = data.column_of[members.values[members.starts[:-1]]]
+    merging = Recipe(list(code_of), members, np.zeros(len(code_of), bool), column_of)
+    return data.derived(merging, None)
 
 
-def spelled_like(data: Transactions, like: Precedent) -> Transactions:
+def spelled_like(data: AnyDataset, like: Precedent) -> AnyDataset:
     """With labels as text if the earlier data's were, and in its case if it merged cases."""
     labels = [str(label) for label in data.labels] if like.from_file else data.labels
     if like.options.get("merge_case"):
@@ -54,7 +56,7 @@ def spelled_like(data: Transactions, like: Precedent) -> Transactions:
     return data if labels == data.labels else renamed(data, labels)
 
 
-def reconcile_spellings(data: Transactions, job: Job) -> Transactions:
+def reconcile_spellings(data: AnyDataset, job: Job) -> AnyDataset:
     """Merge the two Unicode forms of an accent; merge or report names that differ in case."""
     try:
         text = "".join(data.labels)  # type: ignore[arg-type]
@@ -73,7 +75,7 @@ def reconcile_spellings(data: Transactions, job: Job) -> Transactions:
     return data
 
 
-def _twins(data: Transactions, key: Callable[[str], str]) -> list[list[Hashable]]:
+def _twins(data: Dataset, key: Callable[[str], str]) -> list[list[Hashable]]:
     """The groups of labels with one key, each led by its commonest spelling."""
     keys = [key(label) if isinstance(label, str) else label for label in data.labels]
     if len(set(keys)) == len(keys):
@@ -86,6 +88,6 @@ def _twins(data: Transactions, key: Callable[[str], str]) -> list[list[Hashable]
     return sorted([data.labels[code] for code in codes] for codes in groups.values())
 
 
-def _merged(data: Transactions, twins: list[list[Hashable]]) -> Transactions:
+def _merged(data: AnyDataset, twins: list[list[Hashable]]) -> AnyDataset:
     leader = {label: group[0] for group in twins for label in group}
     return renamed(data, [leader.get(label, label) for label in data.labels])

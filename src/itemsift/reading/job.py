@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsInt
 
@@ -20,6 +20,8 @@ class Plan(NamedTuple):
     items: Sequence[int]  # the columns that yield items
     ids: Sequence[int] = ()
     split: str | None = None
+    padding: Collection[str] = ()  # cells that only fill up the rows of baskets
+    partly_unknown: Collection[int] = ()  # one-hot columns that are so in rows beyond this sheet
 
 
 @dataclass(repr=False)

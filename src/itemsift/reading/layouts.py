@@ -14,7 +14,7 @@ from itemsift.reading.sheet import Sheet
 from itemsift.reading.table import read_table
 from itemsift.reading.wide import read_cell_baskets, read_onehot
 
-_READERS = {
+READERS = {
     "baskets": read_cell_baskets,
     "long": read_long,
     "onehot": read_onehot,
@@ -23,6 +23,11 @@ _READERS = {
 
 
 def read_sheet(sheet: Sheet, job: Job) -> Transactions:
+    plan = settle_plan(sheet, job)
+    return READERS[plan.layout](sheet, plan, job)
+
+
+def settle_plan(sheet: Sheet, job: Job) -> Plan:
     if not sheet.names or not sheet.sample[0]:
         raise InputError("The data has no records.")
     options = job.options
@@ -36,7 +41,7 @@ def read_sheet(sheet: Sheet, job: Job) -> Transactions:
     if job.from_file and not sheet.named:
         job.notes.append("Found no header, so columns are numbered; header=True takes row 1.")
     job.layout, job.roles = plan.layout, _roles(sheet, plan, options)
-    return _READERS[plan.layout](sheet, plan, job)
+    return plan
 
 
 def _roles(sheet: Sheet, plan: Plan, options: Options) -> dict[str, Any]:

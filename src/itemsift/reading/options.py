@@ -44,6 +44,7 @@ class ReadOptions(TypedDict, total=False):
     sheet: str | int | None
     names: Iterable[Hashable] | None
     like: Dataset | Precedent | None
+    spark: Any
     threads: int | None
 
 
@@ -78,6 +79,7 @@ class Options:
             known = ", ".join(ReadOptions.__annotations__)
             raise InputError(f"There is no reading option {min(unknown)!r}. They are: {known}.")
         given = {name: value for name, value in keywords.items() if value is not None}
+        given.pop("spark", None)  # it picks the engine, which gets these options
         like = given.pop("like", None)
         like = like.reading.get("like") if hasattr(like, "reading") else like
         if like is not None and not hasattr(like, "rules"):

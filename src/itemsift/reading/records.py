@@ -14,7 +14,7 @@ from itemsift.arrays import Flags, Ints
 from itemsift.errors import InputError
 from itemsift.reading.attributes import is_marker
 from itemsift.reading.job import Job
-from itemsift.reading.sheet import Column, Sheet, as_labels
+from itemsift.reading.sheet import Column, Sheet, as_labels, as_text
 
 
 @dataclass
@@ -68,11 +68,11 @@ class Records:
         return ids[0] if len(ids) == 1 else list(zip(*ids, strict=True))
 
     def _values(self, place: int, na_values: Sequence[Any]) -> Ints:
-        """A number for each record's value in a column; 0 where it is unknown."""
+        """The rank of each record's value in a column, as text and from 1; 0 if it is unknown."""
         (column,), name = self.sheet.load([place]), self.sheet.names[place]
         if len(column.codes) != self.n_rows:
             raise InputError(f"Cannot load the column {name!r}: the data changed after reading.")
-        numbers = np.arange(1, len(column.values) + 1, dtype=np.int32)
+        numbers = as_text(column.values).rank("ordinal").cast(pl.Int32).to_numpy()
         by_row: Ints = column.by_row(numbers * ~is_marker(column.values, na_values), 0)
         if self.of_row is None:
             return by_row

@@ -137,6 +137,11 @@ class Sheet(ABC):
         by_column = [list(parts) for parts in zip(*self._batches(columns), strict=True)]
         return [Column.stack(by_column.pop(0)) for _ in columns]
 
+    def distinct_share(self, place: int) -> float:
+        """The number of values in a whole column, over its number of filled cells."""
+        (column,) = self.load([place])
+        return len(column.values) / int((column.codes >= 0).sum())
+
     @cached_property
     def _places(self) -> dict[str, list[int]]:
         places: dict[str, list[int]] = {}

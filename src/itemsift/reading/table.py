@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Columns
@@ -24,8 +25,6 @@ from itemsift.text import plural
 def read_table(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     like = job.options.like
     ruled = _old_rules(sheet, like.rules, job) if like and like.rules else _rules(sheet, plan, job)
-    if not ruled:
-        raise InputError(" ".join(["No column yields items; columns= keeps some.", *job.notes]))
     labels, covers, unknown = list[str](), list[Ragged](), list[Ragged]()
     for rule, column in ruled:
         items = rule.items(column.values, sheet.decimal)
@@ -64,6 +63,16 @@ def unknowns(
 
 
 def _rules(sheet: Sheet, plan: Plan, job: Job) -> list[tuple[Rule, Column]]:
+    columns = dict(zip(plan.items, sheet.load(plan.items), strict=True))
+    counted = ((column.values, column.value_counts()) for column in columns.values())
+    rules = table_rules(sheet, plan, job, counted, len(columns[plan.items[0]].codes))
+    return [(rule, columns[place]) for place, rule in rules.items()]
+
+
+def table_rules(
+    sheet: Sheet, plan: Plan, job: Job, counted: Iterable[tuple[pl.Series, Ints]], n_rows: int
+) -> dict[int, Rule]:
+    """By place, for the columns that yield items. `counted` is each one's values and counts."""
     sheet.require_distinct_names(plan.items)
     bins = job.options.bins
     if bins is None or isinstance(bins, Mapping):
@@ -71,17 +80,19 @@ def _rules(sheet: Sheet, plan: Plan, job: Job) -> list[tuple[Rule, Column]]:
         bins = {**dict.fromkeys(sheet.categorical), **given}
     chosen = tuple(sheet.names[sheet.find(name)] for name in job.options.columns)
     options = replace(job.options, bins=bins, columns=chosen)
-    ruled, remarks = [], defaultdict(list)
-    for place, column in zip(plan.items, sheet.load(plan.items), strict=True):
-        name, counts = sheet.names[place], column.value_counts()
-        rule = rule_for(name, column.values, counts, len(column.codes), options, sheet.decimal)
+    rules, remarks = {}, defaultdict(list)
+    for place, (values, counts) in zip(plan.items, counted, strict=True):
+        name = sheet.names[place]
+        rule = rule_for(name, values, counts, n_rows, options, sheet.decimal)
         if rule.remark:
             remarks[rule.remark].append(name)
         if not rule.left_out:
-            ruled.append((rule, column))
+            rules[place] = rule
     for remark, names in remarks.items():
         job.name(remark, names)
-    return ruled
+    if not rules:
+        raise InputError(" ".join(["No column yields items; columns= keeps some.", *job.notes]))
+    return rules
 
 
 def _old_rules(sheet: Sheet, rules: Sequence[Rule], job: Job) -> list[tuple[Rule, Column]]:

@@ -22,18 +22,17 @@ from itemsift.text import plural
 
 
 def read_onehot(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
-    """A blank means absent, unless its column also says no outright: then it is unknown."""
     sheet.require_distinct_names(plan.items)
     names = [sheet.names[place] for place in plan.items]
     covers, unknown = [], []
-    for name, column in zip(names, sheet.load(plan.items), strict=True):
-        yes, no = _answers(name, column.values, sheet, job)
+    for place, column in zip(plan.items, sheet.load(plan.items), strict=True):
+        yes, no = answers(sheet.names[place], column.values, sheet, job)
         covers.append(rows_where(column.by_row(yes, False)))
-        has_unknown = no.any() and job.options.missing == "unknown"
-        has_unknown = has_unknown and (column.codes.min() < 0 or not np.all(yes | no))
+        has_blanks = bool(column.codes.min() < 0)
+        has_unknown = place in plan.partly_unknown or is_partly_unknown(yes, no, has_blanks, job)
         unknown.append(rows_where(column.by_row(~(yes | no), True) if has_unknown else no[:0]))
     details = Records.by_row(sheet, len(column.codes), plan.ids).details((), job)
-    if any(len(rows.values) for rows in unknown):
+    if plan.partly_unknown or any(len(rows.values) for rows in unknown):
         of_item = np.arange(len(names), dtype=np.int32)
         details |= unknowns(names, of_item, unknown, job)
     labels = [str(name).strip() if isinstance(name, str) else name for name in names]
@@ -48,11 +47,10 @@ def read_cell_baskets(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     columns = sheet.load(plan.items)
     n_rows = len(columns[0].codes)
     code_of: dict[Hashable, int] = {}
-    padding = _padding(sheet, plan)
     rows, items = [], []
     for column in columns:
         labels = as_labels(column.values, sheet.textual)
-        codes = [-1 if x in padding else code_of.setdefault(x, len(code_of)) for x in labels]
+        codes = [-1 if x in plan.padding else code_of.setdefault(x, len(code_of)) for x in labels]
         by_row = column.by_row(np.array(codes, np.int32), -1)
         rows.append(np.flatnonzero(by_row >= 0))
         items.append(by_row[rows[-1]])
@@ -66,11 +64,13 @@ def read_cell_baskets(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     )
 
 
-def _padding(sheet: Sheet, plan: Plan) -> set[str]:
-    return clues.padding(list(zip(*(sheet.sample[place] for place in plan.items), strict=True)))
+def is_partly_unknown(yes: Flags, no: Flags, has_blanks: bool, job: Job) -> bool:
+    """A blank means absent, unless its column also says no outright: then it is unknown."""
+    has_gaps = has_blanks or not np.all(yes | no)
+    return bool(job.options.missing == "unknown" and no.any() and has_gaps)
 
 
-def _answers(name: Hashable, values: pl.Series, sheet: Sheet, job: Job) -> tuple[Flags, Flags]:
+def answers(name: Hashable, values: pl.Series, sheet: Sheet, job: Job) -> tuple[Flags, Flags]:
     """Which values say yes, and which say no. The others are markers of a missing value."""
     if values.dtype == pl.Boolean:
         return values.to_numpy(), ~values.to_numpy()
