@@ -42,8 +42,10 @@ def _by_frequency(numbers: Floats, counts: Ints, n_bins: int, is_whole: bool) ->
     edges = []
     for start in bounds[1:-1]:
         below, above = float(values[start - 1]), float(values[start])
-        if is_whole and (start in lone or start - 1 in lone):
-            edges.append(above if start in lone else min(below + 1, above))
+        if start in lone:
+            edges.append(above)
+        elif start - 1 in lone and is_whole and below < below + 1:
+            edges.append(below + 1)
         else:
             edges.append(_roundest(below, above, is_whole))
     labels = _labels(edges, is_whole)

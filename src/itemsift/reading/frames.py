@@ -59,7 +59,7 @@ def read_rows(rows: Any, job: Job) -> Transactions:
 
 
 def _eager(source: Any) -> pl.LazyFrame:
-    is_one_column = isinstance(source, pl.Series) or hasattr(source, "type")
+    is_one_column = isinstance(source, pl.Series) or type(source).__name__.endswith("Array")
     return (pl.Series(source).to_frame() if is_one_column else pl.DataFrame(source)).lazy()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -12,23 +13,27 @@ from itemsift.reading.guess_long import list_separator, long_plan, seems_long
 from itemsift.reading.job import Job, Plan
 from itemsift.reading.sheet import Sheet
 
+_COUNT = re.compile(r"-?\d+(?:[.,]0+)?")
+
 
 def plan_for(sheet: Sheet, job: Job) -> Plan:
     options = job.options
     ids = [sheet.find(name) for name in options.id]
     columns = _offered(sheet, ids, job)
     layout = options.implied_layout
-    if layout == "long":
-        return long_plan(sheet, columns, ids, options)
     labelling = [] if options.columns else _labelling(sheet, columns)
+    numbering = [place for place in labelling if clues.is_index_name(sheet.names[place])]
+    lines = [place for place in columns if place not in numbering]
+    if layout == "long":
+        return long_plan(sheet, lines, ids, options)
     content = [place for place in columns if place not in labelling]
     if layout is None and content:
         if _is_onehot(sheet, content, job):
             layout = "onehot"
         elif _hold_baskets(sheet, content, bool(options.columns)):
             layout = "baskets"
-        elif seems_long(sheet, columns, content, ids):
-            return long_plan(sheet, columns, ids, options)
+        elif seems_long(sheet, lines, content, ids):
+            return long_plan(sheet, lines, ids, options)
         else:
             _refuse_baskets_among_others(sheet, content)
     if layout in (None, "table"):
@@ -102,13 +107,11 @@ def _is_onehot(sheet: Sheet, columns: Sequence[int], job: Job) -> bool:
     if values <= clues.FLAGS | markers and values - markers:
         # Yes and no with gaps is a survey, where a no is an answer worth keeping.
         return not any(cells & markers and cells & {"no", "n"} for cells in answers)
-    is_count = all(
-        value.removesuffix(".0").removeprefix("-").isdecimal() for value in values - markers
-    )
+    is_count = all(_COUNT.fullmatch(value) for value in values - markers)
     if not is_count or len(columns) < 2 or _hold_baskets(sheet, columns, False):
         return False
     cells = Counter(chain.from_iterable(sheet.sample[place] for place in columns))
-    nothing = markers | {"0", "0.0"}
+    nothing = markers | {"0", "0.0", "0,0"}
     emptiness = sum(n for cell, n in cells.items() if cell.lower() in nothing) / cells.total()
     if emptiness < 0.4 or clues.share([cells & nothing for cells in answers]) < 0.9:
         return False

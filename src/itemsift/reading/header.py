@@ -7,14 +7,16 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
+from itemsift.errors import InputError
 from itemsift.reading import clues
+from itemsift.reading.job import listed
 from itemsift.reading.options import Options
 
 Row = Sequence[str]
 _MOST_TITLE_ROWS = 20
 
 
-def find_header(rows: Sequence[Row], options: Options) -> int | None:
+def find_header(rows: Sequence[Row], sep: str, options: Options) -> int | None:
     """The position of the row that names the columns, if there is one."""
     used = [place for place, row in enumerate(rows) if row]
     if options.header is False or not used:
@@ -26,9 +28,11 @@ def find_header(rows: Sequence[Row], options: Options) -> int | None:
         is_familiar = familiar and familiar.issubset(rows[place]) and len(used) > 1
         if is_familiar or (wanted and wanted <= {cell.casefold() for cell in rows[place]}):
             return place
+    is_expected = bool(options.header) or options.implied_layout not in (None, "baskets")
+    doubt = 1.0 if is_expected else 0.0 if sep == " " else 1e-6 if options.layout else 0.3
     for place in reversed(_possible_places(rows, used)):
         body = [row for row in rows[place + 1 : place + 200] if row]
-        if _is_header(rows[place], body, _doubt_allowed(options, place == used[0])):
+        if _is_header(rows[place], body, doubt if place == used[0] else doubt / 1e5, is_expected):
             return place
     if options.header:
         return next((place for place in used if extent(rows[place]) > 1), used[0])
@@ -61,20 +65,14 @@ def _possible_places(rows: Sequence[Row], used: list[int]) -> list[int]:
     return places
 
 
-def _doubt_allowed(options: Options, is_first: bool) -> float:
-    """How likely a row of data may be to look as new as a header does."""
-    if not is_first or (options.layout == "baskets" and not options.header):
-        return 1e-6
-    return 1.0 if options.implied_layout else 0.3
-
-
-def _is_header(row: Row, body: Sequence[Row], doubt: float) -> bool:
+def _is_header(row: Row, body: Sequence[Row], doubt: float, is_expected: bool) -> bool:
+    """`doubt` is how likely a row of data may be to look as new as this one does."""
     names = [cell for cell in row if cell]
     if not body:
         return len(names) > 1 and all(map(clues.role_of, names))
     cells = set(chain.from_iterable(body))
     is_new = cells.isdisjoint(names)
-    if is_new and _is_numbered(names, cells):
+    if _is_numbered(row, body):
         return True
     if not is_rectangular(body):
         known = sum(clues.role_of(name) is not None for name in names)
@@ -90,28 +88,41 @@ def _is_header(row: Row, body: Sequence[Row], doubt: float) -> bool:
         return False
     if any(_names_numbers(name, column) for name, column in columns):
         return True
-    if any(map(clues.is_number_or_date, names)) or (doubt < 1 and len(cells & {*names}) > 1):
+    if len(cells.intersection(names)) > 1 or all(map(clues.is_number_or_date, names)):
         return False
-    if is_new and any(map(clues.role_of, names)):
+    if any(map(clues.is_number_or_date, names)):
+        doubt = min(doubt, 1e-4)
+    elif is_new and any(map(clues.role_of, names)):
         return True
-    if doubt < 1 and clues.pooled([column for _, column in columns]):
-        # In baskets, new items may come together; in a table, a rare value in every column cannot.
-        doubt = doubt if clues.repeating(body) > 0.3 else min(doubt, 1e-4)
-    return math.prod(_chance_of_new(column) for _, column in columns) <= doubt
+    chance = math.prod(_chance_of_new(column) for _, column in columns)
+    if chance > doubt or is_expected:
+        return chance <= doubt
+    if not clues.pooled([column for _, column in columns]) or clues.repeating(body) > 0.1:
+        return True
+    if chance < 1e-4:
+        raise InputError(
+            f"Cannot tell whether this row names the columns or is a basket: {listed(names)}. "
+            "Pass header=True or header=False."
+        )
+    return False
 
 
 def _only_flags(cells: set[str]) -> bool:
     return all(cell.lower() in clues.FLAGS or clues.is_missing(cell) for cell in cells)
 
 
-def _is_numbered(names: Row, cells: set[str]) -> bool:
+def _is_numbered(row: Row, body: Sequence[Row]) -> bool:
     """`Item 1, Item 2, ...` above cells of another kind."""
-    stem = clues.stem_of(names[-1])
+    stem = clues.stem_of(row[extent(row) - 1])
     if stem is None:
         return False
-    numbers = [int(name[len(stem) :]) for name in names if clues.stem_of(name) == stem]
-    counting = numbers in (list(range(len(numbers))), list(range(1, len(numbers) + 1)))
-    return len(numbers) > 1 and counting and all(clues.stem_of(cell) != stem for cell in cells)
+    places = [place for place, name in enumerate(row) if clues.stem_of(name) == stem]
+    numbers = [int(row[place][len(stem) :]) for place in places]
+    if len(numbers) < 2 or numbers not in ([*range(len(numbers))], [*range(1, len(numbers) + 1)]):
+        return False
+    below = {cell for cells in body for cell in cells[places[0] :] if cell}
+    alike = clues.share([clues.stem_of(cell) == stem for cell in below])
+    return alike < 0.2 and below.isdisjoint(row)
 
 
 def _names_numbers(name: str, column: Row) -> bool:

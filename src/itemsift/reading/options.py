@@ -97,6 +97,8 @@ class Options:
         self._choice("header", True, False, None)
         if self.threads is not None:
             whole_number("threads", self.threads)
+        if isinstance(self.bins, int):
+            whole_number("bins", self.bins, least=2)
         if self.sep is not None:
             sep = self.sep = _SEPARATOR_NAMES.get(str(self.sep), str(self.sep))
             if len(sep) != 1 or not sep.isascii() or sep in '"\r\n\0':

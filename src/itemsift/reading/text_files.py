@@ -32,7 +32,7 @@ def read_text(file: File, job: Job) -> Transactions:
         return read_basket_text(text, job)
 
     rows = text.rows(1000)
-    place = find_header(rows, options)
+    place = find_header(rows, text.sep, options)
     header = [] if place is None else rows[place]
     body = list(filter(None, rows if place is None else rows[place + 1 :]))
     if place is not None:
