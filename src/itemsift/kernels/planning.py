@@ -1,14 +1,15 @@
 """From the trie's deepest nodes to the candidates that are one item longer.
 
 A node is extended by its later siblings. `path` holds a node's ancestors from the root down, and
-the node itself last. `min_counts` is by branch, from the root that `path` starts at.
+the node itself last. `min_counts` is by branch, from the root that `path` starts at. Unless it is
+empty, `only` flags the nodes to extend; then a subset that is absent need not be rare.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Flags, Ints
 from itemsift.kernels.candidates import Candidates
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import BLOCK_BITS
@@ -42,7 +43,13 @@ def _move_to(trie: Trie, path: Ints, node: int) -> None:
 
 @kernel
 def advance(
-    trie: Trie, path: Ints, stop_node: int, min_counts: Ints, thinning: float, budget: float
+    trie: Trie,
+    path: Ints,
+    stop_node: int,
+    min_counts: Ints,
+    only: Flags,
+    thinning: float,
+    budget: float,
 ) -> float:
     """Move `path` on by about `budget` of work, at most to `stop_node`. Returns the work passed.
 
@@ -55,7 +62,7 @@ def advance(
         each = PER_CANDIDATE + PER_BLOCK * thinning * trie.counts[path[0]] / BLOCK_BITS
         while node < family_stop and work < budget:
             work += 1
-            if trie.counts[node] >= least:
+            if trie.counts[node] >= least and (not len(only) or only[node]):
                 tails, item = family_stop - node - 1, trie.items[node]
                 if item < trie.n_branches:
                     root = trie.roots[item]
@@ -109,6 +116,7 @@ def plan(
     path: Ints,
     stop_node: int,
     min_counts: Ints,
+    only: Flags,
     links: Ints,
     family_of: Ints,
     candidates: Candidates,
@@ -122,6 +130,8 @@ def plan(
     first_root, node, last = path[0], path[-1], len(path) - 1
     parents, tails, n_parents, end = candidates.parents, candidates.tails, 0, 0
     spare = len(tails) - (stop_node - node) - 2 * len(trie.roots)
+    if len(only) and last > 1:  # only the pairs are all there to sieve by
+        spare = 0
     while node < stop_node:
         _move_to(trie, path, node)
         least, family_stop = min_counts[path[0] - first_root], trie.firsts[path[-2] + 1]
@@ -141,6 +151,8 @@ def plan(
             start, stop = later, siblings_stop
             if start == stop:
                 break
+            if len(only) and not only[member]:
+                continue
             for depth in range(last):
                 parents[n_parents, depth] = trie.items[path[depth]]
             parents[n_parents, last] = trie.items[member]

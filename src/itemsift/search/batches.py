@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Flags, Ints
 from itemsift.counting.counter import BatchLimits
 from itemsift.kernels.candidates import Candidates
 from itemsift.kernels.planning import PER_BLOCK, PER_CANDIDATE, advance, plan
@@ -34,9 +34,11 @@ class Batcher:
         self._counts, self._n_records = counts, max(n_records, 1)
         self._thinning = limits.records / self._n_records
 
-    def tasks(self, min_counts: Callable[[Ints], Ints]) -> Iterator[Task]:
+    def tasks(self, min_counts: Callable[[Ints], Ints], only: Flags) -> Iterator[Task]:
         """Tasks for the deepest level. `min_counts` is asked about branches, by first item."""
-        return (self._pair_tasks if self._store.size == 1 else self._deeper_tasks)(min_counts)
+        if self._store.size == 1:
+            return self._pair_tasks(min_counts)
+        return self._deeper_tasks(min_counts, only)
 
     def _budget(self, work_done: float) -> float:
         return min(max(self._limits.least_work, _GROWTH * work_done), self._limits.most_work)
@@ -67,7 +69,7 @@ class Batcher:
                 yield Task(root + n, partial(tuple, (planned, root + rows)))
             root, work_done = root + n, work_done + work[n - 1]
 
-    def _deeper_tasks(self, min_counts: Callable[[Ints], Ints]) -> Iterator[Task]:
+    def _deeper_tasks(self, min_counts: Callable[[Ints], Ints], only: Flags) -> Iterator[Task]:
         store, size = self._store, self._store.size
         level, trie = store.level(size), store.trie
         node, work_done = level.start, 0.0
@@ -78,16 +80,20 @@ class Batcher:
             for _ in range(size - 1):
                 stop_node = int(trie.firsts[stop_node])
             path, budget = start.copy(), self._budget(work_done)
-            work_done += advance(trie, path, stop_node, least, self._thinning, budget)
+            work_done += advance(trie, path, stop_node, least, only, self._thinning, budget)
             node = int(path[-1])
-            yield Task(node, partial(_plan, trie, start, node, least))
+            yield Task(node, partial(_plan, trie, start, node, least, only))
 
 
-def _plan(trie: Trie, path: Ints, stop_node: int, min_counts: Ints) -> tuple[Candidates, Ints]:
+def _plan(
+    trie: Trie, path: Ints, stop_node: int, min_counts: Ints, only: Flags
+) -> tuple[Candidates, Ints]:
     n_nodes, size, n_items = stop_node - path[-1], len(path), len(trie.roots)
     starts, stops, least, nodes = np.empty((4, n_nodes), np.int64)
     tails = np.empty(16 * n_nodes + 3 * n_items + (1 << 14), np.int32)
     room = Candidates(np.empty((n_nodes, size), np.int32), starts, stops, least, tails)
     family_of = np.zeros(n_items, np.int32)
-    n, n_tails = plan(trie, path, stop_node, min_counts, new_links(size), family_of, room, nodes)
+    n, n_tails = plan(
+        trie, path, stop_node, min_counts, only, new_links(size), family_of, room, nodes
+    )
     return room.part(0, n)._replace(tails=tails[:n_tails]), nodes[:n]

@@ -15,6 +15,8 @@ from itemsift.runtime.watch import Watch
 from itemsift.search.batches import Batcher, Task
 from itemsift.search.store import TrieStore
 
+_EVERY_NODE = np.empty(0, bool)
+
 
 @dataclass
 class Batch:
@@ -74,7 +76,7 @@ class Walk:
     ) -> None:
         counter, counts = data.counter, data.counts[order]
         self.store = TrieStore(counts, np.arange(len(order)) if branches is None else branches)
-        self._extend = counter.extender(order)
+        self.extend = counter.extender(order)
         self._batcher = Batcher(self.store, counts, data.n_records, counter.limits)
         self._watch = watch
         self._threads = threads if counter.limits.concurrent else 1
@@ -88,15 +90,15 @@ class Walk:
     def exhausted(self) -> bool:
         return len(self.store.level(self.size)) < 2
 
-    def grow(self, miner: Miner) -> None:
-        """Search the next size. Raises `Stopped` at a limit."""
+    def grow(self, miner: Miner, only: Flags = _EVERY_NODE) -> None:
+        """Search the next size, from `only` some nodes once past the pairs. Raises `Stopped`."""
         store, watch, size = self.store, self._watch, self.size + 1
         level = store.level(self.size)
 
         def work(task: Task) -> tuple[int, Ints, Counted]:
             watch.check()
             candidates, nodes = task.plan()
-            counted = self._extend(candidates)
+            counted = self.extend(candidates)
             if len(counted.items):
                 kept = miner.judge(Batch(store.trie, candidates.parents, nodes, counted))
                 counted = counted if kept is None else counted.take(np.flatnonzero(kept))
@@ -105,10 +107,10 @@ class Walk:
         def commit(outcome: tuple[int, Ints, Counted]) -> None:
             stop_node, _, children = outcome
             incoming = sum(array.nbytes for array in children)
-            watch.check(store.nbytes + incoming + self._extend.nbytes + miner.nbytes)
+            watch.check(store.nbytes + incoming + self.extend.nbytes + miner.nbytes)
             store.append(*outcome, lambda: watch.memory_limit)
             watch.report(size, (stop_node - level.start) / len(level), miner.status)
 
-        tasks = self._batcher.tasks(lambda first_items: miner.min_counts(first_items, size))
+        tasks = self._batcher.tasks(lambda first_items: miner.min_counts(first_items, size), only)
         run_in_order(tasks, work, commit, self._threads)
         store.finish_level()
