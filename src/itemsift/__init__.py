@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from itemsift.errors import InputError as InputError
 from itemsift.errors import PartialResultWarning as PartialResultWarning
+from itemsift.errors import UnknownItemWarning as UnknownItemWarning
 
 if TYPE_CHECKING:
     from itemsift import synthetic as synthetic
@@ -42,7 +43,7 @@ _HOMES = {
     "read": "reading",
 }
 
-__all__ = ["InputError", "PartialResultWarning", *_HOMES]
+__all__ = ["InputError", "PartialResultWarning", "UnknownItemWarning", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

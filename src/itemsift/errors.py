@@ -11,6 +11,10 @@ class PartialResultWarning(UserWarning):
     """A limit or Ctrl-C ended a search, so its result covers only the sizes that were finished."""
 
 
+class UnknownItemWarning(UserWarning):
+    """A basket holds an item that the rules' data never had."""
+
+
 def whole_number(name: str, value: object, least: int = 1) -> int:
     """The option `name` as an int, checked to be at least `least`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:

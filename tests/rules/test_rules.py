@@ -175,3 +175,37 @@ def test_long_itemsets_need_short_consequents():
 def test_bad_options(options, message):
     with pytest.raises(itemsift.InputError, match=message):
         every_itemset(random_records(20)).rules(**options)
+
+
+@pytest.mark.parametrize("kind", ["all", "closed", "maximal", "generators", "nonderivable"])
+def test_rules_of_a_table_use_each_itemsets_own_domain(kind):
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame(rng.choice(["p", "q", None], (80, 4)), columns=[*"abcd"])
+    table[["c", "d"]] = table[["c", "d"]].fillna("q")
+    rows = table.to_dict("records")
+    records = [{f"{name}={x}" for name, x in row.items() if pd.notna(x)} for row in rows]
+
+    def known(record, itemset):
+        return {item[0] for item in itemset} <= {item[0] for item in record}
+
+    result = itemsift.frequent(table, min_count=3, kind=kind)[1:]
+    rules = result.rules(0.4)
+    assert cells(rules) == association.rules(records, result["items"], "0.4", known)
+    assert rules["support"] * rules["representativity"] * 80 == pytest.approx(rules["count"])
+    assert len(rules) > 10
+
+
+def test_single_consequents_equal_pyfim():
+    fim = pytest.importorskip("fim")
+    records = [sorted(record) for record in random_records(2000)]
+    theirs = fim.arules(records, supp=-100, conf=55, zmin=2, report="ab", mode="o")
+    ours = itemsift.frequent(records, min_count=100).rules(0.55, max_consequent=1)
+    assert {
+        (*r.consequents, r.antecedents, r.count, r.count + r.antecedent_only) for r in ours
+    } == {(head, tuple(sorted(body)), *counts) for head, body, *counts in theirs}
+
+
+def test_more_rules_than_fit_are_refused(monkeypatch):
+    monkeypatch.setattr("itemsift.rules.generate.available_memory", lambda: 1 << 20)
+    with pytest.raises(itemsift.InputError, match="too many for the memory"):
+        itemsift.frequent([list(range(16))], min_count=1).rules()

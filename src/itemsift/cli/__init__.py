@@ -21,6 +21,9 @@ from itemsift.text import note
 COMMANDS = [
     "mine",
     "explain",
+    "validate",
+    "rules",
+    "recommend",
     "frequent",
     "ranges",
     "generate",

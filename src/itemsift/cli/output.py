@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from itemsift.results.table import Table
 
 SENTENCE_FORMATS = ("table", "json")  # for an answer that has no rows
-_INPUT_ARGUMENTS = ("file", "hierarchy")
+_INPUT_ARGUMENTS = ("file", "hierarchy", "other", "baskets")
 
 
 def add_output_arguments(

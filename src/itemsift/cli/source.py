@@ -70,15 +70,22 @@ def add_source_arguments(parser: ArgumentParser) -> None:
         group.add_argument("--" + name.replace("_", "-"), **settings)
 
 
-def read_source(args: Namespace, file: str | None = None) -> Dataset:
-    """FILE, or another file with the same options."""
+def read_source(args: Namespace) -> Dataset:
     from itemsift.reading import as_dataset
 
     options = {name: getattr(args, name) for name in _OPTIONS}
     markers = args.na_values or []
     options["na_values"] = markers + [part for text in markers for part in text.split(",")]
     options["bins"] = _bins(args.bins or [])
-    return as_dataset(file or args.file, **options, threads=getattr(args, "threads", None))
+    return as_dataset(args.file, **options, threads=getattr(args, "threads", None))
+
+
+def read_other(args: Namespace, file: str, like: Dataset) -> Dataset:
+    """A second file, saved as FILE is, in the same items and bins."""
+    from itemsift.reading import as_dataset
+
+    names = "layout", "keep_empty", "sep", "header", "encoding", "decimal", "sheet", "threads"
+    return as_dataset(file, **{name: getattr(args, name) for name in names}, **like.reading)
 
 
 def _bins(given: list[tuple[str | None, Any]]) -> Any:

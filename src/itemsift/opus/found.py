@@ -14,6 +14,7 @@ from itemsift.opus.explainer import Explainer
 from itemsift.opus.explanation import Explanation
 from itemsift.opus.pool import COUNT, LEVERAGE, LIFT, LOG_P, VALUE, Ranking
 from itemsift.opus.question import Names, Question
+from itemsift.opus.validation import Validation, validate
 from itemsift.results.files import FilePath
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.run import Run
@@ -42,6 +43,14 @@ class Found(Itemsets):
         if itemsets.data is not self.data:
             raise InputError("These itemsets are from another search. Use `explain` for each.")
         return self._explainer.explain_all(itemsets.codes)
+
+    def validate(self, other_data: Any, *, alpha: float | None = None) -> Validation:
+        """Test each finding on other records, with Holm's correction.
+
+        They are read into the same items and bins, and tested with the same `given`. By default
+        `alpha` is that of the search.
+        """
+        return validate(self, other_data, self.question.critical.alpha if alpha is None else alpha)
 
     def to_html(self, path: FilePath | None = None) -> str | None:
         """Write a report: one file that works offline. Without a path, return the text."""

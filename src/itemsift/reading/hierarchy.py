@@ -14,7 +14,7 @@ def read_hierarchy(source: Any) -> list[tuple[Any, Any]]:
     """Pairs of a name and its parent. A row is an item and then ever wider categories."""
     rows: Any
     if isinstance(source, str | os.PathLike):
-        rows = _file_rows(source)
+        rows = Delimited.of(File.of(source, None), None).all_rows()
     elif hasattr(source, "columns"):
         import narwhals
 
@@ -28,9 +28,3 @@ def read_hierarchy(source: Any) -> list[tuple[Any, Any]]:
             "first column holds items and whose second holds their parents."
         )
     return [pair for row in rows for pair in pairwise(row)]
-
-
-def _file_rows(path: Any) -> list[list[str]]:
-    text = Delimited.of(File.of(path, None), None)
-    lines = b"".join(text.pieces()).decode().split("\n")
-    return [list(map(text.restored, line.split(text.sep))) for line in lines]

@@ -53,7 +53,9 @@ def polars_frame(table: Table[Any], names: pl.Series) -> pl.DataFrame:
     columns = {
         name: _lists(table.vocabulary.places(column), names)
         if isinstance(column, Ragged)
-        else pl.Series(column, dtype=pl.String if column.dtype.kind in "OU" else None)
+        else label_series(column.tolist())
+        if column.dtype.kind in "OU"
+        else pl.Series(column)
         for name, column in table.columns.items()
     }
     marks = {name: pl.lit(text) for name, text in _partial_column(table).items()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,13 +11,17 @@ from numpy.typing import NDArray
 
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
+from itemsift.data.labels import as_list
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.splitting import copy_masked
+from itemsift.reading import read
+from itemsift.reading.alike import read_locally
 from itemsift.results.run import Run
 from itemsift.results.table import Column, Row, Table, take_rows
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.rules.measures import MEASURES, Measures
+from itemsift.rules.recommender import Recommendations, Recommender
 from itemsift.rules.splits import Fields
 
 SIDES = "antecedents", "consequents"
@@ -47,17 +51,42 @@ class Rules(Table[Rule]):
 
     def __init__(self, data: Dataset, itemsets: Ragged, fields: Fields, run: Run) -> None:
         self._itemsets, self._fields = itemsets, fields
+        self._recommenders: dict[str, Recommender] = {}
         super().__init__(data, _Columns(itemsets, fields, data.n_records), run)
 
     def sorted(self, by: str = "confidence") -> Self:
         """The best rules first, by any measure. Ties keep their order."""
         return self[self.ranking(by)]
 
-    def ranking(self, by: str) -> Ints:
+    def recommend(
+        self, basket: Iterable[Hashable], n: int = 5, *, by: str = "confidence"
+    ) -> Recommendations:
+        """The `n` best items that the basket lacks, each scored by the best rule that gives it.
+
+        Items that the rules' data never had are in the result's `unknown`, and give a warning.
+        """
+        items = basket if isinstance(basket, Mapping) else as_list(basket)
+        data = read([items], layout="baskets", **self.data.reading)
+        return self._recommender(by).recommend(data, n, threads=1, name_baskets=False)
+
+    def recommend_many(
+        self, baskets: Any, n: int = 5, *, by: str = "confidence", threads: int | None = None
+    ) -> Recommendations:
+        """As `recommend`, for anything that `read` takes. `basket` is the id or the row number."""
+        data = read_locally(baskets, self.data.reading)
+        return self._recommender(by).recommend(data, n, threads=threads, name_baskets=True)
+
+    def _recommender(self, by: str) -> Recommender:
+        check_measure("by", by)
+        if by not in self._recommenders:
+            self._recommenders[by] = Recommender(self, by)
+        return self._recommenders[by]
+
+    def ranking(self, by: str, then: str | None = None) -> Ints:
         """The row numbers, best first: by rising p, or by falling values of another measure."""
         check_measure("by", by)
         keys = self["log10_p"] if by in ("p_value", "log10_p") else -self[by]
-        return np.argsort(keys, kind="stable")
+        return np.lexsort([-self[then], keys] if then else [keys])
 
     def __len__(self) -> int:
         return len(self._fields["rows"])

@@ -1,0 +1,117 @@
+"""A scikit-learn transformer that makes a sparse feature of each itemset."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+try:
+    from scipy import sparse
+    from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError(
+        "ItemsetFeatures needs scikit-learn: run `pip install 'itemsift[sklearn]'`."
+    ) from error
+
+from itemsift.data.derivation import Derivation, Translator
+from itemsift.kernels.ragged import Ragged
+from itemsift.opus.mine import mine
+from itemsift.opus.question import Names
+from itemsift.reading import as_dataset
+from itemsift.reading.alike import read_locally
+from itemsift.results.itemsets import Itemsets
+
+
+class ItemsetFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Mines itemsets in `fit`; `transform` gives 1 where a record holds all of one's items.
+
+    `X` is anything that `itemsift.read` takes, and `reading` holds that function's options. New
+    data is read into the same items and bins. The other parameters are those of `itemsift.mine`.
+
+    Attributes:
+        itemsets_: by feature, its items as a sorted tuple.
+    """
+
+    def __init__(
+        self,
+        *,
+        k: int | None = 100,
+        measure: str = "leverage",
+        alpha: float = 0.05,
+        max_size: int | None = None,
+        including: Names = None,
+        excluding: Names = None,
+        given: Names = None,
+        negate: Names = None,
+        hierarchy: Any = None,
+        level: int | None = None,
+        filter: bool = True,
+        correction: bool = True,
+        time_limit: float | None = None,
+        threads: int | None = None,
+        reading: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.k, self.measure, self.alpha, self.max_size = k, measure, alpha, max_size
+        self.including, self.excluding, self.given = including, excluding, given
+        self.negate, self.hierarchy, self.level = negate, hierarchy, level
+        self.filter, self.correction = filter, correction
+        self.time_limit, self.threads, self.reading = time_limit, threads, reading
+
+    @classmethod
+    def from_result(cls, result: Itemsets) -> Self:
+        """A fitted transformer for the rows of any itemset result."""
+        return cls()._adopt(result)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        options = self.get_params(deep=False)
+        reading = options.pop("reading") or {}
+        X = self._checked(X, reset=True)
+        if isinstance(X, np.ndarray) and X.ndim == 2 and not reading.keys() & {"layout", "item"}:
+            is_flags = X.dtype.kind in "biuf" and ((X == 0) | (X == 1)).all()
+            reading = {"layout": "onehot" if is_flags else "table", **reading}
+        return self._adopt(mine(as_dataset(X, **reading), **options, progress=False))
+
+    def transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        data = read_locally(self._checked(X, reset=False), self._reading)
+        data = data.derived(self._translator.recipe(data), self._translator.derivation)
+        covers = [data.cover(self._codes.row(row)) for row in range(self._codes.n_rows)]
+        columns = Ragged.from_lengths(
+            np.fromiter(map(len, covers), np.int64), np.concatenate([np.empty(0, int), *covers])
+        )
+        entries = np.ones(len(columns.values)), columns.values, columns.starts
+        return sparse.csc_matrix(entries, shape=(data.n_records, len(covers))).tocsr()
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """Names such as `bread & butter`."""
+        check_is_fitted(self)
+        return np.array([" & ".join(map(str, items)) for items in self.itemsets_], object)
+
+    def _adopt(self, result: Itemsets) -> Self:
+        """Keep what it takes to find the itemsets again, and none of the records."""
+        self.itemsets_ = result["items"]
+        self._codes = result.vocabulary.places(result.codes)
+        self._translator = Translator(Derivation.of(result.data), result.vocabulary.labels)
+        self._reading = result.data.reading
+        return self
+
+    def _checked(self, X: Any, *, reset: bool) -> Any:
+        """scikit-learn's checks, for the inputs that have a fixed number of columns."""
+        if hasattr(X, "columns") and hasattr(X, "shape"):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        if sparse.issparse(X) or (hasattr(X, "__array__") and not _holds_baskets(X)):
+            options = {"accept_sparse": "csr", "dtype": None, "ensure_all_finite": False}
+            return validate_data(self, X, reset=reset, **options)
+        return X
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+def _holds_baskets(X: Any) -> bool:
+    """Whether it is an array or a series with a list in each entry."""
+    array = np.asarray(X)
+    return array.ndim == 1 and array.dtype == object

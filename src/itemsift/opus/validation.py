@@ -1,0 +1,79 @@
+"""Testing findings again on records that the search never saw."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+
+from itemsift.arrays import Floats
+from itemsift.data.dataset import Dataset
+from itemsift.data.derivation import Derivation, Translator
+from itemsift.kernels.ragged import Ragged
+from itemsift.reading.alike import read_alike
+from itemsift.reading.job import listed
+from itemsift.results.itemsets import Itemsets
+from itemsift.results.run import Run
+from itemsift.results.table import Column
+from itemsift.stats.critical import CriticalValues
+from itemsift.stats.scores import full_tables, score, table_batches
+
+
+class Validation(Itemsets):
+    """The findings with their measures on the other data, and whether each is `confirmed`."""
+
+    printed = "items", "count", "leverage", "lift", "p_value", "p_adjusted", "confirmed"
+
+    @property
+    def confirmed(self) -> Self:
+        """The rows that held up."""
+        return self[np.flatnonzero(self["confirmed"])]
+
+
+def validate(found: Itemsets, other: Any, alpha: float) -> Validation:
+    uncorrected = CriticalValues(alpha, 1, correction=False)
+    data = read_alike(other, found.data.reading)
+    if given := found.run.options["given"]:
+        data = data.stratified(given)
+    derivation = Derivation.of(found.data)
+    data = data.derived(Translator(derivation, found.data.labels).recipe(data), derivation)
+
+    counts, leverage, lift, log_p = _figures(data, found.codes)
+    log_adjusted = holm(log_p)
+    confirmed = log_adjusted <= uncorrected.passing(1)
+    columns: dict[str, Column] = {
+        "count": counts.astype(np.int64),
+        "support": counts / data.n_records,
+        "leverage": leverage,
+        "lift": lift,
+        "p_value": np.exp(log_p),
+        "log10_p": log_p / math.log(10),
+        "p_adjusted": np.exp(log_adjusted),
+        "confirmed": confirmed,
+    }
+    notes = [f"Confirmed: {confirmed.sum():,} of {len(found):,}."]
+    used = np.unique(found.codes.values)
+    if absent := listed(sorted(map(str, data.decode(used[data.counts[used] == 0])))):
+        notes.append(f"The other data lacks these items, so nothing with them holds: {absent}.")
+    within = f", given {' and '.join(given)}" if given else ""
+    method = f"Tested on other data{within}; alpha {alpha:g}, with Holm's correction."
+    options = {**found.run.options, "validation_alpha": alpha}
+    run = Run(method, options, tuple(notes), found.run.stopped_by, found.run.exact_up_to)
+    return Validation(data, found.codes, columns, run)
+
+
+def holm(log_p: Floats) -> Floats:
+    """The logarithms of Holm's adjusted p-values."""
+    order, adjusted = np.argsort(log_p), np.empty(len(log_p))
+    adjusted[order] = np.maximum.accumulate(log_p[order] + np.log(np.arange(len(order), 0, -1)))
+    return np.minimum(adjusted, 0)
+
+
+def _figures(data: Dataset, itemsets: Ragged) -> Floats:
+    """The rows are the itemsets' counts, leverages, lifts and log p."""
+    figures, sizes = np.empty((4, itemsets.n_rows)), itemsets.lengths
+    for size in np.unique(sizes).tolist():
+        rows = np.flatnonzero(sizes == size)
+        for batch in table_batches(data.counter, len(rows), 1 << size):
+            tables = full_tables(data.counter, itemsets.matrix(rows[batch], size))
+            figures[:, rows[batch]] = tables[:, -1].sum(1), *score(tables, data.n_records)
+    return figures

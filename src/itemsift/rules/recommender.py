@@ -1,0 +1,140 @@
+"""Suggesting items for baskets."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.data.derivation import Derivation, Translator
+from itemsift.data.labels import label_key
+from itemsift.data.transactions import Transactions
+from itemsift.errors import UnknownItemWarning, whole_number
+from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.recommending import NO_OFFER, RuleTrie, suggest
+from itemsift.reading.job import listed
+from itemsift.results.table import Column, Row, Table
+from itemsift.runtime.threads import map_in_threads
+from itemsift.text import plural, printable
+
+if TYPE_CHECKING:
+    from itemsift.rules.table import Rules
+
+_BASKETS_AT_ONCE = 1 << 13
+_FROM_THE_RULE = "antecedents", "consequents", "count", "confidence", "lift"
+
+
+class Recommendations(Table[Row]):
+    """Suggested items, best first, each with its `score` and the row number of its `rule`."""
+
+    noun = "recommendation"
+    unknown: tuple[Hashable, ...] = ()  # the baskets' items that the rules' data never had
+
+
+class Recommender:
+    """An index of rules, ranked by one measure. Its items are places in `translator.labels`."""
+
+    def __init__(self, rules: Rules, by: str) -> None:
+        self._rules, self._by = rules, by
+        data, vocabulary = rules.data, rules.vocabulary
+        derivation = Derivation.of(data)
+        choices = (label for labels in derivation.choices.values() for label in labels)
+        labels = [*dict.fromkeys([*vocabulary.labels, *choices])]
+        self.translator = Translator(derivation, labels)
+        self._labels = np.fromiter(labels, object, len(labels))
+
+        order = rules.ranking(by, then="count")
+        ranked: Any = rules[order].columns
+        consequents = vocabulary.places(ranked["consequents"])
+        ranks = np.repeat(np.arange(len(order)), consequents.lengths)
+        positive = ~self.translator.negated[consequents.values]
+        ranks, offered = ranks[positive], consequents.values[positive]
+        self._rule_of = order[ranks]
+        antecedents = vocabulary.places(ranked["antecedents"]).take(ranks)
+        self._trie = RuleTrie(*_trie(antecedents, len(labels)), offered, self._groups())
+        self._most = len(np.unique(offered))
+
+    def _groups(self) -> Ints:
+        """An item is its own group, unless it is one of a column's choices. A negation has none."""
+        groups = np.arange(len(self._labels), dtype=np.int32)
+        first_of: dict[str, int] = {}
+        for item, column in self.translator.choice_of.items():
+            if not self.translator.negated[item]:
+                groups[item] = first_of.setdefault(column, item)
+        groups[self.translator.negated] = -1
+        return groups
+
+    def recommend(
+        self, data: Transactions, n: int, *, threads: int | None, name_baskets: bool
+    ) -> Recommendations:
+        covers = self.translator.recipe(data).apply(data.covers, data.unknown, data.n_records)
+        baskets, trie = covers.transposed(data.n_records), self._trie
+        width = max(min(whole_number("n", n), self._most), 1)
+
+        def work(first: int) -> tuple[Ints, Ints]:
+            tops = np.full((min(_BASKETS_AT_ONCE, data.n_records - first), width), NO_OFFER)
+            marks = np.full((2, len(trie.groups)), -1, np.int32)
+            suggest(trie, baskets, first, marks, np.empty(len(trie.items), np.int32), tops)
+            rows, places = np.nonzero(tops != NO_OFFER)
+            return first + rows, tops[rows, places]
+
+        parts = map_in_threads(work, range(0, data.n_records, _BASKETS_AT_ONCE), threads)
+        rows, offers = map(np.concatenate, zip(*parts, strict=True))
+        rules = self._rules[self._rule_of[offers]]
+        columns: dict[str, Column] = {}
+        if name_baskets:
+            columns["basket"] = np.fromiter(data.ids(rows), object) if data.ids else rows
+        columns |= {"item": self._labels[trie.offered[offers]], "score": rules[self._by]}
+        columns |= {name: rules.columns[name] for name in _FROM_THE_RULE}
+        return self._table(columns | {"rule": self._rule_of[offers]}, data)
+
+    def _table(self, columns: dict[str, Column], data: Transactions) -> Recommendations:
+        run = self._rules.run
+        strata = tuple(f"{name}=".casefold() for name in run.options.get("given") or ())
+        unknown = [
+            label
+            for label in filter(self.translator.is_unknown, data.labels)
+            if not str(label).casefold().startswith(strata)
+        ]
+        unknown.sort(key=label_key)
+        notes = []
+        if unknown:
+            named = listed(map(printable, unknown))
+            notes.append(f"The rules know nothing of {plural(len(unknown), 'item')}: {named}.")
+            warnings.warn(notes[0], UnknownItemWarning, stacklevel=4)
+        method = f"The score is the {self._by} of the best rule that applies."
+        table = Recommendations(
+            self._rules.data, columns, replace(run, method=method, notes=tuple(notes))
+        )
+        table.unknown = tuple(unknown)
+        return table
+
+
+def _trie(antecedents: Ragged, n_items: int) -> tuple[Ints, Ints, Ints, Ragged]:
+    """The first four fields of a `RuleTrie`, from each offer's antecedent, built size by size."""
+    nodes = antecedents.values[antecedents.starts[:-1]].astype(np.int64)
+    items, best, parents = [np.arange(n_items)], [np.zeros(n_items, int)], [np.empty(0, int)]
+    offers, lengths, n_nodes = np.arange(len(nodes)), antecedents.lengths, n_items
+    for depth in range(1, lengths.max(initial=0)):
+        offers = offers[lengths[offers] > depth]
+        keys = nodes[offers] * n_items + antecedents.values[antecedents.starts[offers] + depth]
+        keys, first, which = np.unique(keys, return_index=True, return_inverse=True)
+        order = np.argsort(keys // n_items * len(offers) + first)
+        numbers = np.empty(len(order), np.int64)
+        numbers[order] = np.arange(n_nodes, n_nodes := n_nodes + len(order))
+        nodes[offers] = numbers[which]
+        parents.append(keys[order] // n_items)
+        items.append(keys[order] % n_items)
+        best.append(offers[first[order]])
+    firsts = n_items + np.concatenate(parents).searchsorted(np.arange(n_nodes + 1))
+    by_node = Ragged.from_matrix(nodes[:, None]).transposed(n_nodes)
+    return (
+        np.concatenate(items, dtype=np.int32),
+        np.concatenate(best, dtype=np.int32),
+        firsts,
+        by_node,
+    )
