@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -46,25 +47,24 @@ class Network:
 
 def network(itemsets: Itemsets, n: int = MOST_ITEMSETS) -> Network:
     """The network of the first `n` itemsets, or of as many as leave it few enough items."""
-    top, numbers, best = itemsets[:n], dict[str, int](), dict[tuple[int, int], float]()
+    top, numbers, best = itemsets[:n], dict[Hashable, int](), dict[tuple[int, int], float]()
     measure = "value" if "value" in top.columns else top.run.options["measure"]
     values, n_drawn = np.nan_to_num(top[measure]).clip(0), 0
     for items, value in zip(top["items"], values / (values.max(initial=0) or 1), strict=True):
         if len(numbers) >= _MOST_ITEMS:
             break
-        members = sorted(numbers.setdefault(str(item), len(numbers)) for item in items)
+        members = sorted(numbers.setdefault(item, len(numbers)) for item in items)
         for ends in combinations(members, 2):
-            best.setdefault(ends, round(1 + 4 * value**2, 1))
+            best.setdefault(ends, round(0.8 + 3.5 * value, 1))
         n_drawn += 1
     if not numbers:
         return Network(0, [], [], 1, 1)
-    labels = list(map(_label_lines, numbers))
+    names = list(map(str, numbers))
+    labels = list(map(_label_lines, names))
     sizes = np.array(list(map(_box_size, labels)))
     centres, groups = arrange(sizes, np.array(list(best)))
     centres = centres.round(1) + _MARGIN
-    boxes = zip(
-        numbers, labels, *centres.T.tolist(), *sizes.T.tolist(), groups.tolist(), strict=True
-    )
+    boxes = zip(names, labels, *centres.T.tolist(), *sizes.T.tolist(), groups.tolist(), strict=True)
     nodes, links = [Node(*box) for box in boxes], [Link(*link) for link in best.items()]
     return Network(n_drawn, nodes, links, *((centres + sizes / 2).max(0) + _MARGIN).tolist())
 

@@ -9,6 +9,7 @@ from itemsift.explorer.answers import Answers, labels_by_name
 from itemsift.explorer.content import Json, content
 from itemsift.opus.mine import mine
 from itemsift.runtime.progress import Progress
+from itemsift.runtime.watch import Watch, active_watch
 
 _NAME_LISTS = "given", "including", "excluding"
 _SETTINGS = "k", "measure", "max_size", *_NAME_LISTS
@@ -20,14 +21,12 @@ class Session:
     def __init__(self, data: Dataset, options: Mapping[str, Any]) -> None:
         self._data, self._options = data, options
         self._searching = threading.Lock()
-        self._cancelled = threading.Event()
-        self._progress: Progress | None = None
+        self._monitor = _Monitor()
         self.answers = Answers(mine(data, **options))
 
     def result(self) -> Json:
         found = self.answers.found
         shown = content(found)
-        shown["cautions"] = [text.replace("Ctrl-C", "cancelling") for text in shown["cautions"]]
         shown["settings"] = {name: found.run.options[name] for name in _SETTINGS} | {
             name: list(map(str, found.run.options[name] or ())) for name in _NAME_LISTS
         }
@@ -42,24 +41,16 @@ class Session:
         if settings["measure"] not in ("leverage", "lift"):  # the name of the user's own function
             options["measure"] = self._options.get("measure", settings["measure"])
         self.cancel()
-        cancelled = self._cancelled = threading.Event()
-
-        def listen(progress: Progress) -> None:
-            self._progress = progress
-            if cancelled.is_set():
-                raise KeyboardInterrupt
-
+        monitor = self._monitor = _Monitor()
         with self._searching:
-            self._progress = None
-            self.answers = Answers(mine(self._data, **options | {"progress": listen}))
+            self.answers = Answers(mine(self._data, **options | {"progress": monitor}))
             return self.result()
 
     def progress(self) -> Json:
-        return self._progress._asdict() if self._progress else {}
+        return self._monitor.progress
 
-    def cancel(self) -> Json:
-        self._cancelled.set()
-        return {}
+    def cancel(self) -> None:
+        self._monitor.cancel()
 
     def close(self) -> None:
         """End any search, and wait until it has let go of its threads."""
@@ -76,6 +67,25 @@ class Session:
         else:
             names = list(self.answers.labels)
         return _closest(names, text)
+
+
+class _Monitor:
+    """Follows one search, and can end it from another thread, even before it has begun."""
+
+    def __init__(self) -> None:
+        self.progress: Json = {}
+        self._cancelled = False
+        self._watch: Watch | None = None
+
+    def __call__(self, progress: Progress) -> None:
+        self.progress, self._watch = progress._asdict(), active_watch.get() or self._watch
+        if self._cancelled:
+            self.cancel()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        if self._watch:
+            self._watch.stop("cancel")
 
 
 def _closest(names: list[str], text: str, n: int = 30) -> list[str]:

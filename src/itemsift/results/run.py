@@ -12,6 +12,7 @@ _CAUSES = {
     "time_limit": "the time limit",
     "memory_limit": "the memory limit",
     "interrupt": "Ctrl-C",
+    "cancel": "the Cancel button",
 }
 
 
@@ -20,7 +21,7 @@ class Run:
     method: str  # a sentence
     options: Mapping[str, Any]
     notes: tuple[str, ...] = ()  # sentences, such as why there are fewer than k
-    stopped_by: str | None = None  # "time_limit", "memory_limit" or "interrupt"
+    stopped_by: str | None = None  # a key of `_CAUSES`
     exact_up_to: int | None = None  # once stopped, the last size that was finished
 
     @property

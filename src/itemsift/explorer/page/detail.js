@@ -25,8 +25,8 @@ function detail(entry) {
     html("p", { class: `verdict ${entry.verdict}`, role: "status" }, VERDICTS[entry.verdict]),
     headline(entry),
     section("Observed against expected", evidence(entry)),
-    entry.supersets.length > 0 && section("Also a finding with", supersets(entry)),
-    entry.apart && section("In the records without those", apart(entry)),
+    entry.supersets.length > 0 && section("Part of larger findings", supersets(entry)),
+    entry.apart && section("In the records without those extra items", apart(entry)),
     entry.rules.length > 0 && section("Rules", rules(entry)),
     section("The reason in full", html("p", { id: "reason", class: "muted" }, entry.reason)),
   ];

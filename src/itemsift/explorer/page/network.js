@@ -33,7 +33,16 @@ watch(["rows", "selected"], () => {
     element.classList.toggle("selected", selected !== null && holds(selected, items));
     element.classList.toggle("faded", filtered && !rows.some((entry) => holds(entry, items)));
   }
+  centreSelection();
 });
+
+/** On a narrow screen the map scrolls sideways, and the selection may be out of sight. */
+function centreSelection() {
+  const [scroller, node] = [picture.parentElement, $("#map .node.selected")];
+  if (!node) return;
+  const [view, place] = [scroller, node].map((element) => element.getBoundingClientRect());
+  scroller.scrollLeft += (place.left + place.right - view.left - view.right) / 2;
+}
 
 function box({ name, label, x, y, width, height, group }, position) {
   const firstLine = y - ((label.length - 1) * LINE_HEIGHT) / 2;

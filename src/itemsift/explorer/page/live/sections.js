@@ -6,7 +6,7 @@ import { ask, showProblem } from "live/server.js";
 
 export const SECTIONS = { records, recommend, bounds };
 
-const MOST_OTHERS = 12;
+const MOST_OTHERS = 30;
 const muted = (...text) => html("p", { class: "muted" }, text);
 let edges = "0.1, 0.2, 0.3, 0.4, 0.5, 0.6"; // kept from one selection to the next
 
@@ -24,9 +24,9 @@ async function records(items) {
 }
 
 function recordLine({ name, others }) {
-  const rest = others.length - MOST_OTHERS;
   const shown = others.slice(0, MOST_OTHERS);
-  return html("li", {}, html("b", {}, name), " ", chips(shown), rest > 0 && `and ${number(rest)} more`);
+  if (others.length > MOST_OTHERS) shown.push(`${number(others.length - MOST_OTHERS)} more`);
+  return html("li", {}, html("b", {}, name), muted(shown.join(" · ")));
 }
 
 async function recommend(items) {
