@@ -94,22 +94,6 @@ def find_subsets(
 
 
 @kernel
-def look_up_tables(trie: Trie, itemsets: Ints, counts: Ints, n_records: int, tables: Ints) -> None:
-    """Fill one-stratum tables for itemsets whose proper subsets are all in the trie."""
-    last = tables.shape[1] - 1
-    for row in range(len(itemsets)):
-        table = tables[row]  # holds nodes first, then their counts
-        for position in range(itemsets.shape[1]):
-            item, bit = itemsets[row, position], 1 << position
-            table[bit, 0] = trie.roots[item]
-            for mask in range(1, min(bit, last - bit)):
-                table[bit + mask, 0] = child(trie, table[mask, 0], item)
-        for mask in range(1, last):
-            table[mask, 0] = trie.counts[table[mask, 0]]
-        table[0, 0], table[last, 0] = n_records, counts[row]
-
-
-@kernel
 def append_children(
     trie: Trie, first_node: int, stop_node: int, parent_nodes: Ints, counted: Counted
 ) -> None:

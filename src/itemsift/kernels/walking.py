@@ -83,7 +83,7 @@ def project(
     clear(words, 0, (n_items + 1) * width)
     for i in range(n_items):
         found.listed[found.items[i]] = i + 1
-    (start, stop), done = cover_of(records, first), 0
+    (start, stop), done = cover_of(records, first), np.int64(0)
     while done < stop - start:
         done, n = _gather(records, first, done, gathered)
         for i in range(n):
@@ -108,23 +108,31 @@ def _sort(values: Ints, length: int) -> None:
 
 
 @routine
-def _emit_found(
-    found: ItemList,
-    n_found: int,
-    low: int,
-    n_tails: int,
-    parent: int,
-    least: int,
-    counted: Counted,
-    n: int,
-) -> int:
-    """Append the tails among the ascending found items, once each."""
-    for i in range(n_found):
-        item = found.items[i]
-        if low <= item < low + n_tails:
-            n = emit(counted, n, parent, item, found.listed[item], least)
-            found.listed[item] = 0
-    return n
+def _tally(records: Records, item: int, gathered: Gathered, tallies: Ints) -> int:
+    """Count the items that follow this one in its records. Returns the sum of the tallies."""
+    (start, stop), done, n_entries = cover_of(records, item), np.int64(0), 0
+    while done < stop - start:
+        done, n = _gather(records, item, done, gathered)
+        for i in range(n):
+            tallies[np.uint64(records.last - gathered.entries[i])] += 1
+        n_entries += n
+    return n_entries
+
+
+@routine
+def _collect(records: Records, item: int, least: int, gathered: Gathered, found: ItemList) -> int:
+    """List the items whose tallies reach `least`, which are negated; zero the rest."""
+    (start, stop), done, n_found = cover_of(records, item), np.int64(0), 0
+    while done < stop - start:
+        done, n = _gather(records, item, done, gathered)
+        for i in range(n):
+            other = np.uint64(records.last - gathered.entries[i])
+            tally = found.listed[other]
+            found.listed[other] = -tally if tally >= least else min(tally, 0)
+            found.items[np.uint64(n_found)] = other
+            n_found += tally >= least
+    _sort(found.items, n_found)
+    return n_found
 
 
 @kernel
@@ -137,36 +145,23 @@ def count_pairs(
     counted: Counted,
 ) -> tuple[int, int]:
     """Count from parent `first` while there is room. Returns the next parent and the length."""
-    tallies, n = found.listed, 0
+    tallies, n = found.listed, np.int64(0)
     for parent in range(first, len(candidates.parents)):
-        n_tails = candidates.stops[parent] - candidates.starts[parent]
-        if n + n_tails >= len(counted.items):
-            return parent, n
         item, least = candidates.parents[parent, 0], candidates.min_counts[parent]
         low = candidates.tails[candidates.starts[parent]]
-        (start, stop), done, n_entries, rounds = cover_of(records, item), 0, 0, 0
-        while done < stop - start:
-            done, n_entries = _gather(records, item, done, gathered)
-            for i in range(n_entries):
-                tallies[np.uint64(records.last - gathered.entries[i])] += 1
-            rounds += 1
-        n_found = 0
-        if rounds > 1 or records.last - item < 2 * SCAN_WIDTH * n_entries:
-            for block in range(low, low + n_tails, SCAN_WIDTH):
+        high = low + candidates.stops[parent] - candidates.starts[parent]
+        if n + high - low >= len(counted.items):
+            return parent, int(n)
+        if 2 * SCAN_WIDTH * _tally(records, item, gathered, tallies) > records.last - item:
+            for block in range(item + 1, records.last + 1, SCAN_WIDTH):
                 hits = at_least(tallies, block, least)
                 while hits:
-                    found.items[n_found] = block + trailing_zeros(hits)
-                    n_found, hits = n_found + 1, hits & (hits - 1)
-            n = _emit_found(found, n_found, low, n_tails, parent, least, counted, n)
-            for block in range(item, records.last + 1, SCAN_WIDTH):
+                    other = block + trailing_zeros(hits)
+                    n = emit(counted, n, parent, other, tallies[other] * (low <= other < high), least)
+                    hits &= hits - 1
                 store(tallies, block, fill(0))
-        else:  # few items occur, and all of them are still gathered
-            for i in range(n_entries):
-                other = records.last - gathered.entries[i]
-                if tallies[other] >= least:
-                    found.items[n_found], n_found = other, n_found + 1
-            _sort(found.items, n_found)
-            n = _emit_found(found, n_found, low, n_tails, parent, least, counted, n)
-            for i in range(n_entries):
-                tallies[np.uint64(records.last - gathered.entries[i])] = 0
-    return len(candidates.parents), n
+        else:  # so few items occur that a second walk is quicker than a scan
+            for other in found.items[: _collect(records, item, least, gathered, found)]:
+                n = emit(counted, n, parent, other, -tallies[other] * (low <= other < high), least)
+                tallies[other] = 0
+    return len(candidates.parents), int(n)

@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from itemsift.arrays import Flags, Floats, Ints
+from itemsift.arrays import Flags, Ints
 from itemsift.counting.counter import Domain
 from itemsift.kernels.margins import Margins, screen_margins
 from itemsift.kernels.scoring import OTHER, Demands, Scores
-from itemsift.kernels.screening import Screen, Screened, screen
-from itemsift.kernels.trie import look_up_tables, new_links
+from itemsift.kernels.screening import Screen, Screened, look_up_tables, screen
+from itemsift.kernels.trie import new_links
 from itemsift.opus.bounds import Bounds
 from itemsift.opus.pool import Entries, Pool
 from itemsift.opus.question import Question
@@ -18,7 +18,7 @@ from itemsift.runtime.watch import Watch
 from itemsift.search.walk import Batch
 from itemsift.stats.scores import are_redundant, full_tables, score, table_batches
 
-_SCORED_AT_ONCE = 1 << 17  # counts of subsets, when they come from the trie
+_SCORED_AT_ONCE = 1 << 19  # counts of subsets, when they come from the trie
 
 
 class TopMiner:
@@ -48,7 +48,8 @@ class TopMiner:
     def judge(self, batch: Batch) -> Flags:
         keep, promise = self._screen(batch)
         rows = np.flatnonzero(promise > -math.inf)
-        rows = rows[np.argsort(-promise[rows])]  # the best first, to raise the bar for the rest
+        if self._pool.k is not None:  # the best first, to raise the bar for the rest
+            rows = rows[np.argsort(-promise[rows])]
         while len(rows):
             self._watch.check(self.nbytes)
             step = self._step(batch.size)
@@ -80,27 +81,30 @@ class TopMiner:
         """How many contenders to score before looking at the bar again."""
         return max(min(_SCORED_AT_ONCE >> size, max(self._pool.k or _SCORED_AT_ONCE, 256)), 1)
 
-    def _tables(self, batch: Batch, rows: Ints, ranks: Ints) -> Ints:
+    def _tables(self, batch: Batch, rows: Ints) -> tuple[Ints, Ints]:
+        """Those of the rows that may still pass, and their tables."""
+        itemsets = batch.itemsets(rows), batch.counted.counts[rows]
+        nodes, left = np.empty(1 << (batch.size - 1), np.int64), np.empty(len(rows), np.int64)
         tables = np.empty((len(rows), 1 << batch.size, 1), np.int64)
-        look_up_tables(batch.trie, ranks, batch.counted.counts[rows], self._data.n_records, tables)
-        return tables
+        demands = self._demands(batch.size)
+        n = look_up_tables(batch.trie, *itemsets, self._data.n_records, demands, nodes, tables, left)
+        return rows[left[:n]], tables[:n]
 
     def _admissible(self, codes: Ints) -> Flags | slice:
         return slice(None)
 
     def _offer(self, batch: Batch, rows: Ints) -> None:
         """Score contenders on all their partitions, and pass those that hold up to the pool."""
-        ranks = batch.itemsets(rows)
-        tables = self._tables(batch, rows, ranks)
+        rows, tables = self._tables(batch, np.sort(rows))  # neighbours share their look-ups
         scores = score(tables, self._data.n_records, self._demands(batch.size))
         passed = np.flatnonzero(scores.log_p < math.inf)
-        if len(passed):
-            passed = passed[self._admissible(self._order[ranks[passed]])]
-        if len(passed):
-            scores = Scores(*(column[passed] for column in scores))
-            values = self._question.measure.values(scores, tables[passed])
-            figures: Floats = np.column_stack([values, batch.counted.counts[rows[passed]], *scores])
-            self._pool.offer(Entries(self._order[ranks[passed]], figures))
+        if not len(passed):
+            return
+        codes, counts = self._order[batch.itemsets(rows[passed])], batch.counted.counts[rows[passed]]
+        scores = Scores(*(column[passed] for column in scores))
+        values = self._question.measure.values(scores, tables[passed])
+        admitted = self._admissible(codes)
+        self._pool.offer(Entries(codes[admitted], np.column_stack([values, counts, *scores])[admitted]))
 
 
 class TabulatingMiner(TopMiner):
@@ -145,8 +149,8 @@ class TabulatingMiner(TopMiner):
         most = next(table_batches(counter, 1 << 30, 1 << size)).stop
         return min(most, super()._step(size)) if counter.limits.concurrent else most
 
-    def _tables(self, batch: Batch, rows: Ints, ranks: Ints) -> Ints:
-        return full_tables(self._data.counter, self._order[ranks])
+    def _tables(self, batch: Batch, rows: Ints) -> tuple[Ints, Ints]:
+        return rows, full_tables(self._data.counter, self._order[batch.itemsets(rows)])
 
     def _admissible(self, codes: Ints) -> Flags | slice:
         return ~are_redundant(self._data.counter, codes) if self._lacks_subsets else slice(None)
