@@ -4,7 +4,6 @@ import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.kernels.condensing import Implications, find_generators, find_nonderivable
-from itemsift.kernels.trie import look_up_tables
 from itemsift.runtime.watch import Watch
 from itemsift.search.store import TrieStore
 from itemsift.search.walk import Batch
@@ -90,9 +89,8 @@ class NonderivableMiner(FrequentMiner):
         for start in range(0, len(rows), step):
             self._watch.check()
             part = rows[start : start + step]
-            tables = np.empty((len(part), 1 << batch.size, 1), np.int64)
-            counts, nonderivable = batch.counted.counts[part], np.empty(len(part), bool)
-            look_up_tables(batch.trie, batch.itemsets(part), counts, self._n_records, tables)
+            _, tables = batch.tables(part, self._n_records)
+            nonderivable = np.empty(len(part), bool)
             find_nonderivable(tables.reshape(len(part), -1), nonderivable)
             keep[part] = nonderivable
         return keep

@@ -23,6 +23,7 @@ import numba
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from itemsift.text import note
@@ -34,7 +35,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self._name = function.__name__
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # all that loading needs; compiling sets up the rest itself
         try:
             saved = pickle.loads(self._path(signature, context.codegen()).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):

@@ -101,7 +101,14 @@ def screen(
 
 @kernel
 def look_up_tables(
-    trie: Trie, itemsets: Ints, counts: Ints, n: int, demands: Demands, nodes: Ints, tables: Ints, rows: Ints
+    trie: Trie,
+    itemsets: Ints,
+    counts: Ints,
+    n: int,
+    demands: Demands,
+    nodes: Ints,
+    tables: Ints,
+    rows: Ints,
 ) -> int:
     """Fill one-stratum tables for itemsets whose proper subsets are all in the trie.
 
@@ -119,12 +126,20 @@ def look_up_tables(
             nodes[bit] = trie.roots[item]
             for mask in range(1, bit):
                 nodes[bit + mask] = child(trie, nodes[mask], item)
-        table, count, item, bit = tables[n_left], counts[row], itemsets[row, size - 1], last // 2 + 1
+        table, count, item, bit = (
+            tables[n_left],
+            counts[row],
+            itemsets[row, size - 1],
+            last // 2 + 1,
+        )
         for mask in range(bit - 1):
             node = child(trie, nodes[mask], item) if mask else np.int64(trie.roots[item])
             table[bit + mask, 0] = y = np.int64(trie.counts[node])
             table[bit - 1 - mask, 0] = z = np.int64(trie.counts[nodes[bit - 1 - mask]])
-            if is_weak(count, y, z, n, weak_below) or _value(count, y, z, n, demands) < demands.value:
+            if (
+                is_weak(count, y, z, n, weak_below)
+                or _value(count, y, z, n, demands) < demands.value
+            ):
                 break
         else:
             table[0, 0], table[last, 0], rows[n_left] = n, count, row

@@ -157,7 +157,9 @@ def count_pairs(
                 hits = at_least(tallies, block, least)
                 while hits:
                     other = block + trailing_zeros(hits)
-                    n = emit(counted, n, parent, other, tallies[other] * (low <= other < high), least)
+                    n = emit(
+                        counted, n, parent, other, tallies[other] * (low <= other < high), least
+                    )
                     hits &= hits - 1
                 store(tallies, block, fill(0))
         else:  # so few items occur that a second walk is quicker than a scan

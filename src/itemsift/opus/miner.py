@@ -9,7 +9,7 @@ from itemsift.arrays import Flags, Ints
 from itemsift.counting.counter import Domain
 from itemsift.kernels.margins import Margins, screen_margins
 from itemsift.kernels.scoring import OTHER, Demands, Scores
-from itemsift.kernels.screening import Screen, Screened, look_up_tables, screen
+from itemsift.kernels.screening import Screen, Screened, screen
 from itemsift.kernels.trie import new_links
 from itemsift.opus.bounds import Bounds
 from itemsift.opus.pool import Entries, Pool
@@ -83,12 +83,7 @@ class TopMiner:
 
     def _tables(self, batch: Batch, rows: Ints) -> tuple[Ints, Ints]:
         """Those of the rows that may still pass, and their tables."""
-        itemsets = batch.itemsets(rows), batch.counted.counts[rows]
-        nodes, left = np.empty(1 << (batch.size - 1), np.int64), np.empty(len(rows), np.int64)
-        tables = np.empty((len(rows), 1 << batch.size, 1), np.int64)
-        demands = self._demands(batch.size)
-        n = look_up_tables(batch.trie, *itemsets, self._data.n_records, demands, nodes, tables, left)
-        return rows[left[:n]], tables[:n]
+        return batch.tables(rows, self._data.n_records, self._demands(batch.size))
 
     def _admissible(self, codes: Ints) -> Flags | slice:
         return slice(None)
@@ -100,11 +95,16 @@ class TopMiner:
         passed = np.flatnonzero(scores.log_p < math.inf)
         if not len(passed):
             return
-        codes, counts = self._order[batch.itemsets(rows[passed])], batch.counted.counts[rows[passed]]
+        codes, counts = (
+            self._order[batch.itemsets(rows[passed])],
+            batch.counted.counts[rows[passed]],
+        )
         scores = Scores(*(column[passed] for column in scores))
         values = self._question.measure.values(scores, tables[passed])
         admitted = self._admissible(codes)
-        self._pool.offer(Entries(codes[admitted], np.column_stack([values, counts, *scores])[admitted]))
+        self._pool.offer(
+            Entries(codes[admitted], np.column_stack([values, counts, *scores])[admitted])
+        )
 
 
 class TabulatingMiner(TopMiner):

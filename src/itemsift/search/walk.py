@@ -9,11 +9,14 @@ import numpy as np
 from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.candidates import Counted
+from itemsift.kernels.scoring import Demands
+from itemsift.kernels.screening import look_up_tables
 from itemsift.kernels.trie import Trie, find_subsets, new_links
 from itemsift.runtime.threads import run_in_order
 from itemsift.runtime.watch import Watch
 from itemsift.search.batches import Batcher, Task
 from itemsift.search.store import TrieStore
+from itemsift.stats.scores import NO_DEMANDS
 
 _EVERY_NODE = np.empty(0, bool)
 
@@ -36,6 +39,16 @@ class Batch:
         itemsets[:, :-1] = self.parents[self.counted.parents[rows]]
         itemsets[:, -1] = self.counted.items[rows]
         return itemsets
+
+    def tables(
+        self, rows: Ints, n_records: int, demands: Demands = NO_DEMANDS
+    ) -> tuple[Ints, Ints]:
+        """The rows that may meet the demands, and the counts of their subsets, all in the trie."""
+        itemsets = self.itemsets(rows), self.counted.counts[rows]
+        nodes, left = np.empty(1 << (self.size - 1), np.int64), np.empty(len(rows), np.int64)
+        tables = np.empty((len(rows), 1 << self.size, 1), np.int64)
+        n = look_up_tables(self.trie, *itemsets, n_records, demands, nodes, tables, left)
+        return rows[left[:n]], tables[:n]
 
     @cached_property
     def subsets(self) -> Ints:
