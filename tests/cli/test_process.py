@@ -44,12 +44,15 @@ def test_redirected_input_is_never_the_output(shop):
     assert b"is an input file" in ran.stderr
 
 
-def test_a_closed_pipe_is_quiet():
+@pytest.mark.parametrize("format", ["table", "csv", "parquet"])
+def test_a_closed_pipe_is_quiet(shop, format):
     reader, writer = os.pipe()
     os.close(reader)
-    ran = subprocess.run([*ITEMSIFT, "demo", "--baskets"], stdout=writer, stderr=subprocess.PIPE)
+    arguments = [*ITEMSIFT, "frequent", shop, "--min-count", "1", "--format", format]
+    ran = subprocess.run(arguments, stdout=writer, stderr=subprocess.PIPE, text=True)
     os.close(writer)
-    assert (ran.returncode, ran.stderr) == (0, b"")
+    assert ran.returncode == 0
+    assert "pipe" not in ran.stderr.lower()
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

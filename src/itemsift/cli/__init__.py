@@ -34,6 +34,8 @@ COMMANDS = [
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if "required: FILE" in message:  # an option such as --given may have taken it as a name
+            message += f". Give it before the options: {self.prog} FILE"
         raise InputError(f"{message.rstrip('.')}. See `{self.prog} --help`.")
 
 

@@ -16,6 +16,7 @@ from itemsift.cli.source import add_source_arguments, read_source
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE ITEM [ITEM ...] [options]"
     add_mining_arguments(parser)
     add_output_arguments(parser, SENTENCE_FORMATS)
     add_source_arguments(parser)

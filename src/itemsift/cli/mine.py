@@ -15,6 +15,7 @@ from itemsift.cli.source import add_source_arguments, read_source
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE [options]"
     parser.add_argument(
         "--rejected",
         action="store_true",

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import io
 import re
+import shutil
 from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import polars as pl
-from polars.io.plugins import register_io_source
 
 from itemsift.results.frames import label_series, metadata, polars_frame
 from itemsift.results.plain import json_text
-from itemsift.runtime.threads import run_in_order, thread_count
+from itemsift.runtime.threads import map_in_threads, run_in_order, thread_count
 
 if TYPE_CHECKING:
     from itemsift.results.table import Table
-
-_MOST_THREADS = 4  # enough to outrun a disk
 
 
 def write_csv(table: Table[Any], file: BinaryIO) -> None:
@@ -97,19 +97,31 @@ def _stream(
     def commit(text: memoryview) -> None:
         file.write(text)
 
-    run_in_order(enumerate(table.pieces()), work, commit, min(thread_count(None), _MOST_THREADS))
+    run_in_order(enumerate(table.pieces()), work, commit, _threads())
 
 
 def write_parquet(table: Table[Any], file: BinaryIO) -> None:
+    """Polars joins the pieces from temporary files.
+
+    Given a Python generator or file instead, its threads outlive an error and crash the exit.
+    """
     labels = label_series(table.vocabulary.labels)
-    rows = register_io_source(
-        lambda *_: (polars_frame(piece, labels) for piece in table.pieces()),
-        schema=polars_frame(next(table.pieces(1)), labels).schema,
-    )
-    try:
-        rows.sink_parquet(file, metadata=metadata(table))
-    except pl.exceptions.ComputeError as error:  # how Polars reports that a write failed
-        _, is_io, cause = str(error).partition("IO error: ")
-        if not is_io:
-            raise
-        raise (BrokenPipeError if "Broken pipe" in cause else OSError)(cause) from error
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+
+        def spill(task: tuple[int, Table[Any]]) -> Path:
+            path = Path(folder, f"{task[0]}.arrow")
+            polars_frame(task[1], labels).write_ipc(path, compression="lz4")
+            return path
+
+        whole = Path(folder, "whole.parquet")
+        try:
+            pieces = map_in_threads(spill, enumerate(table.pieces()), _threads())
+            pl.scan_ipc(pieces, glob=False).sink_parquet(whole, metadata=metadata(table))
+        except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
+            raise OSError(str(error)) from error
+        with whole.open("rb") as source:
+            shutil.copyfileobj(source, file)
+
+
+def _threads() -> int:
+    return min(thread_count(None), 4)  # enough to outrun a disk
