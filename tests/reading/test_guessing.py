@@ -36,6 +36,8 @@ BASKETS = {
     "numbered items": ("item1,item2,item3\nitem4,item5\nitem5\n", 3, 5),
     "comments": ("# made today\n# by us\na b\nb\n", 2, 2),
     "declared separator": ("sep=;\na,b;c\nc\n", 2, 2),
+    "a title": (lines(lambda r, i: some(r), head="Sales in May\n\n"), 120, 12),
+    "names that look the same": ("café noir,a\ncafe\u0301\xa0noir\n", 2, 2),
     "a header": (lines(lambda r, i: some(r), head="items\n"), 120, 12),
     "ids and a header": (lines(lambda r, i: f"{i},{some(r)}", head="tid,items\n"), 120, 12),
     "ids": (lines(lambda r, i: f"T{i},{some(r)}"), 120, 12),
@@ -106,6 +108,13 @@ QUESTIONS = {
     "spaces or commas": ("a b c\n" * 30 + "a 1,000 b\n", "sep='space'"),
     "too many cells": (lines(lambda r, i: f"{i % 2},a", head="n,x\n") + "1,b,c\n", "1,b,c"),
     "a header or a basket": (lines(lambda r, i: some(r, 2), head="from,to\n"), "header=True"),
+    "one-hot but for one column": (
+        lines(
+            lambda r, i: f"{some(r, 1)},{answers(r, 11, '000000001')}", head=",".join(WORDS) + "\n"
+        ),
+        "one-hot, except for: tea",
+    ),
+    "a code fence": ("```\na,b\n```\n", "code fence"),
     "only a header": ("order_id,item\n", "header but no rows"),
 }
 

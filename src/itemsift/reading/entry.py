@@ -25,7 +25,7 @@ from itemsift.text import note, plural
 
 _FOR_ANY = "like", "threads"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_JSON = re.compile(rb'\s*(?:\{\s*"|\[\s*(?:[\[{"\]]|-?\d+\s*(?:,|\]\s*\n\s*\[)))')
+_JSON = re.compile(rb'(?://.*\n)*\s*(?:\{\s*"|\[\s*(?:[\[{"\]]|-?\d+\s*(?:,|\]\s*\n\s*\[)))')
 _ARFF = re.compile(rb"(?:\s*%.*\n)*\s*@relation\b", re.IGNORECASE)
 
 
@@ -123,6 +123,8 @@ def _read_file(file: File, job: Job) -> Transactions:
         kind = "parquet"
     elif file.starts_with(b"\xd0\xcf\x11\xe0") or _WORKBOOK_PARTS.intersection(file.members):
         kind = "excel"
+    elif file.head.startswith(b"```"):
+        raise InputError(f"{file.name} is wrapped in a Markdown code fence. Delete the ``` lines.")
     elif _ARFF.match(file.head):
         from itemsift.reading.arff import read_arff
 

@@ -36,6 +36,7 @@ def plan_for(sheet: Sheet, job: Job) -> Plan:
             return long_plan(sheet, lines, ids, options)
         else:
             _refuse_baskets_among_others(sheet, content)
+            _refuse_onehot_among_others(sheet, content, job)
     if layout in (None, "table"):
         return Plan(
             "table", [c for c in columns if sheet.names[c] != "" or any(sheet.sample[c])], ids
@@ -80,7 +81,9 @@ def _labelling(sheet: Sheet, columns: Sequence[int]) -> list[int]:
     rest = [place for place in columns if place not in found]
     if len(rest) > 2:
         sizes = [str(len(clues.filled(row))) for row in _rows(sheet, rest[1:])]
-        if sizes == list(sheet.sample[rest[0]][: len(sizes)]) and len(set(sizes)) > 1:
+        stated = (cell.removesuffix(".0") for cell in sheet.sample[rest[0]])
+        agreeing = clues.share([a == b for a, b in zip(sizes, stated, strict=False)])
+        if agreeing > 0.95 and len(set(sizes)) > 1:
             found.append(rest[0])
     return found
 
@@ -139,7 +142,11 @@ def _hold_baskets(sheet: Sheet, columns: Sequence[int], chosen: bool) -> bool:
         return is_draw and (not sheet.named or (len(rows) >= 30 and (is_numbered or chosen)))
     if not sheet.named:
         return repeating < 0.3 and (padded or clues.pooled(cells) or len(rows) < 10)
-    return repeating < 0.1 and clues.pooled(cells) and (is_numbered or padded)
+    return (
+        repeating < 0.1
+        and clues.pooled(cells)
+        and (is_numbered or (padded and (chosen or stems == {None})))
+    )
 
 
 def _refuse_baskets_among_others(sheet: Sheet, columns: Sequence[int]) -> None:
@@ -153,3 +160,14 @@ def _refuse_baskets_among_others(sheet: Sheet, columns: Sequence[int]) -> None:
                 f"{sheet.listed(others, 20)}. Pass layout='baskets' with columns=, or "
                 "layout='table'."
             )
+
+
+def _refuse_onehot_among_others(sheet: Sheet, columns: Sequence[int], job: Job) -> None:
+    others = [place for place in columns if not _answers(sheet, place) <= clues.FLAGS]
+    flags = [cell.lower() for row in _rows(sheet, sorted({*columns} - {*others})) for cell in row]
+    is_sparse = clues.share([cell in clues.NO or cell[0] == "0" for cell in flags]) > 0.8
+    if is_sparse and 0 < len(others) <= len(columns) // 8 and job.options.missing != "item":
+        raise InputError(
+            f"The columns seem to be one-hot, except for: {sheet.listed(others)}. Name those in "
+            "id= or exclude=, or pass layout='table'."
+        )

@@ -45,7 +45,8 @@ def long_plan(sheet: Sheet, columns: Sequence[int], ids: Sequence[int], options:
     others = [place for place in [*columns, *sheet.index] if place not in items]
     if len(items) == 1 and (split or sheet.sample[items[0]][0].startswith("[")):
         keys = _with_role(sheet, others, "record")[:1] if options.item is None else []
-        is_key = keys and not _repeats(sheet, keys, True)
+        is_key = keys and not any(map(clues.is_missing, sheet.sample[keys[0]]))
+        is_key = is_key and not _repeats(sheet, keys, True)
         return Plan("long", items, ids or (keys if is_key else []), split)
     keys = ids or _keys(sheet, others, items)
     if len(items) == 1 and (ids or len(keys) == 1):

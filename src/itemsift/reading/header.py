@@ -39,6 +39,13 @@ def find_header(rows: Sequence[Row], sep: str, options: Options) -> int | None:
     return None
 
 
+def has_title(rows: Sequence[Row]) -> bool:
+    """Whether rows with no header start with a lone phrase, and the only blank line follows it."""
+    if len(rows) < 12 or extent(rows[0]) != 1 or rows[1] or not all(rows[3:-3]):
+        return False
+    return " " in rows[0][0] and not any(rows[0][0] in row for row in rows[2:])
+
+
 def extent(row: Row) -> int:
     """The number of cells up to the last that is not blank."""
     return next((place for place in range(len(row), 0, -1) if row[place - 1]), 0)
@@ -69,7 +76,7 @@ def _is_header(row: Row, body: Sequence[Row], doubt: float, is_expected: bool) -
     """`doubt` is how likely a row of data may be to look as new as this one does."""
     names = [cell for cell in row if cell]
     if not body:
-        return len(names) > 1 and all(map(clues.role_of, names))
+        return sum(clues.role_of(name) is not None for name in names) > 1
     cells = set(chain.from_iterable(body))
     is_new = cells.isdisjoint(names)
     if _is_numbered(row, body):

@@ -57,14 +57,14 @@ def spelled_like(data: AnyDataset, like: Precedent) -> AnyDataset:
 
 
 def reconcile_spellings(data: AnyDataset, job: Job) -> AnyDataset:
-    """Merge the two Unicode forms of an accent; merge or report names that differ in case."""
+    """Merge names that look the same; merge or report names that differ in case."""
     try:
         text = "".join(data.labels)  # type: ignore[arg-type]
     except TypeError:
         text = "".join(label for label in data.labels if type(label) is str)
-    if job.from_file and not unicodedata.is_normalized("NFC", text):
-        data = _merged(data, _twins(data, lambda label: unicodedata.normalize("NFC", label)))
-    twins = _twins(data, str.casefold) if text != text.casefold() else []
+    if job.from_file and text != _as_seen(text):
+        data = _merged(data, _twins(data, _as_seen))
+    twins = _twins(data, _folded) if text != _folded(text) else []
     if not twins:
         return data
     examples = listed((" / ".join(map(str, group)) for group in twins), most=3)
@@ -73,6 +73,14 @@ def reconcile_spellings(data: AnyDataset, job: Job) -> AnyDataset:
         return _merged(data, twins)
     job.notes.append(f"Kept apart, though only case differs (merge_case=True merges): {examples}.")
     return data
+
+
+def _as_seen(text: str) -> str:
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _twins(data: Dataset, key: Callable[[str], str]) -> list[list[Hashable]]:

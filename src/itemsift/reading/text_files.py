@@ -13,7 +13,7 @@ from itemsift.reading import clues
 from itemsift.reading.basket_text import read_basket_text
 from itemsift.reading.delimited import Delimited
 from itemsift.reading.files import File
-from itemsift.reading.header import Row, columns_of, extent, find_header, is_rectangular
+from itemsift.reading.header import Row, columns_of, extent, find_header, has_title, is_rectangular
 from itemsift.reading.job import Job
 from itemsift.text import plural
 
@@ -39,6 +39,9 @@ def read_text(file: File, job: Job) -> Transactions:
         if n_title := sum(map(bool, rows[:place])):
             job.notes.append(f"Skipped {plural(n_title, 'line')} above the header.")
         text = replace(text, n_headings=place + 1)
+    elif not options.keep_empty and has_title(rows):
+        job.notes.append("Skipped the title in the first line.")
+        text, body = replace(text, n_headings=1), body[1:]
     if may_be_baskets and header and _heads_lists(header, body):
         job.notes.append("Skipped the header.")
         return read_basket_text(text, job, first_cell="id" if _starts_with_id(header) else None)
