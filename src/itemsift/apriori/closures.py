@@ -1,4 +1,4 @@
-"""Closed and maximal itemsets, as the closures of the generators."""
+"""Closed itemsets, as the closures of the generators."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.apriori.family import Family
+from itemsift.apriori.family import Family, by_size
 from itemsift.apriori.miners import ClosureMiner
 from itemsift.arrays import Ints
 from itemsift.kernels.closing import Extras, Scratch, close
@@ -32,10 +32,9 @@ class Closer:
 
     def __init__(self, generators: Family, miner: ClosureMiner, watch: Watch, threads: int) -> None:
         self._generators, self._watch, self._threads = generators, watch, threads
-        self._extendable = miner.extendable
         self._pending = Implications.join(miner.implications)
 
-    def levels(self, last_size: int, maximal: bool) -> Iterator[Closures]:
+    def levels(self, last_size: int) -> Iterator[Closures]:
         # A single item's one subset is the empty set, which `relink` leaves as PRUNED.
         extras = Extras(Ragged.from_lists([[]]), np.zeros(1, np.int32), PRUNED)
         for size in range(1, last_size + 1):
@@ -53,7 +52,7 @@ class Closer:
                 rows = Ragged.stack([rows, self._close(size, nodes[again], inherited, seeds)])
                 self._due(level)
             extras = Extras(rows, row_of, level.start)
-            nodes = (nodes[~self._extendable[level.start : level.stop]] if maximal else nodes)[::-1]
+            nodes = nodes[::-1]
             yield Closures(nodes, rows.take(row_of[nodes - level.start]))
 
     def _due(self, level: range) -> Implications:
@@ -79,21 +78,21 @@ class Closer:
     ) -> tuple[Ragged, Implications]:
         self._watch.check()
         tree, n_items = self._generators.tree, len(self._generators.order)
-        sources, extras, offered = np.zeros((3, n_items + 1), np.int64)
+        sources, extras = np.zeros((2, n_items + 1), np.int64)
         scratch = Scratch(
             tree.new_path(),
             new_links(size),
             np.empty((1, size), np.int32),
             sources,
             extras,
-            offered,
-            np.empty((self._generators.depth + 3, 3), np.int64),
+            np.empty((n_items, 2), np.int64),
+            np.empty((self._generators.depth + 3, 4), np.int64),
         )
         room, needed = 0, 32 * len(nodes) + 1
         while room < needed:
             room, implied = needed, Implications.empty(needed)
             found = Ragged(np.zeros(len(nodes) + 1, np.int64), np.empty(room, np.int32))
-            n = close(tree, nodes, inherited, seeds, scratch, found, self._extendable, implied)
+            n = close(tree, nodes, inherited, seeds, scratch, found, implied)
             needed = max(n, int(found.starts[-1]))
         return Ragged(found.starts, found.values[: found.starts[-1]].copy()), implied.first(n)
 
@@ -107,7 +106,7 @@ def closed_itemsets(
     levels.clear()
     extras = Ragged(extras.starts, generators.order[extras.values])
     lengths = generators.sizes(nodes) + extras.lengths + len(everywhere)
-    which = np.argsort(lengths.astype(np.min_scalar_type(lengths.max(initial=0))), kind="stable")
+    which = by_size(lengths)
     if max_size is not None:
         which = which[: np.count_nonzero(lengths <= max_size)]
     nodes = nodes[which]

@@ -39,6 +39,11 @@ def rarest_first(data: Dataset, codes: Ints) -> Ints:
     return codes[np.argsort(data.counts[codes], kind="stable")].astype(np.int32)
 
 
+def by_size(sizes: Ints) -> Ints:
+    """The stable order of the sizes. In their narrowest type, sorting them takes linear time."""
+    return np.argsort(sizes.astype(np.min_scalar_type(sizes.max(initial=0))), kind="stable")
+
+
 @dataclass(frozen=True)
 class Family:
     """Its rows go by size, and within a size from the commonest items to the rarest."""
@@ -60,14 +65,12 @@ class Family:
         """The sizes up to `max_size`, or those that were finished when `watch` stopped the walk."""
         walk = Walk(data, order, watch, threads)
         with watch:
-            miner.prepare(walk.store)
             while not walk.exhausted and walk.size != max_size:
-                walk.grow(miner)
-                miner.prepare(walk.store)
+                miner.grow(walk)
         trie = walk.store.trie
         levels = [0, *(walk.store.level(size).stop for size in range(1, walk.size + 1))]
         trie.firsts[levels[-2] : levels[-1] + 1] = levels[-1]  # the deepest nodes have no children
-        return cls(Tree(trie, np.array(levels, np.int64)), order, walk.exhausted)
+        return cls(Tree(trie, np.array(levels, np.int64), data.n_records), order, walk.exhausted)
 
     def __len__(self) -> int:
         return int(self.tree.levels[-1])

@@ -7,7 +7,14 @@ import numpy as np
 
 from itemsift.apriori.closures import Closer, Closures, closed_itemsets
 from itemsift.apriori.family import Family, rarest_first
-from itemsift.apriori.miners import ClosureMiner, FrequentMiner, GeneratorMiner, NonderivableMiner
+from itemsift.apriori.maximal import maximal_itemsets
+from itemsift.apriori.miners import (
+    ClosureMiner,
+    FrequentMiner,
+    GeneratorMiner,
+    LookaheadMiner,
+    NonderivableMiner,
+)
 from itemsift.apriori.result import Frequent, FrequentFamily
 from itemsift.apriori.thresholds import Share, count_for, exact_share, least_count
 from itemsift.arrays import Ints
@@ -30,6 +37,7 @@ _NAMES = {
 }
 _MINERS = {"all": FrequentMiner, "generators": GeneratorMiner, "nonderivable": NonderivableMiner}
 _GRACE = 1.0  # seconds for finding closures after the walk was stopped
+_QUICK_NODES = 3_000_000  # of a stopped search for maximal itemsets, to finish in about that time
 _TOO_MANY = (
     "This threshold gives more itemsets than fit in memory. Raise it, or use `ranges`, which "
     "infers them without listing them, or `mine`, which finds the few that really go together."
@@ -90,7 +98,7 @@ def frequent(
     if max_support is not None:
         usable &= data.counts < count_for("max_support", max_support, data.n_records)
     search = _Search(data, np.flatnonzero(usable), least, max_size, options, watch, threads)
-    found = search.family(kind) if kind in _MINERS else search.closures(kind == "maximal")
+    found = search.family(kind) if kind in _MINERS else getattr(search, kind)()
     found.run.warn_if_partial()
     return found
 
@@ -110,8 +118,8 @@ class _Search:
         family = self._walk(miner, self.max_size)
         return FrequentFamily(self.data, family, self._run(self.watch.stopped_by, family.depth))
 
-    def closures(self, maximal: bool) -> Frequent:
-        """Closed or maximal itemsets. What implies or extends a generator shows one size later."""
+    def closed(self) -> Frequent:
+        """What a generator implies shows one size later."""
         data, miner = self.data, ClosureMiner(self.least, self.data.n_records, self.watch)
         generators = self._walk(miner, self.max_size and self.max_size + 1)
         stopped_by = self.watch.stopped_by
@@ -119,7 +127,7 @@ class _Search:
         levels: list[Closures] = []
         with watch:
             closer = Closer(generators, miner, watch, self.threads)
-            for level in closer.levels(generators.depth - (not generators.whole), maximal):
+            for level in closer.levels(generators.depth - (not generators.whole)):
                 levels.append(level)
         stopped_by = stopped_by or watch.stopped_by
         size = min(len(levels), self.max_size or len(levels)) if stopped_by else self.max_size
@@ -127,11 +135,26 @@ class _Search:
         everywhere = self.codes[data.counts[self.codes] == data.n_records].astype(np.int32)
         codes, counts = closed_itemsets(generators, levels, everywhere, size)
         fits = size is None or len(everywhere) <= size
-        if len(everywhere) and fits and not (maximal and len(generators)):
+        if len(everywhere) and fits:
             # These items alone are the closure of the empty set.
             codes = Ragged.stack([Ragged.from_matrix(everywhere[None]), codes])
             counts = np.append(data.n_records, counts)
         return Frequent.counted(data, codes, counts, self._run(stopped_by, size))
+
+    def maximal(self) -> Frequent:
+        """Whether an itemset is maximal shows one size later."""
+        miner = LookaheadMiner(self.least, self.data.n_records, self.watch)
+        walked = self._walk(miner, self.max_size and self.max_size + 1)
+        threads = self.threads if self.data.counter.limits.concurrent else 1
+        watch, size, rows = self.watch, self.max_size, None
+        if not watch.stopped_by:
+            with watch:
+                rows = maximal_itemsets(walked, miner, walked.depth, size, watch.check, threads)
+        if rows is None:  # stopped, so finish as many sizes as can be finished at once
+            quick = int(walked.sizes(np.array(_QUICK_NODES))) - 1
+            size = min(max(quick, 2), walked.depth) - 1
+            rows = maximal_itemsets(walked, miner, size + 1, size, lambda: None, threads)
+        return Frequent.counted(self.data, *rows, self._run(watch.stopped_by, size))
 
     def _walk(self, miner: FrequentMiner, max_size: int | None) -> Family:
         data, codes = self.data, self.codes

@@ -3,37 +3,32 @@
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
+from itemsift.counting.counter import Extender
 from itemsift.kernels.condensing import Implications, find_generators, find_nonderivable
+from itemsift.kernels.lookahead import choose_children
+from itemsift.kernels.trie import new_links
 from itemsift.runtime.watch import Watch
-from itemsift.search.store import TrieStore
-from itemsift.search.walk import Batch
+from itemsift.search.walk import Batch, Walk
 
 _CELLS_AT_ONCE = 1 << 17
-_CLOSING_BYTES = 120  # about what a generator takes while it is turned into a closed itemset
+_FINISHING_BYTES = 120  # about what a node takes on its way to a closed or maximal itemset
 
 
 class FrequentMiner:
     """Implements `Miner`, and keeps whatever reaches the count."""
 
     def __init__(self, min_count: int, n_records: int, watch: Watch) -> None:
-        self._min_count, self._n_records, self._watch = min_count, n_records, watch
-        self._n_found = 0
-        self.held_elsewhere = 0  # bytes that count towards the memory limit
+        self.min_count, self._n_records, self._watch = min_count, n_records, watch
+        self.nbytes = 0  # held, or to be held, beside the walk's own
+        self.status = ""
 
-    @property
-    def nbytes(self) -> int:
-        return self.held_elsewhere
-
-    @property
-    def status(self) -> str:
-        return f"{self._n_found:,} smaller itemsets"
-
-    def prepare(self, store: TrieStore) -> None:
-        """Get ready to extend the deepest level of the store."""
-        self._n_found = store.n_nodes
+    def grow(self, walk: Walk) -> None:
+        """Take the walk through its next size."""
+        self.status = f"{walk.store.n_nodes:,} itemsets counted"
+        walk.grow(self)
 
     def min_counts(self, first_items: Ints, size: int) -> Ints:
-        return np.full(len(first_items), self._min_count, np.int64)
+        return np.full(len(first_items), self.min_count, np.int64)
 
     def judge(self, batch: Batch) -> Flags | None:
         return None
@@ -42,25 +37,16 @@ class FrequentMiner:
 class GeneratorMiner(FrequentMiner):
     """Keeps the itemsets that are rarer than each of their subsets."""
 
-    def __init__(self, min_count: int, n_records: int, watch: Watch) -> None:
-        super().__init__(min_count, n_records, watch)
-        self.extendable = np.zeros(0, bool)  # by node: a rarer superset is known to be frequent
-
-    def prepare(self, store: TrieStore) -> None:
-        super().prepare(store)
-        self.extendable = np.append(self.extendable, np.zeros(len(store.level(store.size)), bool))
-
     def judge(self, batch: Batch) -> Flags:
-        free, subsets = np.empty(len(batch.subsets), bool), batch.subsets
-        implied = Implications.empty(subsets.size)
-        n = find_generators(
-            batch.trie, batch.parents, batch.counted, subsets, free, self.extendable, implied
-        )
-        self._learn(implied, n)
+        free, links = np.empty(len(batch.counted.items), bool), new_links(batch.size - 1)
+        implied = Implications.empty(len(free) * batch.size)
+        parents = batch.parents, batch.parent_nodes
+        n = find_generators(batch.trie, *parents, batch.counted, links, free, implied)
+        self._learn(implied.first(n), int(np.count_nonzero(free)))
         return free
 
-    def _learn(self, implied: Implications, n: int) -> None:
-        """Take note of the first `n` of these."""
+    def _learn(self, implied: Implications, n_generators: int) -> None:
+        """Take note of what a batch showed."""
 
 
 class ClosureMiner(GeneratorMiner):
@@ -69,15 +55,26 @@ class ClosureMiner(GeneratorMiner):
     def __init__(self, min_count: int, n_records: int, watch: Watch) -> None:
         super().__init__(min_count, n_records, watch)
         self.implications: list[Implications] = []
-        self._n_implied = 0
 
-    @property
-    def nbytes(self) -> int:
-        return _CLOSING_BYTES * self._n_found + 16 * self._n_implied
+    def _learn(self, implied: Implications, n_generators: int) -> None:
+        self.implications.append(implied)
+        self.nbytes += _FINISHING_BYTES * n_generators + 4 * implied.nodes.nbytes
 
-    def _learn(self, implied: Implications, n: int) -> None:
-        self.implications.append(implied.first(n))
-        self._n_implied += n
+
+class LookaheadMiner(FrequentMiner):
+    """Extends only the nodes whose subtrees are not yet known to be frequent throughout."""
+
+    extended: Flags = np.zeros(0, bool)  # by node, past the roots
+    extend: Extender | None = None  # the walk's, once it has counted
+
+    def grow(self, walk: Walk) -> None:
+        store, self.extend = walk.store, walk.extend
+        self.status = f"{store.n_nodes:,} itemsets counted"
+        walk.grow(self, self.extended)
+        parents, added = store.level(walk.size - 1), store.n_nodes - len(self.extended)
+        self.extended = np.append(self.extended, np.zeros(added, bool))
+        choose_children(store.trie, parents.start, parents.stop, self.min_count, self.extended)
+        self.nbytes = _FINISHING_BYTES * int(np.count_nonzero(self.extended))
 
 
 class NonderivableMiner(FrequentMiner):

@@ -69,7 +69,7 @@ def ranges(
         codes, family = rarest_first(data, np.flatnonzero(band_of == number)), None
         if number and supports[number] < float(mine_below):
             miner = FrequentMiner(least[number], data.n_records, watch)
-            miner.held_elsewhere = held
+            miner.nbytes = held
             family = Family.mine(data, codes, miner, 1 if stopped_by else max_size, watch, threads)
             stopped_by, held = stopped_by or watch.stopped_by, held + NODE_BYTES * len(family)
         edge, next_edge = supports[number : number + 2]

@@ -8,15 +8,14 @@ for one of three reasons:
 - g + i was never a candidate, because with i some items of g are implied. Dropping those leaves a
   generator h with the same count, and g is h with i *exchanged* for some extras of h.
 
-So each generator inherits extras, and then tries its exchanges. One that ends at a higher count
-shows instead that g has a frequent superset beyond its closure, and so is not maximal.
+So each generator inherits extras, and then tries its exchanges.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Ints
 from itemsift.kernels.condensing import Implications, note
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.listing import Tree, move_to
@@ -41,8 +40,8 @@ class Scratch(NamedTuple):
     itemset: Ints  # int32, one row
     sources: Ints  # by item, zero between uses: bit j says that the subset without item j has it
     extras: Ints
-    offered: Ints  # the extras that one item may be exchanged for
-    stack: Ints  # rows of a node, the next place in `itemset` and the next in `offered`
+    offers: Ints  # rows of an extra, and the count with it in place of an item
+    stack: Ints  # rows of a node, the next place in `itemset`, the next offer, and the spare
 
 
 @routine
@@ -67,43 +66,80 @@ def _step(trie: Trie, node: int, item: int) -> int:
 
 
 @routine
-def _exchange(
-    trie: Trie,
-    given_up: int,
-    n_offered: int,
-    scratch: Scratch,
-    extendable: Flags,
-    implied: Implications,
-    n: int,
-) -> int:
-    """Visit the generators made of the itemset, less one position, and any offered items."""
-    items, offered, stack = scratch.itemset[0], scratch.offered, scratch.stack
-    size, place = len(items), 0
-    count = trie.counts[scratch.path[size - 1]]
-    while place < size and (items[place] < offered[0] or place == given_up):
-        place += 1
+def _prefix(scratch: Scratch, given_up: int, item: int) -> tuple[int, int]:
+    """The node of the itemset's items below this one, less the one given up, and where they end."""
+    place = scratch.itemset.shape[1]
+    while place and scratch.itemset[0, place - 1] > item:
+        place -= 1
     if place - (place > given_up) == 0:
-        node = _EMPTY_SET
-    else:
-        node = scratch.links[place - 1, given_up] if place > given_up else scratch.path[place - 1]
-    stack[0, 0], stack[0, 1], stack[0, 2], height = node, place, 0, 1
-    while height:
-        height -= 1
-        node, place, offer = stack[height, 0], stack[height, 1], stack[height, 2]
-        while node != PRUNED:
-            place += place == given_up
-            if offer < n_offered and (place == size or offered[offer] < items[place]):
-                stack[height, 0], stack[height, 1], stack[height, 2] = node, place, offer + 1
-                height += 1
-                node, offer = _step(trie, node, offered[offer]), offer + 1
-            elif place < size:
-                node, place = _step(trie, node, items[place]), place + 1
-            else:
-                if node >= 0 and trie.counts[node] == count:
-                    n = note(implied, n, node, items[given_up])
-                elif node >= 0:
-                    extendable[node] = True
+        return _EMPTY_SET, place
+    return scratch.links[place - 1, given_up] if place > given_up else scratch.path[
+        place - 1
+    ], place
+
+
+@routine
+def _weigh_offers(trie: Trie, given_up: int, n_extras: int, scratch: Scratch) -> int:
+    """List the extras that could stand in for an item, each with the count that it gives alone."""
+    items, n = scratch.itemset[0], 0
+    for item in scratch.extras[:n_extras]:
+        if not scratch.sources[np.uint64(item)] >> given_up & 1:
+            node, place = _prefix(scratch, given_up, item)
+            node = _step(trie, node, item)
+            while place < len(items) and node != PRUNED:
+                node, place = (
+                    node if place == given_up else child(trie, node, items[place]),
+                    place + 1,
+                )
+            if node != PRUNED:
+                scratch.offers[n, 0], scratch.offers[n, 1], n = item, trie.counts[node], n + 1
+    return n
+
+
+@routine
+def _exchange(
+    tree: Tree, given_up: int, n_offers: int, scratch: Scratch, implied: Implications, n: int
+) -> int:
+    """Note the generators with the itemset's count that have some offers in place of one item.
+
+    Together, offers remove no more records than the sum of what each removes alone. `spare` is how
+    far that sum, for those not yet passed over, exceeds what has to be removed.
+    """
+    trie, items, offers, stack = tree.trie, scratch.itemset[0], scratch.offers, scratch.stack
+    size = len(items)
+    count = np.int64(trie.counts[scratch.path[size - 1]])
+    without = (
+        np.int64(trie.counts[scratch.links[size - 1, given_up]]) if size > 1 else tree.n_records
+    )
+    spare = count - without
+    for offer in range(n_offers):
+        spare += without - offers[offer, 1]
+    node, place = _prefix(scratch, given_up, offers[0, 0])
+    offer = height = 0
+    while spare >= 0:
+        place += place == given_up
+        if offer < n_offers and (place == size or offers[offer, 0] < items[place]):
+            frame = stack[height]
+            frame[0], frame[1], frame[2] = node, place, offer + 1
+            frame[3] = spare - (without - offers[offer, 1])
+            height += frame[3] >= 0
+            node, offer = _step(trie, node, offers[offer, 0]), offer + 1
+        elif place < size:
+            node, place = _step(trie, node, items[place]), place + 1
+        else:
+            if trie.counts[node] == count:
+                n = note(implied, n, node, items[given_up])
+            node = PRUNED
+        if node == PRUNED:
+            if not height:
                 break
+            height -= 1
+            node, place, offer, spare = (
+                stack[height, 0],
+                stack[height, 1],
+                stack[height, 2],
+                stack[height, 3],
+            )
     return n
 
 
@@ -115,7 +151,6 @@ def close(
     seeds: Extras,
     scratch: Scratch,
     found: Ragged,
-    extendable: Flags,
     implied: Implications,
 ) -> int:
     """List the extras of generators of one size, and note what their exchanges imply.
@@ -133,12 +168,9 @@ def close(
             n = _gather(inherited, scratch.links[size - 1, j], 1 << j, scratch, n)
         n = _gather(seeds, nodes[row], _SEEDED, scratch, n)
         for j in range(size if n else 0):
-            n_offered = 0
-            for item in scratch.extras[:n]:
-                scratch.offered[np.uint64(n_offered)] = item
-                n_offered += 1 - (scratch.sources[np.uint64(item)] >> j & 1)
-            if n_offered:
-                n_implied = _exchange(trie, j, n_offered, scratch, extendable, implied, n_implied)
+            n_offers = _weigh_offers(trie, j, n, scratch)
+            if n_offers:
+                n_implied = _exchange(tree, j, n_offers, scratch, implied, n_implied)
         for item in scratch.extras[:n]:
             if end < len(found.values):
                 found.values[np.uint64(end)] = item

@@ -8,7 +8,7 @@ from itemsift.arrays import Flags, Ints
 from itemsift.kernels.candidates import Counted
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import popcount
-from itemsift.kernels.trie import Trie
+from itemsift.kernels.trie import PRUNED, Trie, child, relink
 
 
 class Implications(NamedTuple):
@@ -44,30 +44,33 @@ def note(implications: Implications, n: int, node: int, item: int) -> int:
 def find_generators(
     trie: Trie,
     parents: Ints,
+    parent_nodes: Ints,
     counted: Counted,
-    subsets: Ints,
+    links: Ints,
     free: Flags,
-    extendable: Flags,
     implied: Implications,
 ) -> int:
     """Flag as `free` the itemsets that are rarer than each subset, in a trie of such itemsets.
 
-    A subset with the same count is noted in `implied`, and any other is flagged as `extendable`,
-    by node. Returns the number of implications.
+    A subset with the same count is noted in `implied`. Returns the number of those.
     """
-    last, n = parents.shape[1], 0
+    size, previous, n = parents.shape[1], -1, 0
     for c in range(len(counted.items)):
-        lowest = 0
-        for j in range(last + 1):
-            lowest = min(lowest, subsets[c, j])
-        free[c] = lowest == 0
-        for j in range(last + 1 if lowest == 0 else 0):
-            node = np.uint32(subsets[c, j])
-            if trie.counts[node] == counted.counts[c]:
-                item = counted.items[c] if j == last else parents[counted.parents[c], j]
-                free[c], n = False, note(implied, n, subsets[c, j], item)
-            else:
-                extendable[node] = True
+        parent, item, before = counted.parents[c], counted.items[c], n
+        if parent != previous:
+            relink(trie, parents, parent, links)
+            previous = parent
+        node = parent_nodes[parent]
+        if trie.counts[np.uint64(node)] == counted.counts[c]:
+            n = note(implied, n, node, item)
+        for j in range(size):
+            node = child(trie, links[size - 1, j], item) if size > 1 else item
+            if node == PRUNED:
+                n = before
+                break
+            if trie.counts[np.uint64(node)] == counted.counts[c]:
+                n = note(implied, n, node, parents[parent, j])
+        free[c] = n == before and node != PRUNED
     return n
 
 

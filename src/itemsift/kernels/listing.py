@@ -15,6 +15,7 @@ class Tree(NamedTuple):
 
     trie: Trie
     levels: Ints  # int64: the nodes of size s are levels[s - 1]:levels[s]
+    n_records: int
 
     def new_path(self) -> Ints:
         """Room for a node's ancestors, by depth."""
