@@ -56,6 +56,9 @@ class Transactions(Dataset):
         column_of = self.columns.of_item if self.columns and self.has_unknowns else None
         return LocalCounter(self.n_records, self.covers, self.strata, self.unknown, column_of)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "counter"}
+
     def cover(self, codes: Ints) -> Ints:
         """The records that hold every one of these items."""
         covers = sorted(map(self.covers.row, codes), key=len) or [np.arange(self.n_records)]

@@ -7,6 +7,8 @@ only the terms near each mode matter.
 
 import math
 
+import numpy as np
+
 from itemsift.arrays import Floats, Ints
 from itemsift.kernels.fisher import NEGLIGIBLE, log_probability, step_ratio
 from itemsift.kernels.jit import kernel, routine
@@ -117,7 +119,7 @@ def _convolve(
         product[h] = 0.0
     for shift in range(length):
         weight, shifted = weights[shift] / mass, product[shift:]
-        for h in range(width):
+        for h in range(np.uint64(width)):
             shifted[h] += weight * sums[h]
     while product[start] < NEGLIGIBLE * 1e-3:
         start += 1

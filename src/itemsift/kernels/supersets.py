@@ -18,6 +18,7 @@ def find_extras(
     itemsets: Ragged,
     holders: Ragged,
     words: Words,
+    holder_words: Words,
     eligible: Flags,
     rows: Ints,
     marks: Ints,
@@ -26,8 +27,8 @@ def find_extras(
 ) -> int:
     """List what each eligible superset adds to each of the rows, which are not eligible.
 
-    `holders` lists the itemsets by item, and `words` are their signatures. The extras of `rows[r]`
-    are `starts[r]:starts[r + 1]`. Returns how many rows there was room for.
+    `holders` lists the itemsets by item, and both kinds of words are their signatures. The
+    extras of `rows[r]` are `starts[r]:starts[r + 1]`. Returns how many rows had room.
     """
     n = end = starts[0] = extras.starts[0] = 0
     for r in range(len(rows)):
@@ -37,10 +38,12 @@ def find_extras(
             marks[item] = row
             if holders.starts[item + 1] - holders.starts[item] < stop - start:
                 start, stop = holders.starts[item], holders.starts[item + 1]
-        size = itemsets.starts[row + 1] - itemsets.starts[row]
+        size, word = itemsets.starts[row + 1] - itemsets.starts[row], words[row]
         for holder in range(start, stop):
-            other = np.uint32(holders.values[np.uint64(holder)])
-            if (words[other] & words[row] != words[row]) | (not eligible[other]):
+            if holder_words[np.uint64(holder)] & word != word:
+                continue
+            other = holders.values[holder]
+            if not eligible[other]:
                 continue
             length = itemsets.starts[other + 1] - itemsets.starts[other]
             if end + length > len(extras.values):

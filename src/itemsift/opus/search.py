@@ -36,7 +36,9 @@ def search(question: Question, filter: bool, watch: Watch, threads: int) -> Answ
     def answer(
         parts: list[Entries], check: Callable[[], None] = lambda: None
     ) -> tuple[Ranking, Flags]:
+        check()
         top = rank(parts, question.k)
+        check()
         if not filter:
             return top, np.ones(len(top.figures), bool)
         critical = question.critical

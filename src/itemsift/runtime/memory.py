@@ -48,5 +48,9 @@ def _cgroup_room() -> Iterator[int]:
             folder = _CGROUPS / controller / ancestor.relative_to("/")
             with contextlib.suppress(OSError, ValueError):  # not visible from here, or "max"
                 room = int((folder / limit).read_text()) - int((folder / used).read_text())
-                stats = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
-                yield room + int(stats.get(reclaimable, 0))
+                yield room + _statistic(folder / "memory.stat", reclaimable)
+
+
+def _statistic(path: Path, name: str) -> int:
+    lines = path.read_text().splitlines() if path.exists() else []
+    return int(dict(map(str.split, lines)).get(name, 0))

@@ -12,7 +12,7 @@ from itemsift.runtime.threads import map_in_threads
 from itemsift.stats.critical import CriticalValues
 from itemsift.stats.scores import NO_DEMANDS, full_tables, score, table_batches
 
-_LOOKS_AT_ONCE = 1 << 25
+_LOOKS_AT_ONCE = 1 << 24
 
 
 def independently_productive(
@@ -64,6 +64,7 @@ class _SupersetIndex:
         self._itemsets = itemsets
         self._holders = itemsets.transposed(n_items)
         self._signatures = signatures(itemsets)
+        self._holder_signatures = self._signatures[self._holders.values]
         self._marks = np.full(n_items, -1)
 
     def shadowed(
@@ -76,7 +77,7 @@ class _SupersetIndex:
             check()
             starts = np.empty(min(len(rows), step) + 1, np.int64)
             extras = Ragged(np.empty(room + 1, np.int64), np.empty(room, np.int32))
-            known = self._itemsets, self._holders, self._signatures
+            known = self._itemsets, self._holders, self._signatures, self._holder_signatures
             done = find_extras(*known, eligible, rows[:step], self._marks, starts, extras)
             found = np.flatnonzero(starts[1 : done + 1] > starts[:done])
             if len(found):

@@ -9,8 +9,10 @@ from itemsift.arrays import Flags, Ints
 from itemsift.counting.counter import Counter, Domain, Exclusions
 from itemsift.kernels.scoring import LEVERAGE, Demands, Scores, mark_redundant, score_pooled
 from itemsift.kernels.stratified import score_stratified
+from itemsift.runtime.watch import active_watch
 
 NO_DEMANDS = Demands(LEVERAGE, -math.inf, math.inf)
+_CONVOLVED_AT_ONCE = 1 << 25  # records times subsets
 
 
 def score(tables: Ints, n_records: int, demands: Demands = NO_DEMANDS) -> Scores:
@@ -20,7 +22,14 @@ def score(tables: Ints, n_records: int, demands: Demands = NO_DEMANDS) -> Scores
         score_pooled(tables, n_records, demands, scores)
     else:
         widest = 200 + 12 * math.isqrt(n_records)  # of the distributions, without their thin ends
-        score_stratified(tables, n_records, demands, scores, np.empty((3, widest)))
+        scratch, watch = np.empty((3, widest)), active_watch.get()
+        step = max(_CONVOLVED_AT_ONCE // (n_records * tables.shape[1]), 1)
+        for start in range(0, len(tables), step):
+            if watch:
+                watch.check()
+            rows = slice(start, start + step)
+            part = Scores(*(column[rows] for column in scores))
+            score_stratified(tables[rows], n_records, demands, part, scratch)
     return scores
 
 
