@@ -90,7 +90,8 @@ class Dataset(ABC):
         """By item, the number of records in which it is known to be present or absent."""
         if self.columns is None:
             return np.full(self.n_items, self.n_records)
-        return self.n_records - np.append(self.columns.n_unknown, 0)[self.columns.of_item]
+        n_unknown: Ints = np.append(self.columns.n_unknown, 0)[self.columns.of_item]
+        return np.subtract(self.n_records, n_unknown)
 
     def in_columns(self, names: Iterable[Hashable]) -> Flags:
         """Which items come from any of these columns, named in any case."""
@@ -126,7 +127,7 @@ class Dataset(ABC):
     def code_of(self) -> dict[Hashable, int]:
         return {label: code for code, label in enumerate(self.labels)}
 
-    def encode(self, items: Iterable[Hashable]) -> Ints:
+    def encode(self, items: Iterable[Hashable] | Hashable) -> Ints:
         """The codes of the items, without repeats. A lone string or number is one item."""
         return np.fromiter(dict.fromkeys(map(self._code, as_list(items))), np.int32)
 

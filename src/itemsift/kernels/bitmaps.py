@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Ints, Words
+from itemsift.kernels.casts import wide
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import BLOCK_BITS, LANES, fill, load, popcount, store
@@ -92,6 +93,6 @@ def squeeze(source: Words, start: int, mask: Mask, moves: Words, target: int) ->
             used += np.uint64(popcount(words[np.uint64(mask.start + mask.live[block] + lane)]))
             full = used >> np.uint64(6)
             pending = overflow if full else pending
-            target, used = target + np.int64(full), used & np.uint64(63)
+            target, used = target + wide(full), used & np.uint64(63)
     words[np.uint64(target)] = pending
     store(words, target + 1, fill(0))

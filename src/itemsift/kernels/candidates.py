@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Ints
+from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import routine
 
 
@@ -76,15 +77,15 @@ def list_items(candidates: Candidates, first: int, stop: int, depth: int, found:
     n = seen_start = seen_stop = 0
     for parent in range(first, stop):
         for position in range(depth, candidates.parents.shape[1]):
-            item = np.uint32(candidates.parents[parent, position])
-            found.items[np.uint64(n)] = item
+            item = unsigned32(candidates.parents[parent, position])
+            found.items[unsigned(n)] = item
             n += 1 - found.listed[item]
             found.listed[item] = 1
         if candidates.starts[parent] < seen_start or candidates.stops[parent] > seen_stop:
             seen_start, seen_stop = candidates.starts[parent], candidates.stops[parent]
             for tail in range(seen_start, seen_stop):
-                item = np.uint32(candidates.tails[np.uint64(tail)])
-                found.items[np.uint64(n)] = item
+                item = unsigned32(candidates.tails[unsigned(tail)])
+                found.items[unsigned(n)] = item
                 n += 1 - found.listed[item]
                 found.listed[item] = 1
     for i in range(n):
@@ -95,6 +96,6 @@ def list_items(candidates: Candidates, first: int, stop: int, depth: int, found:
 @routine
 def emit(counted: Counted, n: int, parent: int, item: int, count: int, least: int) -> int:
     """Append a candidate if it reaches `least`, without branching. Returns the new length."""
-    at = np.uint64(n)
+    at = unsigned(n)
     counted.parents[at], counted.items[at], counted.counts[at] = parent, item, count
     return n + (count >= least)

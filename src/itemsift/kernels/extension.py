@@ -8,11 +8,10 @@ to start from: there, each branch's first frame comes from walking its records.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from itemsift.arrays import Ints, Words
 from itemsift.kernels.bitmaps import Mask, prepare_squeeze, squeeze, words_for
 from itemsift.kernels.candidates import Candidates, Counted, ItemList, list_items, run_end
+from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import LANES, any_set, fill, load, popcount, store, total
 from itemsift.kernels.tails import Frame, count_tails
@@ -57,7 +56,7 @@ def _descend(space: Workspace, depth: int, source: Words, item: int) -> int:
     start, within, mask = space.offsets[outer[FRAME], item], outer[MASK], outer[FREE]
     outer_live, live, ones, n_live = space.live[depth], space.live[depth + 1], fill(0), 0
     for block in range(outer[N_LIVE]):
-        live[np.uint64(n_live)] = word = outer_live[block]
+        live[unsigned(n_live)] = word = outer_live[block]
         bits = load(words, within + word) & load(source, start + word)
         store(words, mask + word, bits)
         ones += popcount(bits)
@@ -95,7 +94,7 @@ def _narrow(
 @routine
 def _project(space: Workspace, records: Records, candidates: Candidates, parent: int) -> None:
     """Start a branch with a frame over the records of its first item."""
-    first, depth, frame = candidates.parents[parent, 0], np.int64(1), np.int64(1)
+    first, depth, frame = candidates.parents[parent, 0], wide(1), wide(1)
     start, stop = cover_of(records, first)
     width = words_for(stop - start)
     end, _ = run_end(candidates, parent, len(candidates.parents), depth - 1)
@@ -103,7 +102,7 @@ def _project(space: Workspace, records: Records, candidates: Candidates, parent:
     project(records, first, space.found, n_items, space.gathered, space.words, width)
     for i in range(n_items):
         space.offsets[frame, space.found.items[i]] = (i + 1) * width
-    _start_frame(space, depth, frame, width, np.int64(0), (n_items + 1) * width)
+    _start_frame(space, depth, frame, width, wide(0), (n_items + 1) * width)
     space.levels[depth, RUN_END] = end
 
 
@@ -118,8 +117,8 @@ def count_extensions(
 ) -> int:
     """Count from the bitmaps or, if their width is 0, the records. Returns the number counted."""
     parents, words, levels = candidates.parents, space.words, space.levels
-    size, n = parents.shape[1], np.int64(0)
-    zero = np.int64(0)  # not a literal, for which Numba would compile the routine again
+    size, n = parents.shape[1], wide(0)
+    zero = wide(0)
     _start_frame(space, zero, zero, width, zero, width)
     levels[0, RUN_END] = len(parents)
     for parent in range(len(parents)):

@@ -7,10 +7,9 @@ empty, `only` flags the nodes to extend; then a subset that is absent need not b
 
 from typing import NamedTuple
 
-import numpy as np
-
 from itemsift.arrays import Flags, Ints
 from itemsift.kernels.candidates import Candidates
+from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import BLOCK_BITS
 from itemsift.kernels.trie import PRUNED, UNTRACKED, Trie, child, relink
@@ -77,9 +76,9 @@ def advance(
 def _intersect(trie: Trie, link: int, family: Family, tails: Ints, end: int) -> int:
     """Write, from `end`, the link's children that are in the family too. Returns the new end."""
     for node in range(trie.firsts[link], trie.firsts[link + 1]):
-        tails[np.uint64(end)] = item = trie.items[np.uint64(node)]
-        shared = family.of_item[np.uint32(item)] == family.name
-        end += shared & (trie.counts[np.uint64(node)] >= family.min_count)
+        tails[unsigned(end)] = item = trie.items[unsigned(node)]
+        shared = family.of_item[unsigned32(item)] == family.name
+        end += shared & (trie.counts[unsigned(node)] >= family.min_count)
     return end
 
 
@@ -139,9 +138,9 @@ def plan(
         thorough = trie.counts[path[min(1, last - 1)]] >= _LOOK_UP_FROM * BLOCK_BITS
         family, later = Family(node, least, 4.0 if long else 0.5, thorough, family_of), end
         for sibling in range(node, family_stop):
-            tails[np.uint64(end)] = item = trie.items[np.uint64(sibling)]
-            enough = trie.counts[np.uint64(sibling)] >= least
-            family_of[np.uint32(item)] = node if enough else 0
+            tails[unsigned(end)] = item = trie.items[unsigned(sibling)]
+            enough = trie.counts[unsigned(sibling)] >= least
+            family_of[unsigned32(item)] = node if enough else 0
             end += enough
         siblings_stop = end
         for member in range(node, min(family_stop, stop_node)):

@@ -1,8 +1,7 @@
 """Turning the covers of some items back into records, a range of records at a time."""
 
-import numpy as np
-
 from itemsift.arrays import Ints
+from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 
@@ -13,7 +12,7 @@ def _first_from(covers: Ragged, code: int, record: int) -> int:
     low, high = covers.starts[code], covers.starts[code + 1]
     while low < high:
         middle = (low + high) >> 1
-        if covers.values[np.uint64(middle)] < record:
+        if covers.values[unsigned(middle)] < record:
             low = middle + 1
         else:
             high = middle
@@ -37,11 +36,11 @@ def list_records(
         )
         end += spans[place, 0] - covers.starts[code]
         for i in range(spans[place, 0], spans[place, 1]):
-            rows.starts[np.uint32(covers.values[np.uint64(i)])] += 1
+            rows.starts[unsigned32(covers.values[unsigned(i)])] += 1
     for record in range(first, stop):
         rows.starts[record] = end = end + rows.starts[record]
     for place in range(len(codes) - 1, -1, -1):  # fill each row from its end to its start
         for i in range(spans[place, 0], spans[place, 1]):
-            record = np.uint32(covers.values[np.uint64(i)])
+            record = unsigned32(covers.values[unsigned(i)])
             rows.starts[record] = entry = rows.starts[record] - 1
-            rows.values[np.uint64(entry)] = place
+            rows.values[unsigned(entry)] = place

@@ -3,11 +3,10 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from itemsift.arrays import Flags, Floats, Ints
 from itemsift.kernels.bounds import SLACK, Goal, ItemFacts, min_count
 from itemsift.kernels.candidates import Counted
+from itemsift.kernels.casts import unsigned32, wide
 from itemsift.kernels.fisher import is_weak, log_probability
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.scoring import LIFT, Demands
@@ -45,7 +44,7 @@ def _promise(
     """Judge an itemset on its partitions into one item and the rest."""
     y = z = 0
     for j in range(len(subsets)):
-        rest = np.int64(trie.counts[np.uint32(subsets[j])])
+        rest = wide(trie.counts[unsigned32(subsets[j])])
         if is_weak(count, rest, alone[j], n, weak_below):
             return -math.inf
         if rest * alone[j] > y * z:
@@ -73,13 +72,13 @@ def screen(
     subsets, alone, last = scratch[0], scratch[1], parents.shape[1]
     weak_below = _weak_below(demands, n)
     for c in range(len(counted.items)):
-        parent, item, count = np.uint32(counted.parents[c]), counted.items[c], counted.counts[c]
+        parent, item, count = unsigned32(counted.parents[c]), counted.items[c], counted.counts[c]
         if parents[parent, 0] != branch:
             branch = parents[parent, 0]
             least = min_count(facts, rules.ahead, branch)
-        node, alone[last] = parent_nodes[parent], facts.counts[np.uint32(item)]
+        node, alone[last] = parent_nodes[parent], facts.counts[unsigned32(item)]
         hopeless = rules.plain and is_weak(
-            count, np.int64(trie.counts[node]), alone[last], n, weak_below
+            count, wide(trie.counts[node]), alone[last], n, weak_below
         )
         screened.keep[c], screened.promise[c] = False, -math.inf
         if hopeless and count < least:
@@ -88,14 +87,14 @@ def screen(
         alive = free = True
         for subset in subsets:
             alive &= subset != PRUNED
-            free &= (subset == UNTRACKED) | (trie.counts[np.uint32(max(subset, 0))] > count)
+            free &= (subset == UNTRACKED) | (trie.counts[unsigned32(max(subset, 0))] > count)
         # A subset of a non-redundant itemset loses count with each of its items.
         screened.keep[c] = alive & (free | (not rules.drop_redundant)) & (count >= least)
         if alive and not rules.plain:
             screened.promise[c] = math.inf
         elif alive and not hopeless:
             for j in range(last):
-                alone[j] = facts.counts[np.uint32(parents[parent, j])]
+                alone[j] = facts.counts[unsigned32(parents[parent, j])]
             screened.promise[c] = _promise(trie, count, subsets, alone, n, demands, weak_below)
 
 
@@ -133,9 +132,9 @@ def look_up_tables(
             last // 2 + 1,
         )
         for mask in range(bit - 1):
-            node = child(trie, nodes[mask], item) if mask else np.int64(trie.roots[item])
-            table[bit + mask, 0] = y = np.int64(trie.counts[node])
-            table[bit - 1 - mask, 0] = z = np.int64(trie.counts[nodes[bit - 1 - mask]])
+            node = child(trie, nodes[mask], item) if mask else wide(trie.roots[item])
+            table[bit + mask, 0] = y = wide(trie.counts[node])
+            table[bit - 1 - mask, 0] = z = wide(trie.counts[nodes[bit - 1 - mask]])
             if (
                 is_weak(count, y, z, n, weak_below)
                 or _value(count, y, z, n, demands) < demands.value

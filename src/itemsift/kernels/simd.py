@@ -40,9 +40,9 @@ def _splat(builder: Any, value: Any, width: int) -> Any:
     return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), width)(None))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, vector: Any) -> Any:
-    """A pointer to the vector that starts at `array[index]`, checked as Numba would check it."""
-    array = context.make_array(kind)(context, builder, array)
+def _address(context: Any, builder: Any, kind: Any, given: Any, vector: Any) -> Any:
+    """A pointer to the vector that starts at the given array and index, checked as in Numba."""
+    array, index = context.make_array(kind)(context, builder, given[0]), given[1]
     if config.BOUNDSCHECK:
         for end in (index, builder.add(index, _WORD(vector.count - 1))):
             cgutils.do_boundscheck(context, builder, end, array.nitems)
@@ -89,7 +89,7 @@ def load(_: Any, words: Any, index: Any) -> Any:
     """The block that starts at `words[index]`. In an array of 32-bit values it spans 16."""
 
     def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-        return builder.load(_address(context, builder, words, *given, _BLOCK), align=4)
+        return builder.load(_address(context, builder, words, given, _BLOCK), align=4)
 
     return _block(words, types.int64), emit
 
@@ -99,7 +99,7 @@ def store(_: Any, words: Any, index: Any, block: Any) -> Any:
     """Write a block, starting at `words[index]`."""
 
     def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-        builder.store(given[2], _address(context, builder, words, *given[:2], _BLOCK), align=4)
+        builder.store(given[2], _address(context, builder, words, given, _BLOCK), align=4)
 
     return types.void(words, types.int64, _block), emit
 
@@ -181,7 +181,7 @@ def _scan(comparison: str) -> Any:
     def scan(_: Any, values: Any, index: Any, other: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
             vector = ir.VectorType(ir.IntType(32), SCAN_WIDTH)
-            loaded = builder.load(_address(context, builder, values, *given[:2], vector), align=4)
+            loaded = builder.load(_address(context, builder, values, given, vector), align=4)
             hits = builder.icmp_unsigned(comparison, loaded, _splat(builder, given[2], SCAN_WIDTH))
             return builder.zext(builder.bitcast(hits, ir.IntType(SCAN_WIDTH)), _WORD)
 

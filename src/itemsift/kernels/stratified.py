@@ -7,9 +7,8 @@ only the terms near each mode matter.
 
 import math
 
-import numpy as np
-
 from itemsift.arrays import Floats, Ints
+from itemsift.kernels.casts import unsigned
 from itemsift.kernels.fisher import NEGLIGIBLE, log_probability, step_ratio
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.scoring import LIFT, Demands, Scores
@@ -119,7 +118,7 @@ def _convolve(
         product[h] = 0.0
     for shift in range(length):
         weight, shifted = weights[shift] / mass, product[shift:]
-        for h in range(np.uint64(width)):
+        for h in range(unsigned(width)):
             shifted[h] += weight * sums[h]
     while product[start] < NEGLIGIBLE * 1e-3:
         start += 1
@@ -148,7 +147,7 @@ def _expected(ys: Ints, zs: Ints, ns: Ints) -> tuple[float, float]:
 
 @routine
 def _least_p(excess: float, ys: Ints, zs: Ints, ns: Ints) -> float:
-    """A quick lower bound on p. The sum is one of independent coin flips, so these theorems hold."""
+    """A quick lower bound on p: the sum is one of independent coin flips."""
     if excess <= 0:
         return 0.5
     variance = 1e-9

@@ -3,6 +3,7 @@
 import numpy as np
 
 from itemsift.arrays import Flags, Ints, Words
+from itemsift.kernels.casts import unsigned
 from itemsift.kernels.jit import kernel
 from itemsift.kernels.ragged import Ragged
 
@@ -40,7 +41,7 @@ def find_extras(
                 start, stop = holders.starts[item], holders.starts[item + 1]
         size, word = itemsets.starts[row + 1] - itemsets.starts[row], words[row]
         for holder in range(start, stop):
-            if holder_words[np.uint64(holder)] & word != word:
+            if holder_words[unsigned(holder)] & word != word:
                 continue
             other = holders.values[holder]
             if not eligible[other]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Ints, Words
+from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import BLOCK_BITS, LANES, fill, load, popcount, store, total
@@ -37,7 +38,7 @@ def _remove(layout: Layout, rows: Ints, start: int, stop: int, domain: Words) ->
     for word in range(0, layout.width, LANES):
         held = remaining = load(domain, word)
         for i in range(start, stop):
-            held &= load(layout.words, layout.offsets[np.uint32(rows[np.uint64(i)])] + word)
+            held &= load(layout.words, layout.offsets[unsigned32(rows[unsigned(i)])] + word)
         store(domain, word, remaining ^ held)
 
 
@@ -79,11 +80,11 @@ def tabulate(
                 store(scratch, subsets, inside)
                 store(scratch, sums, load(scratch, sums) + popcount(inside))
                 for i in range(size):
-                    at = layout.offsets[np.uint32(itemsets[row, i])]
+                    at = layout.offsets[unsigned32(itemsets[row, i])]
                     store(scratch, items + i * LANES, load(layout.words, at + word))
                 for c in range(1, n_subsets):
-                    bits = load(scratch, subsets + recipe.sources[np.uint64(c)] * LANES)
-                    bits &= load(scratch, items + recipe.positions[np.uint64(c)] * LANES)
+                    bits = load(scratch, subsets + recipe.sources[unsigned(c)] * LANES)
+                    bits &= load(scratch, items + recipe.positions[unsigned(c)] * LANES)
                     store(scratch, subsets + c * LANES, bits)
                     store(
                         scratch, sums + c * LANES, load(scratch, sums + c * LANES) + popcount(bits)

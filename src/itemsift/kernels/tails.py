@@ -2,11 +2,10 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from itemsift.arrays import Ints, Words
 from itemsift.kernels.bitmaps import Mask
 from itemsift.kernels.candidates import Candidates, Counted, emit
+from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.jit import routine
 from itemsift.kernels.simd import at_least, fill, fold, load, popcount, store, total, trailing_zeros
 
@@ -21,10 +20,10 @@ class Frame(NamedTuple):
 @routine
 def _count_two(parent: Mask, frame: Frame, first: int, second: int) -> Any:
     """The counts with two items, lane by lane, in the low and high halves of each word."""
-    at_first, at_second = frame.offsets[np.uint32(first)], frame.offsets[np.uint32(second)]
+    at_first, at_second = frame.offsets[unsigned32(first)], frame.offsets[unsigned32(second)]
     with_first, with_second, block = fill(0), fill(0), 0
     while block < parent.n_live:
-        word = parent.live[np.uint64(block)]
+        word = parent.live[unsigned(block)]
         bits = load(parent.words, parent.start + word)
         with_first += popcount(bits & load(frame.words, at_first + word))
         with_second += popcount(bits & load(frame.words, at_second + word))
@@ -46,7 +45,7 @@ def count_tails(
     tails, least = candidates.tails, candidates.min_counts[row]
     tail, stop = candidates.starts[row], candidates.stops[row]
     while tail + 8 <= stop:
-        eight = tails[np.uint64(tail) :]
+        eight = tails[unsigned(tail) :]
         a, b = (
             _count_two(parent, frame, eight[0], eight[1]),
             _count_two(parent, frame, eight[2], eight[3]),
@@ -59,12 +58,12 @@ def count_tails(
         store(sums, 0, fold(halves, halves))
         hits = at_least(sums, 0, least) & 0xFF
         while hits:
-            lane = np.uint64(trailing_zeros(hits))
-            n = emit(counted, n, row, eight[lane], np.int64(sums[lane]), least)
+            lane = unsigned(trailing_zeros(hits))
+            n = emit(counted, n, row, eight[lane], wide(sums[lane]), least)
             hits &= hits - 1
         tail += 8
     while tail < stop:
-        first, second = tails[np.uint64(tail)], tails[np.uint64(min(tail + 1, stop - 1))]
+        first, second = tails[unsigned(tail)], tails[unsigned(min(tail + 1, stop - 1))]
         both = total(_count_two(parent, frame, first, second))
         n = emit(counted, n, row, first, both & 0xFFFFFFFF, least)
         n = emit(counted, n, row, second, both >> 32 & 0xFFFFFFFF if first != second else -1, least)

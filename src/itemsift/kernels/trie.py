@@ -10,6 +10,7 @@ import numpy as np
 
 from itemsift.arrays import Ints
 from itemsift.kernels.candidates import Counted
+from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import SCAN_WIDTH, equal_to, trailing_zeros
 
@@ -29,11 +30,11 @@ class Trie(NamedTuple):
 def child(trie: Trie, node: int, item: int) -> int:
     if node < 0:
         return node
-    low, high = np.int64(trie.firsts[np.uint64(node)]), np.int64(trie.firsts[np.uint64(node + 1)])
+    low, high = wide(trie.firsts[unsigned(node)]), wide(trie.firsts[unsigned(node + 1)])
     span = high - low
     while span > SCAN_WIDTH:
         half = span >> 1
-        low += half if trie.items[np.uint64(low + half)] <= item else 0
+        low += half if trie.items[unsigned(low + half)] <= item else 0
         span -= half
     offset = trailing_zeros(equal_to(trie.items, low, item))
     return int(low + offset) if offset < span else PRUNED

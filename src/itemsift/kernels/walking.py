@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from itemsift.arrays import Ints, Words
 from itemsift.kernels.bitmaps import clear, set_bit
 from itemsift.kernels.candidates import Candidates, Counted, ItemList, emit
+from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import (
@@ -56,9 +55,9 @@ def _gather(records: Records, item: int, done: int, into: Gathered) -> tuple[int
     rows, cover, own, n = records.rows, records.covers.values, records.last - item, 0
     while start + done < stop and n < GATHERED_AT_ONCE:
         at = start + done
-        prefetch(rows.starts, cover[np.uint64(min(at + 2 * _AHEAD, stop - 1))])
-        prefetch(rows.values, rows.starts[np.uint32(cover[np.uint64(min(at + _AHEAD, stop - 1))])])
-        entry = rows.starts[np.uint32(cover[np.uint64(at)])]
+        prefetch(rows.starts, cover[unsigned(min(at + 2 * _AHEAD, stop - 1))])
+        prefetch(rows.values, rows.starts[unsigned32(cover[unsigned(min(at + _AHEAD, stop - 1))])])
+        entry = rows.starts[unsigned32(cover[unsigned(at)])]
         before = SCAN_WIDTH
         while before == SCAN_WIDTH:
             store(into.entries, n, load(rows.values, entry))
@@ -83,11 +82,11 @@ def project(
     clear(words, 0, (n_items + 1) * width)
     for i in range(n_items):
         found.listed[found.items[i]] = i + 1
-    (start, stop), done = cover_of(records, first), np.int64(0)
+    (start, stop), done = cover_of(records, first), wide(0)
     while done < stop - start:
         done, n = _gather(records, first, done, gathered)
         for i in range(n):
-            bitmap = found.listed[np.uint64(records.last - gathered.entries[i])]
+            bitmap = found.listed[unsigned(records.last - gathered.entries[i])]
             set_bit(words, bitmap * width, gathered.positions[i])
     for i in range(n_items):
         found.listed[found.items[i]] = 0
@@ -110,11 +109,11 @@ def _sort(values: Ints, length: int) -> None:
 @routine
 def _tally(records: Records, item: int, gathered: Gathered, tallies: Ints) -> int:
     """Count the items that follow this one in its records. Returns the sum of the tallies."""
-    (start, stop), done, n_entries = cover_of(records, item), np.int64(0), 0
+    (start, stop), done, n_entries = cover_of(records, item), wide(0), 0
     while done < stop - start:
         done, n = _gather(records, item, done, gathered)
         for i in range(n):
-            tallies[np.uint64(records.last - gathered.entries[i])] += 1
+            tallies[unsigned(records.last - gathered.entries[i])] += 1
         n_entries += n
     return n_entries
 
@@ -122,14 +121,14 @@ def _tally(records: Records, item: int, gathered: Gathered, tallies: Ints) -> in
 @routine
 def _collect(records: Records, item: int, least: int, gathered: Gathered, found: ItemList) -> int:
     """List the items whose tallies reach `least`, which are negated; zero the rest."""
-    (start, stop), done, n_found = cover_of(records, item), np.int64(0), 0
+    (start, stop), done, n_found = cover_of(records, item), wide(0), 0
     while done < stop - start:
         done, n = _gather(records, item, done, gathered)
         for i in range(n):
-            other = np.uint64(records.last - gathered.entries[i])
+            other = unsigned(records.last - gathered.entries[i])
             tally = found.listed[other]
             found.listed[other] = -tally if tally >= least else min(tally, 0)
-            found.items[np.uint64(n_found)] = other
+            found.items[unsigned(n_found)] = other
             n_found += tally >= least
     _sort(found.items, n_found)
     return n_found
@@ -145,7 +144,7 @@ def count_pairs(
     counted: Counted,
 ) -> tuple[int, int]:
     """Count from parent `first` while there is room. Returns the next parent and the length."""
-    tallies, n = found.listed, np.int64(0)
+    tallies, n = found.listed, wide(0)
     for parent in range(first, len(candidates.parents)):
         item, least = candidates.parents[parent, 0], candidates.min_counts[parent]
         low = candidates.tails[candidates.starts[parent]]

@@ -32,7 +32,7 @@ class Bounds:
     def sure(self) -> Ints:
         """By [item, stratum], the number of its records that have no unknowns."""
         counter, singles = self._question.data.counter, self._codes[:, None]
-        tables = [np.empty((0, 2, counter.n_strata), np.int64)]
+        tables: list[Ints] = [np.empty((0, 2, counter.n_strata), np.int64)]
         for batch in table_batches(counter, len(singles), 2):
             tables.append(counter.tabulate(singles[batch], np.arange(2), Domain.COMPLETE))
         return np.concatenate(tables)[:, 1].copy()

@@ -11,7 +11,7 @@ _CANDIDATES_AT_ONCE = 1 << 22
 
 
 def closures(data: Dataset, itemsets: Ragged, counts: Ints) -> Ragged:
-    """For itemsets of two or more codes, found by extending each with every item frequent enough."""
+    """For itemsets of two or more codes: each is extended by every item frequent enough."""
     used, ranks = np.unique(itemsets.values, return_inverse=True)
     frequent = np.flatnonzero(data.counts >= counts.min(initial=data.n_records))
     frequent = frequent[np.argsort(-data.counts[frequent])]
@@ -21,7 +21,8 @@ def closures(data: Dataset, itemsets: Ragged, counts: Ints) -> Ragged:
     tails = np.arange(len(used), len(order), dtype=np.int32)
     n_tails = (-data.counts[frequent]).searchsorted(-counts, "right")
 
-    owners, members = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    owners: list[Ints] = [np.empty(0, np.int64)]
+    members = owners.copy()
     for size in np.unique(itemsets.lengths).tolist():
         rows = np.flatnonzero(itemsets.lengths == size)
         parents = np.sort(ranked.matrix(rows, size), axis=1)

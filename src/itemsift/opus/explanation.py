@@ -125,8 +125,9 @@ class Explanation:
         test = self.partition
         passes = test.passes(self.log10_critical_value)
         return (
-            f"occurs in {plural(test.count, 'record')}, where {test.expected:,.1f} would be expected "
-            f"if {braces(test.left)} and {braces(test.right)} were independent{self.conditions} "
+            f"occurs in {plural(test.count, 'record')}, where {test.expected:,.1f} would be "
+            f"expected if {braces(test.left)} and {braces(test.right)} were independent"
+            f"{self.conditions} "
             f"(p = {p_text(test.log10_p)}, {'within' if passes else 'above'} the critical value of "
             f"{p_text(self.log10_critical_value)})."
         )

@@ -40,7 +40,7 @@ def rank(parts: list[Entries], k: int | None) -> Ranking:
 
 
 class Pool:
-    """Collects itemsets size by size, from any thread, and knows the value that it takes to join."""
+    """Collects itemsets size by size, from any thread, and knows what value it takes to join."""
 
     def __init__(self, k: int | None, labels: Sequence[Hashable]) -> None:
         self.k, self._labels = k, labels

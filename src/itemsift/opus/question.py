@@ -53,7 +53,7 @@ class Constraints:
         """For rows of codes, whether the last item conflicts with another."""
         others, last = itemsets[:, :-1].astype(np.int64), itemsets[:, -1:]
         keys = np.minimum(others, last) * len(self.allowed) + np.maximum(others, last)
-        return np.isin(keys, self.conflicts).any(axis=1)  # type: ignore[no-any-return]
+        return np.asarray(np.isin(keys, self.conflicts).any(axis=1))
 
     def objection(self, codes: Ints) -> str | None:
         """Why the itemset may not compete, if it may not."""

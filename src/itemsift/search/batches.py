@@ -66,7 +66,7 @@ class Batcher:
             rows = np.flatnonzero(alive[:n])
             planned = Candidates(firsts[rows, None], starts[rows], stops[rows], least[rows], ranks)
             if len(rows):
-                yield Task(root + n, partial(tuple, (planned, root + rows)))
+                yield Task(root + n, partial(_planned, planned, root + rows))
             root, work_done = root + n, work_done + work[n - 1]
 
     def _deeper_tasks(self, min_counts: Callable[[Ints], Ints], only: Flags) -> Iterator[Task]:
@@ -83,6 +83,10 @@ class Batcher:
             work_done += advance(trie, path, stop_node, least, only, self._thinning, budget)
             node = int(path[-1])
             yield Task(node, partial(_plan, trie, start, node, least, only))
+
+
+def _planned(candidates: Candidates, nodes: Ints) -> tuple[Candidates, Ints]:
+    return candidates, nodes
 
 
 def _plan(

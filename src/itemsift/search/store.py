@@ -60,7 +60,7 @@ class TrieStore:
         if needed > _MOST_NODES:
             raise MemoryError
         if needed + SCAN_WIDTH > len(self.trie.items):
-            # Untouched pages cost nothing, so a large trie takes all its room and is not copied again.
+            # Untouched pages cost nothing, so a large trie takes all its room in one last move.
             ample = 8 * needed if needed < _LARGE else most_bytes() // NODE_BYTES
             self._reserve(min(max(needed, ample), _MOST_NODES))
         append_children(self.trie, self._expanded, stop_node, parent_nodes, children)
@@ -74,10 +74,14 @@ class TrieStore:
 
     def _reserve(self, n_nodes: int) -> None:
         """Move to larger arrays. Threads that still hold the old ones read only finished levels."""
-        moved = []
-        for old, used in zip(
-            self.trie, (self.n_nodes, self.n_nodes, self._expanded + 1), strict=False
-        ):
-            moved.append(np.empty(n_nodes + SCAN_WIDTH, old.dtype))
-            moved[-1][:used] = old[:used]
-        self.trie = self.trie._replace(items=moved[0], counts=moved[1], firsts=moved[2])
+
+        def moved(old: Ints, used: int) -> Ints:
+            new: Ints = np.empty(n_nodes + SCAN_WIDTH, old.dtype)
+            new[:used] = old[:used]
+            return new
+
+        self.trie = self.trie._replace(
+            items=moved(self.trie.items, self.n_nodes),
+            counts=moved(self.trie.counts, self.n_nodes),
+            firsts=moved(self.trie.firsts, self._expanded + 1),
+        )

@@ -52,7 +52,7 @@ class Batch:
 
     @cached_property
     def subsets(self) -> Ints:
-        """By [itemset, j], the node of the itemset without its j-th item, or PRUNED or UNTRACKED."""
+        """By [itemset, j], the node of the itemset without its j-th item; negative if none."""
         subsets = np.empty((len(self.counted.items), self.size), np.int32)
         links = new_links(self.size - 1)
         find_subsets(self.trie, self.parents, self.parent_nodes, self.counted, links, subsets)

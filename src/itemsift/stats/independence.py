@@ -29,7 +29,7 @@ def independently_productive(
     self-sufficient superset adds to it. `check` is called often, and may raise to stop.
     """
     lengths = itemsets.lengths
-    passed = lengths == lengths.max(initial=0)
+    passed: Flags = lengths == lengths.max(initial=0)
     if passed.all():
         return passed
     index = _SupersetIndex(itemsets)

@@ -1,4 +1,4 @@
-"""The one scoring path: from tables of counts by [itemset, subset, stratum] to leverage, lift, p."""
+"""The one scoring path: from counts by [itemset, subset, stratum] to leverage, lift and p."""
 
 import math
 from collections.abc import Iterator
