@@ -179,3 +179,24 @@ def test_the_quick_screens_reject_nothing_that_passes(n_strata):
         exact = log_p(counts, tables)
         for limit, wanted in (exact + 1e-10, exact), (exact - 1e-6, math.inf):
             assert scored(counts, tables, NO_DEMANDS._replace(log_p=limit)).log_p[0] == wanted
+
+
+@pytest.mark.parametrize("n_strata", [1, 3])
+def test_the_two_parts_can_swap_without_changing_a_bit(n_strata):
+    """Which part comes first depends on the order of the rows, so p must not."""
+    rng = random.Random(0)
+    for _ in range(300):
+        tables = [random_table(rng, 400) for _ in range(n_strata)]
+        counts = [random_count(rng, *table) for table in tables]
+        assert log_p(counts, tables) == log_p(counts, [(n, z, y) for n, y, z in tables])
+
+
+def test_a_count_equal_to_its_expectation_has_a_leverage_of_exactly_0():
+    rng, n_equal = random.Random(0), 0
+    for _ in range(4000):
+        tables = [(n, rng.randint(1, n), rng.randint(1, n)) for n in (3, 3, 6, 9)]
+        counts = [rng.choice(possible_counts(*table)) for table in tables]
+        if sum(counts) == sum(Fraction(y * z, n) for n, y, z in tables):
+            scores, n_equal = scored(counts, tables), n_equal + 1
+            assert (scores.leverage[0], scores.lift[0]) == (0, 1), (counts, tables)
+    assert n_equal > 100
