@@ -54,7 +54,7 @@ def test_every_itemset(kind):
 
 
 def test_skipping_the_filter_leaves_the_verdicts_as_they_are():
-    case = random_case(0)
+    case = random_case(2)
     unfiltered = case.mine(k=None, filter=False)
     mined = case.oracle().mine(None)
     assert len({verdict for _, verdict in mined}) == 2
