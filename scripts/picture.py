@@ -1,4 +1,4 @@
-"""Makes the README's picture from the demo data. Run it with `.venv`'s Python; it needs Chromium."""
+"""Makes the README's picture from the demo data. It needs `.venv`'s Python, and Chromium."""
 
 import sys
 from pathlib import Path

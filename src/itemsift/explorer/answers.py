@@ -20,7 +20,6 @@ from itemsift.results.plain import plain
 from itemsift.rules.table import Rules
 
 _RECORDS_AT_ONCE = 10
-_SUGGESTIONS = 5
 _MODEL_SECONDS = 10
 
 
@@ -69,10 +68,8 @@ class Answers:
         return {"count": len(cover), "records": records}
 
     def recommend(self, items: list[str]) -> list[Json]:
-        return [
-            {"item": str(row.item), "score": row.score, "because": list(map(str, row.antecedents))}
-            for row in self.rules.recommend(self._named(items), n=_SUGGESTIONS)
-        ]
+        suggestions = self.rules.recommend(self._named(items))
+        return cast(list[Json], plain([vars(row) for row in suggestions]))
 
     def bounds(self, items: list[str], consequent: list[str], edges: str) -> Json:
         """The range model's bounds on the count, and on the confidence if there is a rule."""

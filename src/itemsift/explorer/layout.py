@@ -10,6 +10,7 @@ WIDTH = 900
 _GAP = np.array([12.0, 14.0])  # between boxes
 _GROUP_GAP = 26
 _SETTLING_STEPS = 150
+_ROUNDING = 1e-6
 
 
 def arrange(sizes: Floats, links: Ints) -> tuple[Floats, Ints]:
@@ -59,7 +60,7 @@ def _shape(distances: Floats) -> Floats:
     points /= np.exp(0.5j * np.angle((points**2).sum()))  # the long way lies across
     places = np.column_stack([points.real, points.imag])
     places -= (places.max(0) + places.min(0)) / 2
-    return np.divide(places, np.maximum(np.ptp(places, axis=0), 0.5))
+    return np.asarray(places / np.maximum(np.ptp(places, axis=0), 0.5))
 
 
 def _room(sizes: Floats, links_per_box: float) -> Floats:
@@ -67,22 +68,21 @@ def _room(sizes: Floats, links_per_box: float) -> Floats:
     boxes_across = (np.sqrt(len(sizes)) - 0.4) * links_per_box**0.25
     room = (sizes.mean(0) + _GAP) * boxes_across * np.array([1.05, 1.4])
     squeeze = min((WIDTH - sizes[:, 0].max()) / room[0], 1)
-    return np.multiply(room, [squeeze, squeeze**-0.5])
+    return np.array([room[0] * squeeze, room[1] / squeeze**0.5])
 
 
 def _separated(places: Floats, sizes: Floats) -> Floats:
     """From the middle outwards, each box moves to the nearest spot that is free."""
-    places, placed = places.copy(), []
-    for box in np.argsort(np.linalg.norm(places, axis=1)).tolist():
-        clearance = (sizes[placed] + sizes[box]) / 2 + _GAP
-        beside = places[placed, None] + clearance[:, None] * np.array([[1], [-1]])
-        xs, ys = np.vstack([places[box], beside.reshape(-1, 2)]).T
-        xs = xs[np.abs(xs) <= (WIDTH - sizes[box, 0]) / 2 + 1e-6]
-        across = np.abs(xs[:, None] - places[placed, 0]) < clearance[:, 0] - 1e-6
-        down = np.abs(ys[:, None] - places[placed, 1]) < clearance[:, 1] - 1e-6
+    places, order = places.copy(), np.argsort(np.linalg.norm(places, axis=1))
+    for turn, box in enumerate(order):
+        placed, clearance = places[order[:turn]], (sizes[order[:turn]] + sizes[box]) / 2 + _GAP
+        # The nearest free spot is, on each axis, where the box is or right beside another.
+        xs, ys = np.vstack([places[box], placed + clearance, placed - clearance]).T
+        xs = xs[np.abs(xs) <= (WIDTH - sizes[box, 0]) / 2 + _ROUNDING]
+        across = np.abs(xs[:, None] - placed[:, 0]) < clearance[:, 0] - _ROUNDING
+        down = np.abs(ys[:, None] - placed[:, 1]) < clearance[:, 1] - _ROUNDING
         taken = across.astype(np.float32) @ down.T > 0
         moved = np.hypot(xs[:, None] - places[box, 0], 1.5 * (ys - places[box, 1]))
         x, y = np.unravel_index(np.where(taken, np.inf, moved).argmin(), moved.shape)
         places[box] = xs[x], ys[y]
-        placed.append(box)
     return places

@@ -41,9 +41,9 @@ class Session:
         if settings["measure"] not in ("leverage", "lift"):  # the name of the user's own function
             options["measure"] = self._options.get("measure", settings["measure"])
         self.cancel()
-        monitor = self._monitor = _Monitor()
+        options["progress"] = self._monitor = _Monitor()
         with self._searching:
-            self.answers = Answers(mine(self._data, **options | {"progress": monitor}))
+            self.answers = Answers(mine(self._data, **options))
             return self.result()
 
     def progress(self) -> Json:

@@ -3,48 +3,37 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.counting.counter import Domain, Exclusions
-from itemsift.data.labels import label_key, label_order
+from itemsift.data.labels import label_order
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
-from itemsift.opus.explanation import Explanation, Items
+from itemsift.opus.explanation import Explanation, Items, Partition, Verdict
 from itemsift.opus.partitions import subset, weakest_partitions
 from itemsift.opus.pool import VALUE, Ranking
 from itemsift.opus.question import Names, Question
+from itemsift.opus.standings import Standings
 from itemsift.results.cells import number_text
 from itemsift.results.run import Run
 from itemsift.results.vocabulary import Vocabulary
-from itemsift.stats.independence import independently_productive
 from itemsift.stats.scores import are_redundant, full_tables, score, table_batches
 
 MOST_COUNTS = 1 << 21  # subsets times strata
+_SHADOWED: Verdict = "not-independently-productive"
 
 
 class Explainer:
     def __init__(self, question: Question, top: Ranking, passed: Flags | None, run: Run) -> None:
         self._question, self._top, self._run = question, top, run
         self._data = question.data
-        if passed is not None:
-            self._passed = passed
-
-    @cached_property
-    def _passed(self) -> Flags:
-        """The filter's verdicts, worked out now if the search skipped them."""
-        return independently_productive(
-            self._data.counter, self._top.itemsets, self._question.critical
-        )
-
-    @cached_property
-    def _holders(self) -> Ragged:
-        return self._top.itemsets.transposed(self._data.n_items)
+        self._standings = Standings(question, top.itemsets, passed)
 
     def explain(self, items: Names) -> Explanation:
-        return next(self._explain_alike(self._codes(items)[None]))
+        return self._explain_alike(self._codes(items)[None])[0]
 
     def explain_all(self, itemsets: Ragged) -> list[Explanation]:
         """The explanation of each row of codes, with the counting and scoring done in bulk."""
@@ -58,8 +47,15 @@ class Explainer:
                 explanations.update(zip(rows[batch].tolist(), explained, strict=True))
         return [explanations[row] for row in range(itemsets.n_rows)]
 
-    def _explain_alike(self, itemsets: Ints) -> Iterator[Explanation]:
+    def _explain_alike(self, itemsets: Ints) -> list[Explanation]:
         """For a matrix of itemsets, each with its codes in the order of their labels."""
+        judged = list(self._judge(itemsets))
+        rows = [row for row, one in enumerate(judged) if one.verdict == _SHADOWED]
+        for row, weakest in zip(rows, self._apart(itemsets[rows]) if rows else [], strict=True):
+            judged[row] = replace(judged[row], partition=weakest)
+        return judged
+
+    def _judge(self, itemsets: Ints) -> Iterator[Explanation]:
         question, counter, size = self._question, self._data.counter, itemsets.shape[1]
         tables = full_tables(counter, itemsets)
         scores = score(tables, counter.n_records)
@@ -85,29 +81,27 @@ class Explainer:
             elif tested.log10_p * math.log(10) > question.critical.passing(size):
                 yield tested
             else:
-                yield self._ranked(tested, itemsets[row])
+                yield self._ranked(tested, itemsets[row].tolist())
 
-    def _ranked(self, tested: Explanation, codes: Ints) -> Explanation:
+    def _ranked(self, tested: Explanation, codes: list[int]) -> Explanation:
         """The verdict on an itemset that is productive and not redundant."""
-        size = len(codes)
-        holders = np.flatnonzero(np.bincount(self._holders.take(codes).values) == size)
-        is_larger = self._top.itemsets.lengths[holders] > size
-        if is_larger.all():
-            return replace(tested, verdict="outside-top-k", left_out_because=self._why_out(codes))
-        larger = holders[is_larger & self._passed[holders]]
-        named = tuple(map(self._labels_of_top, larger.tolist()))
-        if self._passed[holders[~is_larger][0]]:
-            return replace(tested, verdict="self-sufficient", supersets=named)
-        supersets = self._top.itemsets.take(larger)
-        extras = supersets.values[~np.isin(supersets.values, codes)]
-        without = Exclusions(
-            np.array([0, supersets.n_rows]), Ragged.from_lengths(supersets.lengths - size, extras)
-        )
-        tables = full_tables(self._data.counter, codes[None], without=without)
-        weakest = next(weakest_partitions(self._data, codes[None], tables))[0]
-        return replace(
-            tested, verdict="not-independently-productive", partition=weakest, supersets=named
-        )
+        passed, supersets = self._standings.of(codes)
+        if passed is None:
+            why = self._why_out(np.array(codes, np.int32))
+            return replace(tested, verdict="outside-top-k", left_out_because=why)
+        named = tuple(superset.labels for superset in supersets)
+        return replace(tested, verdict="self-sufficient" if passed else _SHADOWED, supersets=named)
+
+    def _apart(self, itemsets: Ints) -> list[Partition]:
+        """Each itemset's weakest partition, without the records that its supersets account for."""
+        extras = [
+            [list(superset.codes.difference(codes)) for superset in self._standings.of(codes)[1]]
+            for codes in itemsets.tolist()
+        ]
+        starts = np.cumsum([0, *map(len, extras)])
+        without = Exclusions(starts, Ragged.from_lists(list(chain.from_iterable(extras))))
+        tables = full_tables(self._data.counter, itemsets, without=without)
+        return [weakest for weakest, *_ in weakest_partitions(self._data, itemsets, tables)]
 
     def _codes(self, items: Names) -> Ints:
         codes = self._data.encode(items)
@@ -115,9 +109,6 @@ class Explainer:
         if not 1 <= len(codes) <= (most := max(most, 4)):
             raise InputError(f"An explanation takes from 1 to {most} items, not {len(codes)}.")
         return codes[label_order(self._data.decode(codes))]
-
-    def _labels_of_top(self, row: int) -> Items:
-        return tuple(sorted(self._data.decode(self._top.itemsets.row(row)), key=label_key))
 
     def _implication(self, codes: Ints) -> tuple[object, Items] | None:
         """An item and the fewest others that imply it, short of the whole itemset."""

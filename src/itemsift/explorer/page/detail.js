@@ -48,7 +48,7 @@ function headline({ count, expected, lift }) {
 function evidence({ items, count, splits }) {
   const nSplits = 2 ** (items.length - 1) - 1;
   const shown = splits.length < nSplits ? ` These are the closest ${splits.length}.` : "";
-  const ways = `The set splits in two in ${number(nSplits)} ways, and must beat them all.${shown}`;
+  const ways = `There are ${number(nSplits)} ways to split this set in two. Each is tested.${shown}`;
   return [nSplits > 1 && html("p", { class: "muted" }, ways), splitChart(items, count, splits)];
 }
 

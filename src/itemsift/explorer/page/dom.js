@@ -24,7 +24,14 @@ function build(element, attributes, children) {
 
 /** The position that an arrow key, Home or End leads to. Undefined for any other key. */
 export function stepByKey(event, position, length) {
-  const steps = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, PageDown: 10, PageUp: -10 };
+  const steps = {
+    ArrowDown: 1,
+    ArrowRight: 1,
+    ArrowUp: -1,
+    ArrowLeft: -1,
+    PageDown: 10,
+    PageUp: -10,
+  };
   const step = { ...steps, Home: -length, End: length }[event.key];
   if (step === undefined) return undefined;
   event.preventDefault();

@@ -32,5 +32,9 @@ function itemFilter() {
     update({ item: null });
     search.focus();
   };
-  return html("button", { class: "removable", title: "Show all again", onclick }, `With ${state.item}`);
+  return html(
+    "button",
+    { class: "removable", title: "Show all again", onclick },
+    `With ${state.item}`,
+  );
 }

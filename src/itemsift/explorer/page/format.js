@@ -4,7 +4,10 @@ import { html } from "dom.js";
 
 const rounded = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const twoFigures = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
-const oneDecimal = new Intl.NumberFormat("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+const oneDecimal = new Intl.NumberFormat("en", {
+  minimumFractionDigits: 1,
+  maximumFractionDigits: 1,
+});
 
 export const number = (value) => (Math.abs(value) < 10 ? twoFigures : rounded).format(value);
 
@@ -18,7 +21,11 @@ export function times(ratio) {
 }
 
 export const chips = (items) =>
-  html("span", { class: "chips" }, items.map((item) => [html("bdi", { class: "chip" }, item), " "]));
+  html(
+    "span",
+    { class: "chips" },
+    items.map((item) => [html("bdi", { class: "chip" }, item), " "]),
+  );
 
 /** The items at the bits of a mask, and the others. */
 export const parts = (items, mask) =>

@@ -12,6 +12,12 @@ watch(["result"], () => {
     ` in ${plural(nRecords, "record")} with ${plural(nItems, "different item")}.`,
     nFindings > 0 && " Each is a set of items that occur together more often than chance explains.",
   );
-  fill($("#cautions"), cautions.map((text) => html("p", { class: "caution" }, text)));
-  fill($("#account"), [read, method, ...notes].filter(Boolean).map((text) => html("p", {}, text)));
+  fill(
+    $("#cautions"),
+    cautions.map((text) => html("p", { class: "caution" }, text)),
+  );
+  fill(
+    $("#account"),
+    [read, method, ...notes].filter(Boolean).map((text) => html("p", {}, text)),
+  );
 });

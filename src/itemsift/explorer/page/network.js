@@ -12,7 +12,8 @@ let lines = [];
 
 watch(["result"], () => {
   const { nItemsets, nodes, links, width, height } = state.result.network;
-  const scope = nItemsets < state.result.nFindings ? `the top ${number(nItemsets)} findings` : "a finding";
+  const scope =
+    nItemsets < state.result.nFindings ? `the top ${number(nItemsets)} findings` : "a finding";
   $("#map").hidden = !nodes.length;
   fill(
     $("#map p"),
@@ -20,10 +21,18 @@ watch(["result"], () => {
     "Select an item to list its findings.",
   );
   boxes = nodes.map(box);
-  lines = links.map(({ ends, thickness }) => line(ends.map((end) => nodes[end]), thickness));
+  lines = links.map(({ ends, thickness }) =>
+    line(
+      ends.map((end) => nodes[end]),
+      thickness,
+    ),
+  );
   picture.setAttribute("viewBox", `0 0 ${width} ${height}`);
   picture.style.setProperty("--width", `${width}px`);
-  fill(picture, [...lines, ...boxes].map(({ element }) => element));
+  fill(
+    picture,
+    [...lines, ...boxes].map(({ element }) => element),
+  );
 });
 
 watch(["rows", "selected"], () => {

@@ -27,5 +27,11 @@ function splitLabel(items, mask, beaten) {
   const [few, many] = parts(items, mask)
     .sort((a, b) => a.length - b.length)
     .map((part) => html("bdi", {}, part.join(" + ")));
-  return ["If ", few, " had no link to ", many, !beaten && html("em", {}, " (the gap could be chance)")];
+  return [
+    "If ",
+    few,
+    " had no link to ",
+    many,
+    !beaten && html("em", {}, " (the gap could be chance)"),
+  ];
 }

@@ -49,11 +49,14 @@ const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCas
 
 function listedRows() {
   const { result, list, query, item, order } = state;
-  const words = folded(query).split(/[\s,]+/).filter(Boolean);
+  const words = folded(query)
+    .split(/[\s,]+/)
+    .filter(Boolean);
   const textOf = (entry) => (entry.text ??= folded(entry.items.join("\n")));
   const rows = result[list].filter(
     (entry) =>
-      (item === null || holds(entry, [item])) && words.every((word) => textOf(entry).includes(word)),
+      (item === null || holds(entry, [item])) &&
+      words.every((word) => textOf(entry).includes(word)),
   );
   const keyOf = order.by === "items" ? textOf : (entry) => entry[order.by];
   const sign = order.descending ? -1 : 1;

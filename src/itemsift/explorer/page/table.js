@@ -12,7 +12,13 @@ const COLUMNS = [
   { by: "expected", title: "By chance", hint: "records", cell: (entry) => number(entry.expected) },
   { by: "leverage", title: "Extra", hint: "leverage", cell: extraRecords },
   { by: "lift", title: "Strength", hint: "lift", cell: (entry) => times(entry.lift) },
-  { by: "log10P", title: "p-value", hint: "small is surer", cell: (entry) => entry.p, ascending: true },
+  {
+    by: "log10P",
+    title: "p-value",
+    hint: "small is surer",
+    cell: (entry) => entry.p,
+    ascending: true,
+  },
 ];
 
 const body = $("#list tbody");

@@ -62,6 +62,9 @@ export class Picker {
 
   async #offer() {
     const names = await this.suggest();
-    fill(this.suggestions, names.map((value) => html("option", { value })));
+    fill(
+      this.suggestions,
+      names.map((value) => html("option", { value })),
+    );
   }
 }

@@ -24,7 +24,8 @@ watch(["selected"], () => {
   Object.keys(SECTIONS).forEach(refresh);
 });
 
-for (const name of Object.keys(SECTIONS)) $(`#${name}`).addEventListener("toggle", () => refresh(name));
+for (const name of Object.keys(SECTIONS))
+  $(`#${name}`).addEventListener("toggle", () => refresh(name));
 
 async function explain(items) {
   if (!items.length) return update({ selected: null });

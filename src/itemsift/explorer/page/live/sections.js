@@ -30,13 +30,11 @@ function recordLine({ name, others }) {
 }
 
 async function recommend(items) {
-  const line = ({ item, score, because }) =>
-    html(
-      "li",
-      {},
-      [chips([item]), "is in ", html("b", {}, percent(score))],
-      [" of records with ", html("bdi", {}, because.join(" + "))],
-    );
+  const line = ({ item, confidence, antecedents, consequents }) => {
+    const [given, predicted] = [antecedents, consequents].map((side) => side.join(" + "));
+    const reason = `${percent(confidence)} of records with ${given} also have ${predicted}.`;
+    return html("li", {}, chips([String(item)]), muted(reason));
+  };
   const suggestions = await ask("recommend", { items });
   if (!suggestions.length) return muted("No rule among the findings suggests another item.");
   return html("ul", { class: "lines" }, suggestions.map(line));
@@ -74,7 +72,13 @@ async function bounds(items) {
 function boundsAnswer({ caution, count, confidence }) {
   const statement = (title, format, { low, high, status, derivation }) => {
     const span = low === high ? format(low) : `${format(low)} to ${format(high)}`;
-    return html("li", {}, html("b", {}, `${title}: ${span}`), ` (${status})`, muted(derivation.join(" ")));
+    return html(
+      "li",
+      {},
+      html("b", {}, `${title}: ${span}`),
+      ` (${status})`,
+      muted(derivation.join(" ")),
+    );
   };
   return [
     caution && html("p", { class: "caution" }, caution),

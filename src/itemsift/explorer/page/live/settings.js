@@ -7,7 +7,8 @@ import { showResult, state, watch } from "state.js";
 
 const POLL_EVERY = 200; // milliseconds
 const form = $("#settings");
-const picker = (name, label, placeholder, kind) => new Picker($(`#${name}`), { label, placeholder, kind });
+const picker = (name, label, placeholder, kind) =>
+  new Picker($(`#${name}`), { label, placeholder, kind });
 const pickers = {
   given: picker("given", "Compare within the same", "size or column", "given"),
   including: picker("including", "Must hold one of", "any item", "constraints"),
