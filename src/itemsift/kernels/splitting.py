@@ -12,8 +12,10 @@ import numpy as np
 from itemsift.arrays import Flags, Ints
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.simd import prefetch, trailing_zeros
 
 _COUNT_BITS = (1 << 32) - 1
+_AHEAD = 16
 
 
 class CountIndex(NamedTuple):
@@ -72,6 +74,7 @@ def sum_keys(itemsets: Ragged, item_keys: Ints, keys: Ints) -> None:
 def fill_slots(keys: Ints, counts: Ints, slots: Ints) -> bool:
     """Returns False if two keys clash."""
     for row in range(len(keys)):
+        prefetch(slots, keys[min(row + _AHEAD, len(keys) - 1)] & (len(slots) - 1))
         slot = _slot(slots, keys[row])
         if slots[slot]:
             return False
@@ -97,6 +100,8 @@ def split(
             whole += keys[i]
             movable |= np.int64(wanted.consequent[item]) << i
             needed |= np.int64(wanted.antecedent[item]) << i
+        for i in range(size):
+            prefetch(index.slots, (whole - keys[i]) & (len(index.slots) - 1))
         count = _count(index.slots, whole)
         depth = position = mask = moved = 0
         while position < size or depth:
@@ -121,12 +126,22 @@ def split(
 
 
 @kernel
-def copy_masked(itemsets: Ragged, rows: Ints, masks: Ints, values: Ints) -> None:
-    """Write the items at each mask's positions in its row, one row after another."""
-    end = 0
+def total_length(itemsets: Ragged, rows: Ints) -> int:
+    length = 0
+    for row in rows:
+        length += itemsets.starts[np.uint32(row + 1)] - itemsets.starts[np.uint32(row)]
+    return length
+
+
+@kernel
+def copy_side(itemsets: Ragged, rows: Ints, masks: Ints, inside: bool, side: Ragged) -> None:
+    """Fill `side` with the items of each row that are inside its mask, or else outside it."""
+    end = side.starts[0] = 0
     for rule in range(len(rows)):
-        mask, at = masks[rule], itemsets.starts[rows[rule]]
+        row = np.uint32(rows[rule])
+        start = itemsets.starts[row]
+        mask = masks[rule] if inside else (1 << itemsets.starts[row + 1] - start) - 1 - masks[rule]
         while mask:
-            values[np.uint64(end)] = itemsets.values[np.uint64(at)]
-            end += mask & 1
-            mask, at = mask >> 1, at + 1
+            side.values[np.uint64(end)] = itemsets.values[np.uint64(start + trailing_zeros(mask))]
+            end, mask = end + 1, mask & (mask - 1)
+        side.starts[rule + 1] = end

@@ -12,13 +12,13 @@ from itemsift.kernels.splitting import Splits, Wanted
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.rules.options import RuleOptions
-from itemsift.rules.splits import MOST_ITEMS, Fields, by_look_up, from_records
+from itemsift.rules.splits import MOST_ITEMS, Fields, by_look_up, from_records, most_splits
 from itemsift.rules.table import Rules
 from itemsift.runtime.memory import available_memory
 from itemsift.runtime.threads import run_in_order, thread_count
 
 _SURELY_FITS = 32 << 20
-_MEMORY_SHARE = 0.3  # joining the pieces takes as much again
+_MEMORY_SHARE = 0.3  # the rest is for the columns
 
 
 def generate(result: Itemsets, asked: RuleOptions, threads: int | None) -> Rules:
@@ -55,9 +55,9 @@ def _split(result: Itemsets, wanted: Wanted, threads: int) -> tuple[Ragged, Fiel
         tasks = chain(tasks, by_look_up(data, itemsets, looked_up, wanted, family))
     if len(tabulated) and not data.counter.limits.concurrent:
         threads = 1
-    pieces = _Pieces()
-    run_in_order(tasks, lambda task: task(), pieces.add, threads)
-    fields = pieces.joined()
+    store = _Store(int(most_splits(sizes, wanted).sum(dtype=float)))
+    run_in_order(tasks, lambda task: task(), store.add, threads)
+    fields = store.finished()
     if len(tabulated):
         order = np.argsort(fields["rows"], kind="stable")
         fields = {name: field[order] for name, field in fields.items()}
@@ -72,25 +72,29 @@ def _by_label(data: Dataset, itemsets: Ragged) -> Ragged:
     return Ragged(itemsets.starts, used[places.values])
 
 
-class _Pieces:
-    """The rules found so far, which must fit in memory."""
+class _Store:
+    """The rules found so far. Room that is never written takes no memory."""
 
-    def __init__(self) -> None:
-        self._pieces: list[Fields] = []
-        self._bytes, self._room = 0, 0.0
+    def __init__(self, most_rules: int) -> None:
+        self._room, self._n_rules = most_rules, 0
+        self._fields: Fields = {}
 
     def add(self, piece: Fields) -> None:
-        self._pieces.append(piece)
-        self._bytes += sum(field.nbytes for field in piece.values())
-        if self._bytes > _SURELY_FITS:
-            self._room = self._room or _MEMORY_SHARE * available_memory()
-            if self._bytes > self._room:
-                n_rules = sum(len(piece["rows"]) for piece in self._pieces)
-                raise InputError(
-                    f"There are more than {n_rules:,} rules, too many for the memory. Raise "
-                    "min_confidence, name a consequent, or use max_consequent=1."
-                )
+        if not self._fields:
+            rule_bytes = sum(field.itemsize for field in piece.values())
+            if self._room * rule_bytes > _SURELY_FITS:
+                self._room = min(self._room, int(_MEMORY_SHARE * available_memory()) // rule_bytes)
+            self._fields = {name: np.empty(self._room, f.dtype) for name, f in piece.items()}
+        start, self._n_rules = self._n_rules, self._n_rules + len(piece["rows"])
+        if self._n_rules > self._room:
+            raise InputError(
+                f"There are more than {self._room:,} rules, too many for the memory. Raise "
+                "min_confidence, name a consequent, or use max_consequent=1."
+            )
+        for name, field in self._fields.items():
+            field[start : self._n_rules] = piece[name]
 
-    def joined(self) -> Fields:
-        names = list(self._pieces[0])
-        return {name: np.concatenate([piece.pop(name) for piece in self._pieces]) for name in names}
+    def finished(self) -> Fields:
+        for field in self._fields.values():
+            field.resize(self._n_rules, refcheck=False)
+        return self._fields

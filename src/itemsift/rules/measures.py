@@ -1,10 +1,11 @@
-"""The measures of rules, from their tables of counts by [rule, subset, stratum].
+"""The measures of rules, from four counts by [rule, stratum].
 
-The four subsets are the domain, the antecedent, the consequent and both: a rule is scored as an
+The counts are of the domain, the antecedent, the consequent and both: a rule is scored as an
 itemset of two items. A measure that compares with chance does so within the strata.
 """
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -30,19 +31,15 @@ MEASURES = (
 class Measures:
     """Has an attribute for each name in `MEASURES`, with `_` for a space."""
 
-    count: Ints
-    _n: Ints
-    _antecedent: Ints
-    _consequent: Ints
-
-    def __init__(self, tables: Ints, n_records: int) -> None:
-        self._tables, self._n_records = tables, n_records
-        pooled = tables[:, :, 0] if tables.shape[2] == 1 else tables.sum(2)
-        self._n, self._antecedent, self._consequent, self.count = pooled.T
+    def __init__(self, counts: Sequence[Ints], n_records: int) -> None:
+        self._counts, self._n_records = counts, n_records
+        pooled: list[Ints] = [c[:, 0] if c.shape[1] == 1 else c.sum(1) for c in counts]
+        self._n, self._antecedent, self._consequent, self.count = pooled
 
     def __getitem__(self, name: str) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.ascontiguousarray(getattr(self, name.replace(" ", "_")))
+            values = getattr(self, name.replace(" ", "_"))
+        return np.ascontiguousarray(values, None if values.dtype.kind == "f" else np.int64)
 
     @property
     def antecedent_only(self) -> Ints:
@@ -131,6 +128,11 @@ class Measures:
     @property
     def log10_p(self) -> Floats:
         return self._log_p / math.log(10)
+
+    @cached_property
+    def _tables(self) -> Ints:
+        tables = np.empty((len(self.count), 4, self._counts[0].shape[1]), np.int64)
+        return np.stack(self._counts, axis=1, out=tables)
 
     @property
     def _by_stratum(self) -> Ints:

@@ -22,7 +22,7 @@ Task = Callable[[], Fields]
 
 MOST_ITEMS = 62  # positions in a mask
 _MOST_TABULATED = 1 << 20  # rules of one itemset
-_SPLITS_AT_ONCE = 1 << 18
+_SPLITS_AT_ONCE = 1 << 15  # few enough to reuse their memory, in the cache
 
 
 def by_look_up(
@@ -34,14 +34,12 @@ def by_look_up(
     def task(part: Ints, room: int) -> Fields:
         splits = Splits.with_room(room)
         n = split(itemsets, part, index, wanted, np.empty((2, MOST_ITEMS), np.int64), splits)
-        fields = {name: field[:n].copy() for name, field in splits._asdict().items()}
+        fields = {name: field[:n] for name, field in splits._asdict().items()}
         if data.has_unknowns:
             fields["domains"] = np.full(n, data.n_records, np.uint32)
         return fields
 
-    sizes = itemsets.lengths[rows]
-    most = [_n_splits(size, wanted.max_consequent) for size in range(sizes.max() + 1)]
-    ends = np.append(0, np.array(most)[sizes].cumsum())
+    ends = np.append(0, most_splits(itemsets.lengths[rows], wanted).cumsum())
     cuts = np.unique(ends.searchsorted([*range(0, ends[-1], _SPLITS_AT_ONCE), ends[-1]]))
     for start, stop in pairwise(cuts.tolist()):
         yield partial(task, rows[start:stop], ends[stop] - ends[start])
@@ -76,7 +74,7 @@ def from_records(data: Dataset, itemsets: Ragged, rows: Ints, wanted: Wanted) ->
         if data.has_unknowns:
             fields["domains"] = domains
         if data.counter.n_strata > 1:
-            measures = Measures(np.ascontiguousarray(by_stratum[cells]), data.n_records)
+            measures = Measures(list(by_stratum[cells].swapaxes(0, 1)), data.n_records)
             fields |= {name: measures[name] for name in ADJUSTED}
         return fields
 
@@ -91,6 +89,13 @@ def from_records(data: Dataset, itemsets: Ragged, rows: Ints, wanted: Wanted) ->
         n_subsets = len(_plan(size, min(wanted.max_consequent, size - 1))[1])
         for batch in table_batches(data.counter, len(alike), n_subsets):
             yield partial(task, alike[batch], size)
+
+
+def most_splits(sizes: Ints, wanted: Wanted) -> Ints:
+    """For itemsets of these sizes, the number of rules before any is filtered out."""
+    return np.array([_n_splits(size, wanted.max_consequent) for size in range(sizes.max() + 1)])[
+        sizes
+    ]
 
 
 def _n_splits(size: int, max_consequent: int) -> int:

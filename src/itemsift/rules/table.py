@@ -14,7 +14,7 @@ from itemsift.data.dataset import Dataset
 from itemsift.data.labels import as_list
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.splitting import copy_masked
+from itemsift.kernels.splitting import copy_side, total_length
 from itemsift.reading import read
 from itemsift.reading.alike import read_locally
 from itemsift.results.run import Run
@@ -125,22 +125,23 @@ class _Columns(Mapping[str, Column]):
         if name not in self:
             raise KeyError(name)
         if name not in self._known:
-            self._known[name] = self._side(name) if name in SIDES else self._measures[name]
+            side = name in SIDES
+            self._known[name] = self._side(name == "consequents") if side else self._measures[name]
         return self._known[name]
 
-    def _side(self, name: str) -> Ragged:
-        rows, masks, starts = self._fields["rows"], self._fields["masks"], self._itemsets.starts
-        if name == "antecedents":
-            masks = (1 << starts[1:][rows] - starts[rows]) - 1 - masks
-        lengths = np.bitwise_count(masks).astype(np.int64)
-        side = Ragged.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
-        copy_masked(self._itemsets, rows, masks, side.values)
+    def _side(self, is_consequent: bool) -> Ragged:
+        rows, masks = self._fields["rows"], self._fields["masks"]
+        n_values = int(np.bitwise_count(masks).sum())
+        if not is_consequent:
+            n_values = total_length(self._itemsets, rows) - n_values
+        side = Ragged(np.empty(len(rows) + 1, np.int64), np.empty(n_values, np.int32))
+        copy_side(self._itemsets, rows, masks, is_consequent, side)
         return side
 
     @cached_property
     def _measures(self) -> Measures:
-        tables = np.empty((len(self._fields["rows"]), 4, 1), np.int64)
-        tables[:, 0, 0] = self._fields.get("domains", self._n_records)
-        for place, name in enumerate(("antecedent_counts", "consequent_counts", "counts"), 1):
-            tables[:, place, 0] = self._fields[name]
-        return Measures(tables, self._n_records)
+        counts = [
+            self._fields[name] for name in ("antecedent_counts", "consequent_counts", "counts")
+        ]
+        domains = np.broadcast_to(self._fields.get("domains", self._n_records), len(counts[0]))
+        return Measures([column[:, None] for column in (domains, *counts)], self._n_records)

@@ -1,0 +1,81 @@
+"""Searches with unknown values and strata, rules, and recommendations."""
+
+import gzip
+from functools import partial
+
+from harness import SHARED, best_time, print_header, print_row
+
+import itemsift
+
+WILD = SHARED / "data/wild"
+
+
+def read(name, **options):
+    return itemsift.read(WILD / name, **options)
+
+
+def searches(groceries, retail):
+    """Each beside the plain search of the same records, where blanks mean absent."""
+    print_header("Top 100", "Seconds", "Target", "Plain search", "Ratio")
+    cases = [
+        (name, read(name, layout="table"), read(name, layout="table", missing="absent"), None, 2)
+        for name in ("adult.data.gz", "census_pums_2019.csv.gz", "vote.arff")
+    ]
+    cases += [("Groceries, given size", groceries, groceries, "size", 2)]
+    cases += [("Online Retail, given size", retail, retail, "size", 10)]
+    for name, data, plain, given, target in cases:
+        seconds = best_time(partial(itemsift.mine, data, given=given), runs=3)
+        baseline = best_time(partial(itemsift.mine, plain), runs=3)
+        print_row(name, seconds, target, baseline, seconds / baseline)
+
+
+def recommendations(groceries, retail):
+    """From lists to the table of suggestions, with the index of the rules built each time."""
+    print_header("100,000 baskets", "Rules", "Suggestions", "Seconds", "Target")
+    for name, data, itemsets in [
+        ("Groceries, top 100", groceries, itemsift.mine(groceries)),
+        ("Groceries, 0.1%", groceries, itemsift.frequent(groceries, min_support=0.001)),
+        ("Online Retail, top 1,000", retail, itemsift.mine(retail, k=1000)),
+        ("Online Retail, 0.7%", retail, itemsift.frequent(retail, min_support=0.007)),
+    ]:
+        rules, records = itemsets.rules(), data.covers.transposed(data.n_records)
+        baskets = [data.decode(records.row(row % data.n_records)) for row in range(100_000)]
+        seconds = best_time(lambda r=rules, b=baskets: r[:].recommend_many(b), runs=2)
+        print_row(name, len(rules), len(rules.recommend_many(baskets)), seconds, 2)
+
+
+def rules_from_lists():
+    """Single consequents, as pyfim has them. Both give sides, support and confidence."""
+    import fim
+
+    def ours(baskets, count, confidence):
+        itemsets = itemsift.frequent(baskets, min_count=count)
+        rules = itemsets.rules(confidence, max_consequent=1)
+        return [
+            rules.columns[name] for name in ("antecedents", "consequents", "count", "confidence")
+        ]
+
+    print_header("Rules from lists", "Rules", "Seconds", "pyfim", "Times as fast")
+    for name, count, confidence in (
+        ("chess", 1900, 0.8),
+        ("mushroom", 800, 0.8),
+        ("T10I4D100K", 10, 0.5),
+    ):
+        with gzip.open(SHARED / "data/benchmark" / f"{name}.dat.gz") as file:
+            baskets = [list(map(int, line.split())) for line in file]
+        theirs = partial(fim.arules, baskets, -count, 100 * confidence, 2, report="ac", mode="o")
+        seconds, peer = (
+            best_time(partial(ours, baskets, count, confidence)),
+            best_time(theirs, runs=1),
+        )
+        print_row(name, len(ours(baskets, count, confidence)[-1]), seconds, peer, peer / seconds)
+
+
+if __name__ == "__main__":
+    shops = (
+        read("groceries.csv", layout="baskets"),
+        read("online_retail.csv.gz", layout="long", id="InvoiceNo", item="StockCode"),
+    )
+    searches(*shops)
+    recommendations(*shops)
+    rules_from_lists()
