@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from itemsift.opus.mine import mine as mine
     from itemsift.reading import read as read
     from itemsift.rules.table import Rules as Rules
+    from itemsift.summaries.summarize import summarize as summarize
 
 __version__ = "0.1.0"
 
@@ -38,6 +39,7 @@ _HOMES = {
     "explore": "explorer.entry",
     "explain": "opus.mine",
     "mine": "opus.mine",
+    "summarize": "summaries.summarize",
     "synthetic": "synthetic",
     "Transactions": "data.transactions",
     "read": "reading",

@@ -26,6 +26,7 @@ COMMANDS = [
     "recommend",
     "frequent",
     "ranges",
+    "summarize",
     "generate",
     "explore",
     "demo",

@@ -1,20 +1,22 @@
 """What one itemset more or less does to the size of data encoded with a code table.
 
 An *entry* is a single item, below `n_items`, or else a longer itemset in a *slot*. Only records
-that hold the itemset on trial can change, so only their words are covered again, a block at a time.
+that use the itemset on trial can change, so only their words are covered again, a block at a time.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Floats, Ints, Words
+from itemsift.arrays import Flags, Floats, Ints, Words
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import LANES, fill, load, popcount, store, total
 
 LEAST_SAVING = 1e-6  # bits; anything less is rounding
+# NumPy's scalars, because Numba would compile `saving` once more for Python's literals.
+ADD, REMOVE, TRY, COMMIT = np.int64(1), np.int64(-1), np.False_, np.True_
 
 
 class Entries(NamedTuple):
@@ -22,23 +24,25 @@ class Entries(NamedTuple):
     width: int  # words in a bitmap
     bitmaps: Words  # by item
     holders: Words  # by word and then slot, the records that hold the slot's itemset
+    users: Words  # by slot and then word, with a spare block: the records whose cover uses it
     items: Ints  # int32 [slot, position]
     sizes: Ints  # by slot
-    usage: Ints  # by entry, the records whose cover uses it
+    usage: Ints  # by entry, the number of its users
     spelling: Floats  # by entry, the bits that name its items
     other_usage: int  # of the items that are too rare for any itemset
     n_others: int
 
 
 class Trial(NamedTuple):
-    """Scratch space, and the outcome of the last trial in `holders` and `change`."""
+    """Scratch space, and the outcome of the last trial in `change`."""
 
-    holders: Words  # the records that hold the itemset on trial
     change: Ints  # by entry, of its usage
-    words: Ints  # those of `holders` that are not zero
+    marks: Flags  # by item, whether the itemset on trial has it
+    users: Words  # the records that use the itemset on trial while it is in the table
+    words: Ints  # those of `users` that are not zero
     reached: Words  # by slot, not zero if a record of the current block holds it
     slots: Ints  # the reached slots, in cover order
-    blocks: Words  # their holders within the current block
+    blocks: Words  # their holders within the current block, and then their users
     uncovered: Words  # by item, a block without the itemset on trial and a block with it
 
 
@@ -65,20 +69,32 @@ def first_saving(
         place = 0
         while place < len(order) and entries.sizes[order[place]] >= size:
             place += 1
-        if saving(entries, trial, order, slot, place, 1) > LEAST_SAVING:
+        if saving(entries, trial, order, slot, place, ADD, TRY) > LEAST_SAVING:
             return candidate
     return stop
 
 
 @kernel
-def saving(entries: Entries, trial: Trial, order: Ints, slot: int, place: int, sign: int) -> float:
-    """The bits saved by putting a slot at `place` in `order`, or (sign -1) taking it from there."""
+def saving(
+    entries: Entries, trial: Trial, order: Ints, slot: int, place: int, sign: Any, commit: Any
+) -> float:
+    """The bits saved by a slot's coming to `place` in `order` (ADD), or leaving it (REMOVE).
+
+    With COMMIT, the holders and users in `entries` follow.
+    """
+    _find_holders(entries, trial, slot)
+    if commit:
+        for word in range(entries.width):
+            entries.holders[word * len(entries.sizes) + slot] = trial.users[word]
+    n_words = _narrow_to_users(entries, trial, order, slot, place)
     for entry in range(len(trial.change)):
         trial.change[entry] = 0
-    for first in range(0, _find_holders(entries, trial, slot), LANES):
+    for first in range(0, n_words, LANES):
         n_reached = _reach(entries, trial, order, slot, place, first)
         _cover_both_ways(entries, trial, n_reached, slot, sign)
-    if trial.change[entries.n_items + slot] == 0:
+        if commit:
+            _keep_users(entries, trial, n_reached, first)
+    if n_words == 0:
         return 0.0
     for other in range(len(entries.sizes)):
         if trial.change[entries.n_items + other]:
@@ -88,16 +104,32 @@ def saving(entries: Entries, trial: Trial, order: Ints, slot: int, place: int, s
 
 
 @routine
-def _find_holders(entries: Entries, trial: Trial, slot: int) -> int:
+def _find_holders(entries: Entries, trial: Trial, slot: int) -> None:
     for word in range(0, entries.width, LANES):
         block = fill(-1)
         for i in range(entries.sizes[slot]):
             block &= load(entries.bitmaps, entries.items[slot, i] * entries.width + word)
-        store(trial.holders, word, block)
+        store(trial.users, word, block)
+
+
+@routine
+def _narrow_to_users(entries: Entries, trial: Trial, order: Ints, slot: int, place: int) -> int:
+    """Leave out holders where an earlier itemset takes an item. Returns how many words are left."""
+    for i in range(entries.sizes[slot]):
+        trial.marks[entries.items[slot, i]] = True
+    for position in range(place):
+        earlier, overlaps = order[position], False
+        for i in range(entries.sizes[earlier]):
+            overlaps |= trial.marks[np.uint32(entries.items[earlier, i])]
+        for word in range(0, entries.width if overlaps else 0, LANES):
+            taken = load(entries.users, earlier * len(trial.users) + word)
+            store(trial.users, word, load(trial.users, word) & (taken ^ fill(-1)))
+    for i in range(entries.sizes[slot]):
+        trial.marks[entries.items[slot, i]] = False
     n_words = 0
     for word in range(entries.width):
         trial.words[np.uint64(n_words)] = word
-        n_words += trial.holders[word] != 0
+        n_words += trial.users[word] != 0
     for lane in range(LANES):
         trial.words[n_words + lane] = entries.width  # a spare word, which is always zero
     return n_words
@@ -112,7 +144,7 @@ def _reach(entries: Entries, trial: Trial, order: Ints, slot: int, place: int, f
         for lane in range(LANES):
             word = trial.words[np.uint64(first + lane)]
             holders = load(entries.holders, word * n_slots + other)
-            reached = reached | holders & fill(trial.holders[np.uint64(word)])
+            reached = reached | holders & fill(trial.users[np.uint64(word)])
         store(trial.reached, other, reached)
     trial.reached[slot] = 1
     n_reached = 0
@@ -124,7 +156,7 @@ def _reach(entries: Entries, trial: Trial, order: Ints, slot: int, place: int, f
         other = trial.slots[i]
         for lane in range(LANES):
             word = trial.words[np.uint64(first + lane)]
-            bits = trial.holders[np.uint64(word)]
+            bits = trial.users[np.uint64(word)]
             if other != slot:
                 bits &= entries.holders[np.uint64(word * n_slots + other)]
             trial.blocks[np.uint64(i * LANES + lane)] = bits
@@ -147,13 +179,22 @@ def _cover_both_ways(entries: Entries, trial: Trial, n_reached: int, slot: int, 
             used_without &= load(uncovered, item)
             used_with &= load(uncovered, item + LANES)
         difference = total(popcount(used_with)) - total(popcount(used_without))
-        if trial.slots[i] == slot and difference == 0:
-            return
+        store(trial.blocks, i * LANES, used_with if sign > 0 else used_without)
         trial.change[entries.n_items + trial.slots[i]] += sign * difference
         for j in range(entries.sizes[other]):
             item = 2 * LANES * entries.items[other, j]
             store(uncovered, item, load(uncovered, item) ^ used_without)
             store(uncovered, item + LANES, load(uncovered, item + LANES) ^ used_with)
+
+
+@routine
+def _keep_users(entries: Entries, trial: Trial, n_reached: int, first: int) -> None:
+    for i in range(n_reached):
+        for lane in range(LANES):
+            word = trial.words[first + lane]
+            at = trial.slots[i] * len(trial.users) + word
+            kept = entries.users[at] & ~trial.users[word]
+            entries.users[at] = kept | trial.blocks[i * LANES + lane]
 
 
 @routine

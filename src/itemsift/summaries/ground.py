@@ -25,5 +25,19 @@ class Ground(NamedTuple):
         width = -(-data.n_records // BLOCK_BITS) * LANES
         watch.check(8 * width * len(codes))
         bitmaps = aligned_words(width * len(codes))
-        pack(data.covers, codes, np.empty(0, np.int32), bitmaps, width)
+        pack(data.covers, codes, _alike_together(data, codes), bitmaps, width)
         return cls(codes, width, bitmaps)
+
+
+def _alike_together(data: Transactions, codes: Ints) -> Ints:
+    """Positions for the records, sorted by the items nearest to half support.
+
+    That packs an itemset's records into fewer words.
+    """
+    keys = np.zeros(data.n_records, np.uint64)
+    splitting = codes[np.argsort(np.abs(2 * data.counts[codes] - data.n_records))[:64]]
+    for rank, code in enumerate(splitting):
+        keys[data.covers.row(code)] |= np.uint64(1 << 63 - rank)
+    positions = np.empty(data.n_records, np.int32)
+    positions[np.argsort(keys)] = np.arange(data.n_records)
+    return positions

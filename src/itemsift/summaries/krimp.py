@@ -5,9 +5,20 @@ import numpy as np
 from itemsift.arrays import Ints
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.bitmaps import aligned_words
-from itemsift.kernels.krimp import LEAST_SAVING, Entries, Trial, first_saving, saving
+from itemsift.kernels.krimp import (
+    ADD,
+    COMMIT,
+    LEAST_SAVING,
+    REMOVE,
+    TRY,
+    Entries,
+    Trial,
+    first_saving,
+    saving,
+)
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import LANES
+from itemsift.results.table import Column
 from itemsift.runtime.watch import Watch
 from itemsift.summaries.ground import Ground
 
@@ -19,62 +30,56 @@ class Krimp:
 
     def __init__(self, data: Transactions) -> None:
         self.data = data
-        self.n_tried = 0
+        self._n_tried = 0
         self._order = np.empty(0, np.int64)  # the slots in use, in cover order
 
-    def itemsets(self) -> tuple[list[list[int]], list[int]]:
-        """The item codes of the itemsets in cover order, and their usage."""
+    def table(self) -> tuple[Ragged, dict[str, Column]]:
+        """The item codes of the itemsets in cover order, and their figures."""
         slots = self._order.tolist()
-        return (
-            [self._codes[self._entries.items[s, : self._entries.sizes[s]]].tolist() for s in slots],
-            [int(self._usage(slot)) for slot in slots],
-        )
+        codes = Ragged.from_lists([self._codes[self._items(slot)].tolist() for slot in slots])
+        return codes, {"usage": np.fromiter(map(self._usage, slots), np.int64)}
 
     def run(self, candidates: Ragged, counts: Ints, watch: Watch) -> None:
         """Try itemsets, given by item codes and with their counts, in standard candidate order."""
         if not candidates.n_rows:
             return
         ground = Ground.of(self.data, np.flatnonzero(np.bincount(candidates.values)), watch)
-        candidates = _in_candidate_order(candidates, counts, ground.codes)
+        candidates = _in_candidate_order(candidates, counts, ground.codes, watch)
         self._start(ground, int(candidates.lengths.max()))
-        while self.n_tried < candidates.n_rows:
+        while self._n_tried < candidates.n_rows:
             if len(self._order) == len(self._entries.sizes):
                 self._add_slots(watch)
             watch.check()
-            size = int(candidates.starts[self.n_tried + 1] - candidates.starts[self.n_tried])
-            watch.report(size, self.n_tried / candidates.n_rows, f"{len(self._order):,} kept")
+            size = int(candidates.starts[self._n_tried + 1] - candidates.starts[self._n_tried])
+            watch.report(size, self._n_tried / candidates.n_rows, f"{len(self._order):,} kept")
             slot = self._free[-1]
             step = 1 + _WORK_PER_CALL // len(self._entries.holders)
-            stop = min(self.n_tried + step, candidates.n_rows)
-            self.n_tried = first_saving(
-                self._entries, self._trial, self._order, slot, candidates, self.n_tried, stop
+            stop = min(self._n_tried + step, candidates.n_rows)
+            self._n_tried = first_saving(
+                self._entries, self._trial, self._order, slot, candidates, self._n_tried, stop
             )
-            if self.n_tried < stop:
-                self.n_tried += 1
+            if self._n_tried < stop:
+                self._n_tried += 1
                 self._accept(self._free.pop())
-                self._prune()
 
     def _accept(self, slot: int) -> None:
-        entries = self._entries
-        entries.holders[slot :: len(entries.sizes)] = self._trial.holders
-        place = np.count_nonzero(entries.sizes[self._order] >= entries.sizes[slot])
+        """Add an itemset, then drop those that lost usage and no longer pay, least used first."""
+        sizes = self._entries.sizes
+        place = int(np.count_nonzero(sizes[self._order] >= sizes[slot]))
+        doubtful = self._commit(slot, place, ADD)
         self._order = np.insert(self._order, place, slot)
-
-    def _prune(self) -> None:
-        """Drop itemsets that have lost usage and no longer pay, the least used first."""
-        doubtful = self._apply_change()
         while doubtful:
             slot = min(doubtful, key=lambda slot: (self._usage(slot), self._items(slot)))
             doubtful.remove(slot)
-            place = int((self._order == slot).argmax())
-            others = self._order[self._order != slot]
-            if saving(self._entries, self._trial, others, slot, place, -1) > -LEAST_SAVING:
+            place, others = int((self._order == slot).argmax()), self._order[self._order != slot]
+            if saving(self._entries, self._trial, others, slot, place, REMOVE, TRY) > -LEAST_SAVING:
                 self._order = others
                 self._free.append(slot)
-                doubtful |= self._apply_change() - {slot}
+                doubtful |= self._commit(slot, place, REMOVE) - {slot}
 
-    def _apply_change(self) -> set[int]:
-        """Take over the usage of the last trial. Returns the slots that lost some."""
+    def _commit(self, slot: int, place: int, sign: np.int64) -> set[int]:
+        """Returns the slots that lost usage."""
+        saving(self._entries, self._trial, self._order, slot, place, sign, COMMIT)
         self._entries.usage[:] += self._trial.change
         return set(np.flatnonzero(self._trial.change[self._entries.n_items :] < 0).tolist())
 
@@ -93,6 +98,7 @@ class Krimp:
             width=ground.width,
             bitmaps=ground.bitmaps,
             holders=np.empty(0, np.uint64),
+            users=np.empty(0, np.uint64),
             items=np.empty((0, longest), np.int32),
             sizes=np.empty(0, np.int64),
             usage=counts,
@@ -104,22 +110,25 @@ class Krimp:
     def _add_slots(self, watch: Watch) -> None:
         old, n_old = self._entries, len(self._entries.sizes)
         more = LANES * (4 + n_old // (4 * LANES))
-        n_slots, n_words = n_old + more, old.width + 1
-        watch.check(old.bitmaps.nbytes + 8 * n_words * (n_old + n_slots))
-        holders = aligned_words(n_words * n_slots)
-        holders[:] = 0
+        n_slots, n_words = n_old + more, old.width + LANES
+        watch.check(old.bitmaps.nbytes + 16 * n_words * (n_old + n_slots))
+        holders, users = aligned_words(n_words * n_slots), aligned_words(n_words * n_slots)
+        holders[:] = users[:] = 0
+        users[: len(old.users)] = old.users
         holders.reshape(n_words, n_slots)[:, :n_old] = old.holders.reshape(n_words, n_old)
         self._entries = old._replace(
             holders=holders,
+            users=users,
             items=np.pad(old.items, [(0, more), (0, 0)]),
             sizes=np.pad(old.sizes, (0, more)),
             usage=np.pad(old.usage, (0, more)),
             spelling=np.pad(old.spelling, (0, more)),
         )
         self._trial = Trial(
-            holders=np.zeros(n_words, np.uint64),
+            marks=np.zeros(old.n_items, bool),
+            users=np.zeros(n_words, np.uint64),
             change=np.zeros(old.n_items + n_slots, np.int64),
-            words=np.empty(n_words + LANES, np.int64),
+            words=np.empty(n_words, np.int64),
             reached=aligned_words(n_slots),
             slots=np.empty(n_slots, np.int64),
             blocks=aligned_words(n_slots * LANES),
@@ -128,13 +137,14 @@ class Krimp:
         self._free += range(n_old, n_slots)
 
 
-def _in_candidate_order(candidates: Ragged, counts: Ints, codes: Ints) -> Ragged:
+def _in_candidate_order(candidates: Ragged, counts: Ints, codes: Ints, watch: Watch) -> Ragged:
     """By falling count, falling size, then items; which become their positions in `codes`."""
     position = np.zeros(codes.max() + 1, np.int32)
     position[codes] = np.arange(len(codes))
     lengths = candidates.lengths
     parts, part_counts = [], []
     for size in np.flatnonzero(np.bincount(lengths))[::-1].tolist():
+        watch.check()
         rows = np.flatnonzero(lengths == size)
         items = np.sort(position[candidates.matrix(rows, size)], axis=1)
         by_items = np.argsort(items.astype(">u4").view(f"S{4 * size}").ravel())

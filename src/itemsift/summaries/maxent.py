@@ -1,13 +1,14 @@
 """The maximum entropy distribution that has given supports for items and itemsets.
 
 A record's chance is proportional to `exp` of the summed parameters of the items and itemsets that
-it holds. Multiplying out the itemsets' factors, by inclusion and exclusion, gives a signed mixture
-of `2 ** k` distributions in which items are independent.
+it holds. That is a Markov chain over the items, whose *state* has a bit for each itemset that has
+missed no item so far. Nothing is subtracted in it, so it stays precise where inclusion and
+exclusion would not: where items imply each other, and parameters go to infinity.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +18,8 @@ from itemsift.arrays import Floats, Ints
 Supports = Mapping[tuple[int, ...], float]
 
 _TOLERANCE = 1e-10  # in support
-_MOST_STEPS = 200
-_LONGEST_STEP = 4.0
-_MOST_CANCELLATION = 1e9  # beyond this, too few digits are left of a signed sum
+_MOST_STEPS = 2000
+_LEAST_DAMPING = 1e-13
 
 
 class Group(NamedTuple):
@@ -27,63 +27,83 @@ class Group(NamedTuple):
 
     itemsets: Supports
     items: Ints  # ascending
-    weights: Floats  # by term; they sum to 1
-    chances: Floats  # [item, term]
+    spared: Ints  # by item, the bits of the state that its absence leaves
+    chances: Floats  # [item, state], that the item is present
     entropy: float  # nats a record
 
-    def probability(self, items: Iterable[int]) -> float:
+    def probability(self, items: Collection[int]) -> float:
         """The chance that a record holds those of the items that are in this group."""
-        return float(self.chances[np.isin(self.items, list(items))].prod(axis=0) @ self.weights)
+        states = _first_states(1, self.chances.shape[1])
+        for item, spared, chances in zip(self.items, self.spared, self.chances, strict=True):
+            states = states * chances if item in items else _advance(states, spared, chances)
+        return float(states.sum())
 
 
 def fit_group(itemsets: Supports, item_supports: Floats) -> Group:
-    """Newton's method on the likelihood.
-
-    Unlike iterative scaling, it stays quick where one item implies another, which puts the answer
-    at infinity.
-    """
+    """Damped Newton steps on the likelihood. Iterative scaling would crawl towards infinity."""
     items = np.array(sorted(set().union(*itemsets)))
-    members = np.array([np.isin(items, itemset) for itemset in itemsets], float)
-    features = np.vstack([np.eye(len(items)), members])
-    pairs = np.maximum(features[:, None], features)
+    members = np.array([np.isin(items, itemset) for itemset in itemsets])
+    bits = 1 << np.arange(len(itemsets))
+    spared = bits @ ~members
+    holds = (np.arange(1 << len(bits))[:, None] & bits > 0).astype(float)  # [state, itemset]
     alone = item_supports[items]
     targets = np.concatenate([alone, list(itemsets.values())])
-    terms = (np.arange(1 << len(members))[:, None] >> np.arange(len(members)) & 1).astype(bool)
-    open_items = (terms @ members == 0).T  # [item, term]: not forced by the term's itemsets
 
-    def mixture(parameters: Floats) -> tuple[Floats, Floats, float]:
-        """The terms' weights, the logs of their items' chances, and the cross-entropy."""
-        log_chances = -np.logaddexp(0, -parameters[: len(items)])
-        factors = np.where(terms, np.expm1(parameters[len(items) :]), 1).prod(axis=1)
-        weights = factors * np.exp(log_chances @ ~open_items)
-        total = weights.sum()
-        if not total * _MOST_CANCELLATION > np.abs(weights).sum():
-            return weights, log_chances, np.inf
-        log_scale = np.log(total) + np.logaddexp(0, parameters[: len(items)]).sum()
-        return weights / total, log_chances[:, None] * open_items, log_scale - parameters @ targets
+    def group_for(parameters: Floats) -> Group:
+        chances = np.empty((len(items), len(holds)))
+        ahead = holds @ parameters[len(items) :]  # by state, the log weight of all ways to finish
+        for i in reversed(range(len(items))):
+            present = ahead + parameters[i]
+            ahead = np.logaddexp(present, ahead[np.arange(len(holds)) & spared[i]])
+            chances[i] = np.exp(present - ahead)
+        return Group(itemsets, items, spared, chances, float(ahead[-1] - parameters @ targets))
 
-    # Start each itemset at its lift: a long one is so unlikely at first that Newton would crawl.
+    # The most unlikely itemset starts at its lift, which can be hundreds of steps away.
     log_lifts = np.log(targets[len(items) :]) - members @ np.log(alone)
-    parameters = np.concatenate([np.log(alone / (1 - alone)), np.zeros(len(members))])
+    parameters = np.concatenate([np.log(alone / (1 - alone)), np.zeros(len(bits))])
     parameters[len(items) + log_lifts.argmax()] = max(log_lifts.max(), 0)
-    weights, log_chances, entropy = mixture(parameters)
+    group, damping = group_for(parameters), 0.01
+    together = _joint_supports(group, holds)
     for _ in range(_MOST_STEPS):
-        together = np.exp(pairs @ log_chances) @ weights
         supports = together.diagonal()
         if np.abs(targets - supports).max() < _TOLERANCE:
             break
-        covariance = together - np.outer(supports, supports)
-        step = np.linalg.solve(covariance + 1e-13 * np.eye(len(targets)), targets - supports)
-        step *= min(1, _LONGEST_STEP / np.abs(step).max())
-        for share in 0.5 ** np.arange(20):
-            trial = mixture(parameters + share * step)
-            if trial[2] < entropy + 1e-13:
-                break
+        curvature = together - np.outer(supports, supports) + damping * np.eye(len(targets))
+        step = np.linalg.solve(curvature, targets - supports)
+        trial = group_for(parameters + step)
+        rounding = 1e-14 * (1 + np.abs(parameters).sum())
+        if trial.entropy < group.entropy - 0.1 * step @ (targets - supports) + rounding:
+            group, parameters, together = trial, parameters + step, _joint_supports(trial, holds)
+            damping = max(damping / 5, _LEAST_DAMPING)
         else:
-            break
-        parameters += share * step
-        weights, log_chances, entropy = trial
-    return Group(itemsets, items, weights, np.exp(log_chances), float(entropy))
+            damping *= 8
+    return group
+
+
+def _joint_supports(group: Group, holds: Floats) -> Floats:
+    """For the items and then the itemsets, the chance of each two together."""
+    n_items = len(group.items)
+    together = np.zeros((n_items + holds.shape[1],) * 2)
+    states = _first_states(1 + n_items, len(holds))  # row 1 + i: in the records that hold item i
+    for i, (spared, chances) in enumerate(zip(group.spared, group.chances, strict=True)):
+        states[1 + i] = states[0] * chances
+        together[i, :i], together[i, i] = states[1 : 1 + i] @ chances, states[1 + i].sum()
+        states[: 1 + i] = _advance(states[: 1 + i], spared, chances)
+    together[n_items:] = holds.T @ np.hstack([states[1:].T, states[0, :, None] * holds])
+    return np.maximum(together, together.T)
+
+
+def _first_states(n_rows: int, n_states: int) -> Floats:
+    states = np.zeros((n_rows, n_states))
+    states[:, -1] = 1
+    return states
+
+
+def _advance(states: Floats, spared: int, chances: Floats) -> Floats:
+    """The chances of the states, by row, after one more item that may be present or absent."""
+    if_absent = np.arange(states.size) & (spared | -len(chances))
+    absent = np.bincount(if_absent, (states * (1 - chances)).ravel(), states.size)
+    return states * chances + absent.reshape(states.shape)
 
 
 class Model(NamedTuple):
@@ -93,7 +113,8 @@ class Model(NamedTuple):
     groups: tuple[Group, ...] = ()
 
     def with_itemset(self, itemset: tuple[int, ...], support: float) -> Model:
-        itemsets, apart = {}, []
+        itemsets: dict[tuple[int, ...], float] = {}
+        apart = []
         for group in self.groups:
             if np.isin(itemset, group.items).any():
                 itemsets.update(group.itemsets)
@@ -108,15 +129,19 @@ class Model(NamedTuple):
             if not loose.isdisjoint(members := group.items.tolist()):
                 chance *= group.probability(loose)
                 loose.difference_update(members)
-        return min(max(chance * float(self.item_supports[list(loose)].prod()), 0.0), 1.0)
+        return chance * float(self.item_supports[list(loose)].prod())
+
+    @property
+    def baseline_entropy(self) -> float:
+        """Nats a record, if all items were independent."""
+        return _item_entropy(self.item_supports)
 
     @property
     def entropy_saved(self) -> float:
         """Nats a record, against independent items."""
-        return sum(item_entropy(self.item_supports[g.items]) - g.entropy for g in self.groups)
+        return sum(_item_entropy(self.item_supports[g.items]) - g.entropy for g in self.groups)
 
 
-def item_entropy(supports: Floats) -> float:
-    """Of independent items, in nats a record."""
+def _item_entropy(supports: Floats) -> float:
     chances = np.concatenate([supports, 1 - supports])
     return float(-chances[chances > 0] @ np.log(chances[chances > 0]))

@@ -8,17 +8,20 @@ import numpy as np
 from itemsift.arrays import Ints
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.bitmaps import aligned_words
+from itemsift.kernels.maxent import Chains
 from itemsift.kernels.mtv import (
     BEST_SIZE,
     DEPTH,
     N_NODES,
+    NO_SCORE,
     UNCOUNTED,
     Goal,
-    Mixtures,
     Path,
     Tree,
     search,
 )
+from itemsift.kernels.ragged import Ragged
+from itemsift.results.table import Column
 from itemsift.runtime.watch import Watch
 from itemsift.summaries.ground import Ground
 from itemsift.summaries.maxent import Model
@@ -26,6 +29,7 @@ from itemsift.summaries.maxent import Model
 _WORK_PER_CALL = 1 << 25
 _MOST_KEPT_NODES = 1 << 24
 _NODE_BYTES = 24
+_CACHED_CHANCES = 1 << 17
 
 
 class Costs(NamedTuple):
@@ -58,6 +62,13 @@ class Mtv:
         self.model = Model(data.counts / data.n_records)
         self.steps: list[Step] = []
 
+    def table(self) -> tuple[Ragged, dict[str, Column]]:
+        """The item codes of the itemsets in the order of their choice, and their figures."""
+        return Ragged.from_lists([step.codes for step in self.steps]), {
+            "expected": np.array([step.expected for step in self.steps]) * self.data.n_records,
+            "bits_saved": np.array([step.saved for step in self.steps]) / math.log(2),
+        }
+
     def run(
         self, min_count: int, k: int | None, max_size: int | None, max_group: int, watch: Watch
     ) -> None:
@@ -72,11 +83,11 @@ class Mtv:
         tree = _new_tree(data, ground, max_size, watch)
         n_nodes = 1 + len(varying)
         while len(self.steps) != k:
-            mixtures = _as_mixtures(self.model, ground.codes)
-            path = _new_path(tree, n_nodes, max_size, mixtures.weights.shape[1])
+            chains = _as_chains(self.model, ground.codes)
+            path = _new_path(tree, n_nodes, max_size, len(varying))
             while path.registers[DEPTH] >= 0:
                 watch.check()
-                search(goal, mixtures, tree, path, _WORK_PER_CALL)
+                search(goal, chains, tree, path, _WORK_PER_CALL)
                 share = len(self.steps) / k if k else 1 - path.child[0] / len(varying)
                 watch.report(int(path.registers[BEST_SIZE]), share, f"{len(self.steps):,} kept")
             n_nodes = int(path.registers[N_NODES])
@@ -111,7 +122,7 @@ def _new_tree(data: Transactions, ground: Ground, max_size: int, watch: Watch) -
     return Tree(ground.bitmaps, ground.width, kept, item, count, first_child, n_children, promise)
 
 
-def _new_path(tree: Tree, n_nodes: int, max_size: int, n_terms: int) -> Path:
+def _new_path(tree: Tree, n_nodes: int, max_size: int, n_items: int) -> Path:
     registers = np.zeros(4, np.int64)
     registers[N_NODES] = n_nodes
     covers = aligned_words(max_size * tree.width)
@@ -122,24 +133,40 @@ def _new_path(tree: Tree, n_nodes: int, max_size: int, n_terms: int) -> Path:
         child=np.full(max_size, UNCOUNTED),
         chance=np.ones(max_size),
         joined=np.zeros(max_size, np.int64),
-        old_weights=np.empty((max_size, n_terms)),
+        n_in_group=np.zeros(n_items, np.int64),
+        old_chances=np.empty(n_items),
         covers=covers,
-        best_score=np.array([-1e29]),
+        best_score=np.array([NO_SCORE]),
         best_items=np.empty(max_size, np.int64),
     )
 
 
-def _as_mixtures(model: Model, codes: Ints) -> Mixtures:
-    """The model on the items `codes`. A loose item is a group of its own, with one term."""
-    n_items, n_terms = len(codes), max((len(group.weights) for group in model.groups), default=1)
-    group_of, n_itemsets = np.arange(n_items), np.zeros(n_items, np.int64)
-    chances, weights = np.zeros((2, n_items, n_terms))
-    chances[:, 0], weights[:, 0] = model.item_supports[codes], 1
-    by_code = np.argsort(codes)
-    for group in model.groups:
+def _as_chains(model: Model, codes: Ints) -> Chains:
+    """The model on the items `codes`. After its groups come the loose items, one to a group."""
+    n_items, n_states = len(codes), max((g.chances.shape[1] for g in model.groups), default=1)
+    group_of, n_itemsets, spared = np.zeros((3, n_items), np.int64)
+    chances = np.zeros((n_items, n_states))
+    chances[:, 0] = model.item_supports[codes]
+    by_code, members = np.argsort(codes), []
+    for number, group in enumerate(model.groups):
         items = by_code[np.searchsorted(codes, group.items, sorter=by_code)]
-        group_of[items], n_itemsets[items[0]] = items[0], len(group.itemsets)
-        chances[items, : len(group.weights)] = group.chances
-        weights[items[0], : len(group.weights)] = group.weights
-    n_on_path = np.zeros(n_items, np.int64)
-    return Mixtures(group_of, chances, weights, n_itemsets, n_on_path, weights.copy())
+        group_of[items], n_itemsets[number] = number, len(group.itemsets)
+        spared[items], chances[items, : group.chances.shape[1]] = group.spared, group.chances
+        members.append(items.tolist())
+    chained = Ragged.from_lists(members)
+    loose = np.delete(np.arange(n_items), chained.values)
+    group_of[loose] = len(members) + np.arange(len(loose))
+    return Chains(
+        group_of=group_of,
+        members=chained,
+        n_itemsets=n_itemsets,
+        spared=spared,
+        chances=chances,
+        item_keys=np.random.default_rng(0).integers(1, 2**63, n_items),
+        given=np.zeros(n_items, bool),
+        keys=np.zeros(n_items, np.int64),
+        group_chances=np.ones(n_items),
+        known_keys=np.zeros(_CACHED_CHANCES, np.int64),
+        known_chances=np.empty(_CACHED_CHANCES),
+        states=np.empty(n_states),
+    )
