@@ -1,121 +1,134 @@
-"""Closed itemsets, as the closures of the generators."""
+"""Closed itemsets, as the closures of the generators. `kernels.closing` explains how."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from itemsift.apriori.family import Family, by_size
-from itemsift.apriori.miners import ClosureMiner
 from itemsift.arrays import Ints
-from itemsift.kernels.closing import Extras, Scratch, close
+from itemsift.kernels.closing import Extras, Scratch, Seeds, close, sow
 from itemsift.kernels.condensing import Implications
-from itemsift.kernels.distinct import complete
+from itemsift.kernels.distinct import Seen, choose_distinct, spell_extras
 from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.trie import PRUNED, new_links
+from itemsift.kernels.trie import new_links
 from itemsift.runtime.threads import map_in_threads
 from itemsift.runtime.watch import Watch
 
-_CLOSED_AT_ONCE = 1 << 13
+_CLOSED_AT_ONCE = 1 << 12
 
 
-class Closures(NamedTuple):
-    """Generators of one size, and the further items of their closures."""
+@dataclass(frozen=True)
+class Closures:
+    """Implements `Source`: each closed itemset is one of its generators, and that one's extras."""
 
-    nodes: Ints
-    extras: Ragged
+    generators: Family
+    extras: Extras
+    chosen: Ints  # by row, the generator
+
+    def __len__(self) -> int:
+        return len(self.chosen)
+
+    @property
+    def order(self) -> Ints:
+        return self.generators.order
+
+    def nodes(self, rows: range | Ints) -> Ints:
+        if isinstance(rows, range) and rows.step == 1:
+            return self.chosen[rows.start : rows.stop]
+        return self.chosen[np.asarray(rows, np.int64)]
+
+    def counts(self, nodes: Ints) -> Ints:
+        return self.generators.counts(nodes)
+
+    def codes(self, nodes: Ints) -> Ragged:
+        spans = self.extras.spans.take(nodes, axis=0)
+        rows = self.generators.codes(nodes, room=spans[:, 1] - spans[:, 0])
+        spell_extras(self.extras, nodes, self.order, rows)
+        return rows
 
 
 class Closer:
-    """Finds the closures size by size. `kernels.closing` explains how."""
+    """Finds the extras of the generators, size by size."""
 
-    def __init__(self, generators: Family, miner: ClosureMiner, watch: Watch, threads: int) -> None:
-        self._generators, self._watch, self._threads = generators, watch, threads
-        self._pending = Implications.join(miner.implications)
+    def __init__(self, generators: Family, implications: list[Implications], threads: int) -> None:
+        self.size = 0  # the last that was finished
+        self._generators, self._threads, n = generators, threads, len(generators)
+        self._item_keys = np.random.default_rng(0).integers(1 << 62, size=len(generators.order))
+        spans, keys = np.zeros((n, 2), np.int64), np.empty(n, np.int64)
+        self._extras = Extras(spans, np.empty(4 * n, np.int32), keys)
+        self._seeds = Seeds(np.zeros(n, np.int32), np.empty((n + 1, 2), np.int32))
+        self._n_extras, self._n_seeds = 0, 1
+        self._sow(Implications.join(implications))
 
-    def levels(self, last_size: int) -> Iterator[Closures]:
-        # A single item's one subset is the empty set, which `relink` leaves as PRUNED.
-        extras = Extras(Ragged.from_lists([[]]), np.zeros(1, np.int32), PRUNED)
-        for size in range(1, last_size + 1):
-            level, inherited = self._generators.level(size), extras
-            self._watch.report(size, 1.0, "finding closures")
-            nodes = np.arange(level.start, level.stop)
-            seeds = self._due(level)
-            rows = self._close(size, nodes, inherited, seeds)
-            row_of = np.arange(len(level), dtype=np.int32)
-            # Exchanges within the size came too late for their targets, which go round again.
-            if len((late := self._due(level)).nodes):
-                again = np.flatnonzero(np.bincount(late.nodes - level.start))
-                seeds = Implications.join([seeds, late])
-                row_of[again] = rows.n_rows + np.arange(len(again))
-                rows = Ragged.stack([rows, self._close(size, nodes[again], inherited, seeds)])
-                self._due(level)
-            extras = Extras(rows, row_of, level.start)
-            nodes = nodes[::-1]
-            yield Closures(nodes, rows.take(row_of[nodes - level.start]))
+    def close_next_size(self, watch: Watch) -> None:
+        level = self._generators.level(self.size + 1)
+        watch.report(self.size + 1, 1.0, "finding closures")
+        seeded = self._close(np.arange(level.start, level.stop), watch)
+        # What generators of one size showed about each other came too late, so those go again.
+        if len(late := seeded[seeded < level.stop]):
+            self._close(np.unique(late).astype(np.int64), watch)
+        self.size += 1
 
-    def _due(self, level: range) -> Implications:
-        """Take from the pending implications those that are about this level."""
-        due = self._pending.nodes < level.stop
-        taken, self._pending = self._pending.take(due), self._pending.take(~due)
-        return taken
+    def closures(self, max_size: int | None) -> Closures:
+        """The closures of the finished sizes, each once, by their own size."""
+        generators, n = self._generators, int(self._generators.tree.levels[self.size])
+        slots = np.full(2 << n.bit_length(), -1, np.int32)
+        paths = np.array([generators.tree.new_path()] * 2)
+        seen = Seen(slots, np.zeros(len(generators.order), np.int64), paths)
+        chosen, lengths = np.empty(n, np.int64), np.empty(n, np.int32)
+        n = choose_distinct(generators.tree, self.size, self._extras, seen, chosen, lengths)
+        n_small = n if max_size is None else np.count_nonzero(lengths[:n] <= max_size)
+        return Closures(generators, self._extras, chosen.take(by_size(lengths[:n])[:n_small]))
 
-    def _close(self, size: int, nodes: Ints, inherited: Extras, seeds: Implications) -> Ragged:
-        level = self._generators.level(size)
-        singles = Ragged(np.arange(len(seeds.nodes) + 1), seeds.nodes - np.int32(level.start))
-        by_node = singles.transposed(len(level))
-        rows = Ragged(by_node.starts, seeds.items[by_node.values])
-        seeded = Extras(rows, np.arange(len(level), dtype=np.int32), level.start)
-        pieces = np.split(nodes, range(_CLOSED_AT_ONCE, len(nodes), _CLOSED_AT_ONCE))
-        work = partial(self._close_piece, size, inherited, seeded)
-        found, implied = zip(*map_in_threads(work, pieces, self._threads), strict=True)
-        self._pending = Implications.join([self._pending, *implied])
-        return Ragged.stack(found)
+    def _close(self, nodes: Ints, watch: Watch) -> Ints:
+        """Find the extras of these nodes. Returns the nodes that got new seeds from them."""
+        pieces = [nodes[i : i + _CLOSED_AT_ONCE] for i in range(0, len(nodes), _CLOSED_AT_ONCE)]
+        outcomes = map_in_threads(partial(self._close_piece, watch), pieces, self._threads)
+        for piece, (found, _) in zip(pieces, outcomes, strict=True):
+            start, self._n_extras = self._n_extras, self._n_extras + len(found.values)
+            items = _with_room(self._extras.items, start, self._n_extras)
+            items[start : self._n_extras] = found.values
+            self._extras = self._extras._replace(items=items)
+            self._extras.spans[piece, 0] = start + found.starts[:-1]
+            self._extras.spans[piece, 1] = start + found.starts[1:]
+        return self._sow(Implications.join([implied for _, implied in outcomes]))
 
-    def _close_piece(
-        self, size: int, inherited: Extras, seeds: Extras, nodes: Ints
-    ) -> tuple[Ragged, Implications]:
-        self._watch.check()
-        tree, n_items = self._generators.tree, len(self._generators.order)
-        sources, extras = np.zeros((2, n_items + 1), np.int64)
+    def _close_piece(self, watch: Watch, nodes: Ints) -> tuple[Ragged, Implications]:
+        watch.check()
+        tree, size, n_items = self._generators.tree, self.size + 1, len(self._item_keys)
         scratch = Scratch(
-            tree.new_path(),
-            new_links(size),
-            np.empty((1, size), np.int32),
-            sources,
-            extras,
-            np.empty((n_items, 2), np.int64),
-            np.empty((self._generators.depth + 3, 4), np.int64),
+            path=tree.new_path(),
+            links=new_links(size),
+            itemset=np.empty((1, size), np.int32),
+            sources=np.zeros(n_items, np.int64),
+            extras=np.empty(n_items + 1, np.int64),
+            offers=np.empty((n_items, 2), np.int64),
+            stack=np.empty((len(tree.levels) + 2, 4), np.int64),
         )
-        room, needed = 0, 32 * len(nodes) + 1
+        room, needed = 0, 16 * len(nodes)
         while room < needed:
             room, implied = needed, Implications.empty(needed)
             found = Ragged(np.zeros(len(nodes) + 1, np.int64), np.empty(room, np.int32))
-            n = close(tree, nodes, inherited, seeds, scratch, found, implied)
+            known = self._item_keys, self._extras, self._seeds
+            n = close(tree, nodes, *known, scratch, found, implied)
             needed = max(n, int(found.starts[-1]))
         return Ragged(found.starts, found.values[: found.starts[-1]].copy()), implied.first(n)
 
+    def _sow(self, implied: Implications) -> Ints:
+        """Keep as seeds the implications that are news. Returns their nodes."""
+        if not len(implied.nodes):
+            return implied.nodes
+        entries = _with_room(self._seeds.entries, self._n_seeds, self._n_seeds + len(implied.nodes))
+        self._seeds = self._seeds._replace(entries=entries)
+        n_new = sow(implied, self._extras, self._seeds, self._n_seeds)
+        self._n_seeds += n_new
+        return implied.nodes[:n_new]
 
-def closed_itemsets(
-    generators: Family, levels: list[Closures], everywhere: Ints, max_size: int | None
-) -> tuple[Ragged, Ints]:
-    """The distinct closures by size, and their counts. Each gains the items in `everywhere`."""
-    nodes = np.concatenate([np.empty(0, np.int64), *(level.nodes for level in levels)])
-    extras = Ragged.stack([level.extras for level in levels])
-    levels.clear()
-    extras = Ragged(extras.starts, generators.order[extras.values])
-    lengths = generators.sizes(nodes) + extras.lengths + len(everywhere)
-    which = by_size(lengths)
-    if max_size is not None:
-        which = which[: np.count_nonzero(lengths <= max_size)]
-    nodes = nodes[which]
-    rows = generators.codes(nodes, lengths[which])
 
-    n_codes = max(generators.order.max(initial=0), everywhere.max(initial=0)) + 1
-    keys = np.random.default_rng(0).integers(1 << 62, size=n_codes)
-    slots = np.full(1 << int(1.5 * np.count_nonzero(extras.lengths) + 1).bit_length(), -1)
-    kept = np.empty(len(which), np.int64)
-    n = complete(rows, extras, which, everywhere, keys, slots, np.full(n_codes, -1), kept)
-    rows = Ragged(rows.starts[: n + 1], rows.values[: rows.starts[n]])
-    return rows, generators.counts(nodes[kept[:n]])
+def _with_room(array: Ints, used: int, needed: int) -> Ints:
+    if needed <= len(array):
+        return array
+    larger = np.empty((2 * needed, *array.shape[1:]), array.dtype)
+    larger[:used] = array[:used]
+    return larger

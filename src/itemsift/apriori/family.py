@@ -46,7 +46,7 @@ def by_size(sizes: Ints) -> Ints:
 
 @dataclass(frozen=True)
 class Family:
-    """Its rows go by size, and within a size from the commonest items to the rarest."""
+    """Implements `Source`. Its rows go by size, and then from the commonest items down."""
 
     tree: Tree
     order: Ints  # the code of each item of the tree
@@ -98,7 +98,7 @@ class Family:
         return self.tree.levels.searchsorted(nodes, "right")
 
     def counts(self, nodes: Ints) -> Ints:
-        return self.tree.trie.counts[nodes].astype(np.int64)
+        return self.tree.trie.counts.take(nodes).astype(np.int64)
 
     def children(self, node: int) -> dict[int, int]:
         """By the item that each adds, the nodes below this one."""
@@ -115,9 +115,10 @@ class Family:
                 return None
         return int(trie.counts[node])
 
-    def codes(self, nodes: Ints, lengths: Ints | None = None) -> Ragged:
-        """The items of the nodes. Longer `lengths` leave room at the end of each row."""
-        lengths = self.sizes(nodes) if lengths is None else lengths
+    def codes(self, nodes: Ints, room: Ints | int = 0) -> Ragged:
+        """The items of the nodes, with so much `room` at the end of each row."""
+        lengths = self.sizes(nodes)
+        lengths += room
         rows = Ragged.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
 
         def work(start: int) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from itemsift.apriori.closures import Closer, Closures, closed_itemsets
+from itemsift.apriori.closures import Closer
 from itemsift.apriori.family import Family, rarest_first
 from itemsift.apriori.maximal import maximal_itemsets
 from itemsift.apriori.miners import (
@@ -15,12 +15,11 @@ from itemsift.apriori.miners import (
     LookaheadMiner,
     NonderivableMiner,
 )
-from itemsift.apriori.result import Frequent, FrequentFamily
+from itemsift.apriori.result import Frequent, FrequentFamily, LazyFrequent
 from itemsift.apriori.thresholds import Share, count_for, exact_share, least_count
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError, whole_number
-from itemsift.kernels.ragged import Ragged
 from itemsift.reading import as_dataset
 from itemsift.results.run import Run
 from itemsift.runtime.progress import ProgressOption
@@ -120,26 +119,18 @@ class _Search:
 
     def closed(self) -> Frequent:
         """What a generator implies shows one size later."""
-        data, miner = self.data, ClosureMiner(self.least, self.data.n_records, self.watch)
+        miner = ClosureMiner(self.least, self.data.n_records, self.watch)
         generators = self._walk(miner, self.max_size and self.max_size + 1)
-        stopped_by = self.watch.stopped_by
-        watch = Watch(_GRACE, progress=False) if stopped_by else self.watch
-        levels: list[Closures] = []
-        with watch:
-            closer = Closer(generators, miner, watch, self.threads)
-            for level in closer.levels(generators.depth - (not generators.whole)):
-                levels.append(level)
+        closer, stopped_by = (
+            Closer(generators, miner.implications, self.threads),
+            self.watch.stopped_by,
+        )
+        with Watch(_GRACE, progress=False) if stopped_by else self.watch as watch:
+            while closer.size < generators.depth - (not generators.whole):
+                closer.close_next_size(watch)
         stopped_by = stopped_by or watch.stopped_by
-        size = min(len(levels), self.max_size or len(levels)) if stopped_by else self.max_size
-
-        everywhere = self.codes[data.counts[self.codes] == data.n_records].astype(np.int32)
-        codes, counts = closed_itemsets(generators, levels, everywhere, size)
-        fits = size is None or len(everywhere) <= size
-        if len(everywhere) and fits:
-            # These items alone are the closure of the empty set.
-            codes = Ragged.stack([Ragged.from_matrix(everywhere[None]), codes])
-            counts = np.append(data.n_records, counts)
-        return Frequent.counted(data, codes, counts, self._run(stopped_by, size))
+        size = min(closer.size, self.max_size or closer.size) if stopped_by else self.max_size
+        return LazyFrequent(self.data, closer.closures(size), self._run(stopped_by, size))
 
     def maximal(self) -> Frequent:
         """Whether an itemset is maximal shows one size later."""
@@ -158,7 +149,7 @@ class _Search:
 
     def _walk(self, miner: FrequentMiner, max_size: int | None) -> Family:
         data, codes = self.data, self.codes
-        if isinstance(miner, GeneratorMiner):  # an item in every record is no rarer than no item
+        if self.options["kind"] == "generators":  # an item in every record is no rarer than none
             codes = codes[data.counts[codes] < data.n_records]
         return Family.mine(
             data, rarest_first(data, codes), miner, max_size, self.watch, self.threads

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 
 import numpy as np
 
@@ -36,21 +36,51 @@ class Frequent(Itemsets):
         return frame.drop(columns="items")
 
 
-class FrequentFamily(Frequent):
-    """A result that stays in its trie, at 12 bytes an itemset, until its columns are read."""
+class Source(Protocol):
+    """Itemsets in a compact form, each of them standing at a node of a trie."""
 
-    def __init__(self, data: Dataset, family: Family, run: Run) -> None:
-        self.data, self.run, self._family = data, run, family
-        self.columns = self._unread = self._whole = _Columns(
-            family, range(len(family)), data.n_records
-        )
+    @property
+    def order(self) -> Ints:
+        """The codes of the items that may occur."""
+
+    def __len__(self) -> int: ...
+    def nodes(self, rows: range | Ints) -> Ints: ...
+    def codes(self, nodes: Ints) -> Ragged: ...
+    def counts(self, nodes: Ints) -> Ints: ...
+
+
+class LazyFrequent(Frequent):
+    """A result that stays compact until its columns are read. Exports read a piece at a time."""
+
+    def __init__(self, data: Dataset, source: Source, run: Run) -> None:
+        self.data, self.run, self._source = data, run, source
+        self.columns = self._lazy = _Columns(source, range(len(source)), data.n_records)
 
     def __len__(self) -> int:
-        return len(self._unread.rows)
+        return len(self._lazy.rows)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.data.labels, [Ragged.from_matrix(self._family.order[None])])
+        return Vocabulary(self.data.labels, [Ragged.from_matrix(self._source.order[None])])
+
+    def _with_rows(self, rows: range | Ints) -> Self:
+        part, own = copy.copy(self), self._lazy.rows
+        if isinstance(rows, range) and isinstance(own, range) and rows.step == own.step == 1:
+            rows = own[rows.start : rows.stop]
+        elif isinstance(own, range):
+            rows = own.start + own.step * np.asarray(rows, np.int64)
+        else:
+            rows = own[np.asarray(rows, np.int64)]
+        part.columns = part._lazy = _Columns(self._source, rows, self.data.n_records)
+        return part
+
+
+class FrequentFamily(LazyFrequent):
+    """A result that holds the subsets of its itemsets, and takes 12 bytes for each."""
+
+    def __init__(self, data: Dataset, family: Family, run: Run) -> None:
+        super().__init__(data, family, run)
+        self._family, self._whole = family, self._lazy
 
     @property
     def levels(self) -> list[Level]:
@@ -75,25 +105,14 @@ class FrequentFamily(Frequent):
             *super().footnotes(),
         ]
 
-    def _with_rows(self, rows: range | Ints) -> Self:
-        part, own = copy.copy(self), self._unread.rows
-        if isinstance(rows, range) and isinstance(own, range) and rows.step == own.step == 1:
-            rows = own[rows.start : rows.stop]
-        elif isinstance(own, range):
-            rows = own.start + own.step * np.asarray(rows, np.int64)
-        else:
-            rows = own[np.asarray(rows, np.int64)]
-        part.columns = part._unread = _Columns(self._family, rows, self.data.n_records)
-        return part
-
 
 class _Columns(Mapping[str, Column]):
-    """Columns for some rows of a family, each made when it is first read."""
+    """Columns for some rows of a source, each made when it is first read."""
 
     _NAMES = "items", "count", "support"
 
-    def __init__(self, family: Family, rows: range | Ints, n_records: int) -> None:
-        self.rows, self._family, self._n_records = rows, family, n_records
+    def __init__(self, source: Source, rows: range | Ints, n_records: int) -> None:
+        self.rows, self._source, self._n_records = rows, source, n_records
         self._made: dict[str, Column] = {}
 
     def __getitem__(self, name: str) -> Column:
@@ -104,10 +123,10 @@ class _Columns(Mapping[str, Column]):
     def _make(self, name: str) -> Column:
         if name not in self._NAMES:
             raise KeyError(name)
-        nodes = self._family.nodes(self.rows)
+        nodes = self._source.nodes(self.rows)
         if name == "items":
-            return self._family.codes(nodes)
-        counts = self._family.counts(nodes)
+            return self._source.codes(nodes)
+        counts = self._source.counts(nodes)
         return counts if name == "count" else counts / self._n_records
 
     def __contains__(self, name: object) -> bool:

@@ -20,6 +20,7 @@ from itemsift.kernels.condensing import Implications, note
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.listing import Tree, move_to
 from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.simd import trailing_zeros
 from itemsift.kernels.trie import PRUNED, Trie, child, relink
 
 _EMPTY_SET = -3  # in place of a node
@@ -27,11 +28,16 @@ _SEEDED = 1 << 62
 
 
 class Extras(NamedTuple):
-    """Lists of items for the nodes of one size: node v has row `row_of[v - first_node]`."""
+    spans: Ints  # by node, where its extras start and stop among the items
+    items: Ints  # int32
+    keys: Ints  # by node, the sum of random keys for the items of its closure
 
-    rows: Ragged
-    row_of: Ints  # int32
-    first_node: int
+
+class Seeds(NamedTuple):
+    """The extras that are not inherited, as linked lists that end at entry 0."""
+
+    heads: Ints  # int32, by node
+    entries: Ints  # int32: rows of an item and the next entry
 
 
 class Scratch(NamedTuple):
@@ -44,20 +50,29 @@ class Scratch(NamedTuple):
     stack: Ints  # rows of a node, the next place in `itemset`, the next offer, and the spare
 
 
-@routine
-def _gather(lists: Extras, node: int, source: int, scratch: Scratch, n: int) -> int:
-    """Merge a node's list into the `n` ascending extras. Returns their new number."""
-    row, extras = np.uint32(lists.row_of[np.uint64(node - lists.first_node)]), scratch.extras
-    for entry in range(lists.rows.starts[row], lists.rows.starts[row + 1]):
-        item = lists.rows.values[np.uint64(entry)]
-        if not scratch.sources[np.uint32(item)]:
-            place, n = n, n + 1
-            while place and extras[np.uint64(place - 1)] > item:
-                extras[np.uint64(place)] = extras[np.uint64(place - 1)]
-                place -= 1
-            extras[np.uint64(place)] = item
-        scratch.sources[np.uint32(item)] |= source
+@kernel
+def sow(implied: Implications, extras: Extras, seeds: Seeds, first: int) -> int:
+    """Add, from entry `first`, the implications that are not yet among the extras.
+
+    Their nodes move to the front of `implied`. Returns how many there are.
+    """
+    n = 0
+    for i in range(len(implied.nodes)):
+        node, item, known = implied.nodes[i], implied.items[i], False
+        for entry in range(extras.spans[node, 0], extras.spans[node, 1]):
+            known |= extras.items[np.uint64(entry)] == item
+        if not known:
+            seeds.entries[first + n, 0], seeds.entries[first + n, 1] = item, seeds.heads[node]
+            seeds.heads[node], implied.nodes[n], n = first + n, node, n + 1
     return n
+
+
+@routine
+def _gather(scratch: Scratch, n: int, item: int, source: int) -> int:
+    """Add an item to the `n` extras, unless it is there. Returns their new number."""
+    sources = scratch.sources[np.uint32(item)]
+    scratch.extras[np.uint64(n)], scratch.sources[np.uint32(item)] = item, sources | source
+    return n + (1 if sources == 0 else 0)
 
 
 @routine
@@ -80,19 +95,21 @@ def _prefix(scratch: Scratch, given_up: int, item: int) -> tuple[int, int]:
 
 @routine
 def _weigh_offers(trie: Trie, given_up: int, n_extras: int, scratch: Scratch) -> int:
-    """List the extras that could stand in for an item, each with the count that it gives alone."""
-    items, n = scratch.itemset[0], 0
+    """List in order the extras that could stand in for an item, with the count that each gives."""
+    items, offers, n = scratch.itemset[0], scratch.offers, 0
     for item in scratch.extras[:n_extras]:
-        if not scratch.sources[np.uint64(item)] >> given_up & 1:
-            node, place = _prefix(scratch, given_up, item)
-            node = _step(trie, node, item)
-            while place < len(items) and node != PRUNED:
-                node, place = (
-                    node if place == given_up else child(trie, node, items[place]),
-                    place + 1,
-                )
-            if node != PRUNED:
-                scratch.offers[n, 0], scratch.offers[n, 1], n = item, trie.counts[node], n + 1
+        if scratch.sources[np.uint64(item)] >> given_up & 1:
+            continue
+        node, place = _prefix(scratch, given_up, item)
+        node = _step(trie, node, item)
+        while place < len(items) and node != PRUNED:
+            node = node if place == given_up else child(trie, node, items[np.uint64(place)])
+            place += 1
+        if node != PRUNED:
+            at, n = n, n + 1
+            while at and offers[at - 1, 0] > item:
+                offers[at, 0], offers[at, 1], at = offers[at - 1, 0], offers[at - 1, 1], at - 1
+            offers[at, 0], offers[at, 1] = item, trie.counts[np.uint64(node)]
     return n
 
 
@@ -147,33 +164,47 @@ def _exchange(
 def close(
     tree: Tree,
     nodes: Ints,
-    inherited: Extras,
-    seeds: Extras,
+    item_keys: Ints,
+    known: Extras,
+    seeds: Seeds,
     scratch: Scratch,
     found: Ragged,
     implied: Implications,
 ) -> int:
-    """List the extras of generators of one size, and note what their exchanges imply.
+    """List the extras of generators of one size, set their keys, and try their exchanges.
 
     Returns the number of implications. What does not fit is counted but not written.
     """
     trie, size, end, n_implied = tree.trie, scratch.itemset.shape[1], 0, 0
     for row in range(len(nodes)):
         move_to(tree, scratch.path, nodes[row], size)
+        key = n = 0
         for depth in range(size):
-            scratch.itemset[0, depth] = trie.items[np.uint64(scratch.path[depth])]
+            scratch.itemset[0, depth] = item = trie.items[np.uint64(scratch.path[depth])]
+            key += item_keys[np.uint32(item)]
         relink(trie, scratch.itemset, 0, scratch.links)
-        n = 0
-        for j in range(size):
-            n = _gather(inherited, scratch.links[size - 1, j], 1 << j, scratch, n)
-        n = _gather(seeds, nodes[row], _SEEDED, scratch, n)
-        for j in range(size if n else 0):
+        for j in range(size if size > 1 else 0):
+            subset = np.uint64(scratch.links[size - 1, j])
+            for entry in range(known.spans[subset, 0], known.spans[subset, 1]):
+                n = _gather(scratch, n, known.items[np.uint64(entry)], 1 << j)
+        entry = seeds.heads[nodes[row]]
+        while entry:
+            n, entry = (
+                _gather(scratch, n, seeds.entries[entry, 0], _SEEDED),
+                seeds.entries[entry, 1],
+            )
+        lacking = 0  # bit j says that some extra needs item j
+        for item in scratch.extras[:n]:
+            lacking |= ~scratch.sources[np.uint64(item)] & (1 << size) - 1
+        while lacking:
+            j, lacking = trailing_zeros(np.uint64(lacking)), lacking & (lacking - 1)
             n_offers = _weigh_offers(trie, j, n, scratch)
             if n_offers:
                 n_implied = _exchange(tree, j, n_offers, scratch, implied, n_implied)
         for item in scratch.extras[:n]:
             if end < len(found.values):
                 found.values[np.uint64(end)] = item
+            key += item_keys[np.uint64(item)]
             scratch.sources[np.uint64(item)], end = 0, end + 1
-        found.starts[row + 1] = end
+        found.starts[row + 1], known.keys[nodes[row]] = end, key
     return n_implied

@@ -1,66 +1,73 @@
-"""Writing out closures, each of them once."""
+"""Choosing one generator for each closure, and writing the closures out."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from itemsift.arrays import Ints
+from itemsift.kernels.closing import Extras
 from itemsift.kernels.jit import kernel, routine
+from itemsift.kernels.listing import Tree, move_to
 from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.simd import prefetch
 
-_TAG, _ROW = 0x7FFFFFFF00000000, 0xFFFFFFFF  # a slot holds part of a row's key, and its number
+_AHEAD = 16  # nodes
+
+
+class Seen(NamedTuple):
+    """The generators that were chosen so far, by the keys of their closures."""
+
+    slots: Ints  # int32, a power of two of them: a node, or -1
+    marks: Ints  # by item
+    paths: Ints  # two rows
 
 
 @routine
-def _copy(source: Ints, start: int, stop: int, target: Ints, end: int) -> int:
-    for entry in range(start, stop):
-        target[np.uint64(end + entry - start)] = source[np.uint64(entry)]
-    return end + stop - start
-
-
-@routine
-def _same_items(rows: Ragged, other: int, start: int, stop: int, marks: Ints, mark: int) -> bool:
-    for entry in range(start, stop):
-        marks[np.uint32(rows.values[np.uint64(entry)])] = mark
-    same = rows.starts[other + 1] - rows.starts[other] == stop - start
-    for entry in range(rows.starts[other], rows.starts[other + 1]):
-        same &= marks[np.uint32(rows.values[np.uint64(entry)])] == mark
-    return bool(same)
+def _within(tree: Tree, extras: Extras, node: int, size: int, other: int, seen: Seen) -> bool:
+    """Whether a generator lies in the closure of another."""
+    other_size, items, mark = 1, tree.trie.items, other + 1
+    while other >= tree.levels[other_size]:
+        other_size += 1
+    move_to(tree, seen.paths[0], node, size)
+    move_to(tree, seen.paths[1], other, other_size)
+    for depth in range(other_size):
+        seen.marks[items[seen.paths[1, depth]]] = mark
+    for entry in range(extras.spans[other, 0], extras.spans[other, 1]):
+        seen.marks[extras.items[entry]] = mark
+    within = True
+    for depth in range(size):
+        within &= seen.marks[items[seen.paths[0, depth]]] == mark
+    return within
 
 
 @kernel
-def complete(
-    rows: Ragged,
-    extras: Ragged,
-    which: Ints,
-    common: Ints,
-    keys: Ints,
-    slots: Ints,
-    marks: Ints,
-    kept: Ints,
+def choose_distinct(
+    tree: Tree, last_size: int, extras: Extras, seen: Seen, chosen: Ints, lengths: Ints
 ) -> int:
-    """End row r with row `which[r]` of `extras` and with `common`. Close up all but the repeats.
-
-    `keys` are random, by item. `slots`, a power of two of them, and `marks`, by item, come filled
-    with -1. Lists the rows that are `kept`, and returns their number.
-    """
-    n, start, values = 0, 0, rows.values
-    for row in range(len(which)):
-        first, last = extras.starts[which[row]], extras.starts[which[row] + 1]
-        stop, begin = rows.starts[row + 1], rows.starts[n]
-        end = _copy(values, start, stop - (last - first) - len(common), values, begin)
-        end = _copy(extras.values, first, last, values, end)
-        start, end, new = stop, _copy(common, 0, len(common), values, end), True
-        if first < last:  # else the generator is its own closure, which then has no other
-            key = 0
-            for entry in range(begin, end):
-                key += keys[np.uint32(values[np.uint64(entry)])]
-            slot = key & (len(slots) - 1)
-            while new and slots[slot] >= 0:
-                alike = slots[slot] & _TAG == key & _TAG
-                new = not (alike and _same_items(rows, slots[slot] & _ROW, begin, end, marks, row))
-                slot = (slot + 1) & (len(slots) - 1)
-            if new:
-                slots[slot] = key & _TAG | n
-        if new:
-            kept[n], n = row, n + 1
-            rows.starts[n] = end
+    """List a generator for each closure, and the closure's length. Returns how many."""
+    keys, slots, counts, n = extras.keys, seen.slots, tree.trie.counts, 0
+    last_slot = len(slots) - 1
+    for size in range(1, last_size + 1):
+        for node in range(tree.levels[size] - 1, tree.levels[size - 1] - 1, -1):
+            prefetch(slots, keys[max(node - _AHEAD, 0)] & last_slot)
+            n_extras, new = extras.spans[node, 1] - extras.spans[node, 0], True
+            if n_extras:  # else the generator is its own closure, which then has no other
+                slot = keys[node] & last_slot
+                while new and slots[slot] >= 0:
+                    other, slot = np.int64(slots[slot]), (slot + 1) & last_slot
+                    alike = keys[other] == keys[node] and counts[other] == counts[node]
+                    new = not (alike and _within(tree, extras, node, size, other, seen))
+                if new:
+                    slots[slot] = node
+            chosen[n], lengths[n], n = node, size + n_extras, n + new
     return n
+
+
+@kernel
+def spell_extras(extras: Extras, nodes: Ints, names: Ints, rows: Ragged) -> None:
+    """Write the extras of each node, as their `names`, at the end of its row."""
+    for row in range(len(nodes)):
+        start, stop = extras.spans[nodes[row], 0], extras.spans[nodes[row], 1]
+        shift = rows.starts[row + 1] - stop
+        for entry in range(start, stop):
+            rows.values[np.uint64(shift + entry)] = names[np.uint32(extras.items[np.uint64(entry)])]
