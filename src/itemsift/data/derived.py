@@ -46,7 +46,8 @@ def _with_categories(data: Dataset, hierarchy: Hierarchy, level: int | None) -> 
         chains = [chain[: level + 1][-1:] for chain in chains]
     wanted = dict.fromkeys(meaning for chain in chains for meaning in chain)
     labels = [meaning.name for meaning in wanted if not meaning.is_category]
-    taken, meanings = set(labels), {}
+    taken = set(labels)
+    meanings: dict[Hashable, Meaning] = {}
     for category in (meaning for meaning in wanted if meaning.is_category):
         label = category.name
         while label in taken or (label != category.name and Meaning(label, True) in wanted):
@@ -66,7 +67,8 @@ def _with_negations(data: Dataset, negate: Any) -> Dataset:
         for name in as_list(negate):
             chosen |= data.select(name)
     codes = np.flatnonzero(chosen & (data.counts < data.n_known))
-    taken, negations = set(map(str, (*data.labels, *derivation.read_labels))), {}
+    taken = set(map(str, (*data.labels, *derivation.read_labels)))
+    negations: dict[Hashable, Meaning] = {}
     for label in data.decode(codes):
         text = str(label)
         while f"not {text}" in taken:

@@ -98,8 +98,8 @@ def split(
             item = np.uint32(itemsets.values[np.uint64(start + i)])
             keys[i] = index.item_keys[item]
             whole += keys[i]
-            movable |= np.int64(wanted.consequent[item]) << i
-            needed |= np.int64(wanted.antecedent[item]) << i
+            movable |= 1 << i if wanted.consequent[item] else 0
+            needed |= 1 << i if wanted.antecedent[item] else 0
         for i in range(size):
             prefetch(index.slots, (whole - keys[i]) & (len(index.slots) - 1))
         count = _count(index.slots, whole)
