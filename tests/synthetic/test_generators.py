@@ -108,8 +108,10 @@ def test_skewed_items_keep_their_law_and_all_occur():
     assert chances[0] == 0.8 and chances.sum() == pytest.approx(9, rel=1e-3)
     for item in range(1, 200):
         assert_like_chance(np.isin(range(20_000), data.records([item])), chances[item - 1])
-    for itemset, chance in data.truth.itemsets.items():
-        assert data.count(itemset) > 0.7 * chance * 20_000
+    planted = {itemset: chance * 20_000 for itemset, chance in data.truth.itemsets.items()}
+    assert len(planted) > 50 and min(planted.values()) < 8 < 100 < max(planted.values())
+    for itemset, expected in planted.items():
+        assert data.count(itemset) > expected - 4 * expected**0.5
 
 
 @pytest.mark.parametrize(

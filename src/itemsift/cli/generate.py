@@ -23,6 +23,7 @@ from itemsift.text import note, plural
 _OPTIONS = {
     "n_items": (int, False, "the number of items"),
     "n_itemsets": (int, False, "the number of itemsets to plant"),
+    "n_rare": (int, False, "the most itemsets to plant among rare items"),
     "sizes": (int, True, "the range of their sizes"),
     "supports": (float, True, "the range that supports are drawn from"),
     "pool": (int, False, "plant itemsets among this many items"),
@@ -48,7 +49,7 @@ _MODELS = {
     ),
     "skewed": (
         "a long tail of rare items, with planted itemsets",
-        "mean_length exponent top_support n_itemsets sizes",
+        "mean_length exponent top_support n_itemsets n_rare sizes",
     ),
 }
 

@@ -1,5 +1,7 @@
 """Data with a few very common items and a long tail of rare ones, as in text and click logs."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from itemsift.arrays import Floats, Ints
@@ -10,7 +12,9 @@ from itemsift.synthetic.generated import Generated, Truth
 from itemsift.synthetic.models import distinct_itemsets
 from itemsift.synthetic.options import check_fits, count, number, seeded, span
 
-_PLANTED_SHARE = (0.2, 0.6)  # of the support of an itemset's rarest item
+# An itemset's chance, as a share of the support of its rarest item.
+_COMMON_SHARE, _RARE_SHARE = (0.2, 0.6), (0.5, 0.9)
+_LEAST_PLANTED_COUNT = 8
 
 
 def skewed(
@@ -21,12 +25,14 @@ def skewed(
     exponent: float = 1.5,
     top_support: float = 0.8,
     n_itemsets: int = 50,
+    n_rare: int = 500,
     sizes: tuple[int, int] = (2, 5),
     seed: int = 0,
 ) -> Generated:
     """Items whose supports fall from `top_support` by a Zipf-Mandelbrot law, and planted itemsets.
 
-    An itemset joins common items of like support. Apart from those, items are independent.
+    An itemset joins items of like support: `n_itemsets` common ones, and up to `n_rare` at ranks
+    that are log-uniform down to a count of about 8. Apart from those, items are independent.
     Besides its share by the law, each item is put in one record, so that every item occurs.
     """
     random = seeded(seed)
@@ -35,17 +41,18 @@ def skewed(
     exponent = number("exponent", exponent, 0.1, 10)
     mean_length = number("mean_length", mean_length, top_support, top_support * n_items)
     n_itemsets, sizes = count("n_itemsets", n_itemsets, least=0), span("sizes", sizes, count)
+    n_rare = count("n_rare", n_rare, least=0)
     if n_itemsets and sizes[1] > n_items:
         raise InputError(f"The largest size ({sizes[1]}) cannot be above n_items ({n_items}).")
     check_fits(n_records, n_items, mean_length)
 
     frequencies = top_support * _falling(n_items, exponent, mean_length / top_support)
-    itemsets = _draw_itemsets(random, frequencies, n_itemsets, sizes)
+    itemsets = _draw_itemsets(random, frequencies, n_records, n_itemsets, n_rare, sizes)
     certain = [np.arange(n_items) * n_records + random.integers(n_records, size=n_items)]
     absent = 1 - frequencies
     for itemset, chance in itemsets.items():
         codes = np.subtract(itemset, 1)
-        records = np.flatnonzero(random.random(n_records) < chance)
+        records = random.choice(n_records, random.binomial(n_records, chance), replace=False)
         certain.append(np.add.outer(codes * n_records, records).ravel())
         absent[codes] /= 1 - chance  # so that planting keeps an item's support
     items, records = np.divmod(np.sort(np.concatenate(certain)), n_records)
@@ -75,20 +82,30 @@ def _falling(n_items: int, exponent: float, total: float) -> Floats:
 
 
 def _draw_itemsets(
-    random: np.random.Generator, frequencies: Floats, n_itemsets: int, sizes: tuple[int, int]
+    random: np.random.Generator,
+    frequencies: Floats,
+    n_records: int,
+    n_common: int,
+    n_rare: int,
+    sizes: tuple[int, int],
 ) -> dict[tuple[int, ...], float]:
     """Itemsets of items near in rank, each taking a share of the support that they have left."""
-    pool = min(len(frequencies), 4 * n_itemsets * sizes[1])
-    window = min(pool, 8 * sizes[1])
+    head = min(len(frequencies), 4 * n_common * sizes[1])  # the common items
+    window = min(head or len(frequencies), 8 * sizes[1])
+    last = np.count_nonzero(frequencies * n_records >= _LEAST_PLANTED_COUNT) - window
+    n_rare = min(n_rare, max(int(last) - head, 0) // (2 * sizes[1]))
+    left, itemsets = frequencies.copy(), {}
 
-    def draw_codes() -> Ints:
-        size = random.integers(*sizes, endpoint=True)
-        return random.integers(pool - window + 1) + random.choice(window, size, replace=False)
+    def plant(n_itemsets: int, draw_rank: Callable[[], int], shares: tuple[float, float]) -> None:
+        def draw_codes() -> Ints:
+            size = random.integers(*sizes, endpoint=True)
+            return draw_rank() + random.choice(window, size, replace=False)
 
-    left = frequencies[:pool].copy()
-    itemsets = {}
-    for itemset in distinct_itemsets(n_itemsets, draw_codes):
-        codes = np.subtract(itemset, 1)
-        itemsets[itemset] = chance = float(left[codes].min() * random.uniform(*_PLANTED_SHARE))
-        left[codes] -= chance
+        for itemset in distinct_itemsets(n_itemsets, draw_codes):
+            codes = np.subtract(itemset, 1)
+            itemsets[itemset] = chance = float(left[codes].min() * random.uniform(*shares))
+            left[codes] -= chance
+
+    plant(n_common, lambda: int(random.integers(head - window + 1)), _COMMON_SHARE)
+    plant(n_rare, lambda: int((head + 1) * (last / (head + 1)) ** random.random()), _RARE_SHARE)
     return itemsets
