@@ -48,7 +48,7 @@ def entries(explanations: list[Explanation], itemsets: Itemsets) -> list[Json]:
         *map(rules.values, ("antecedents", "consequents", "confidence", "lift")), strict=True
     ):
         by_chance = confidence / lift
-        rule = str(consequent), round(confidence, 6), round(by_chance, 6)
+        rule = str(consequent), confidence, by_chance
         rules_of[frozenset((*antecedent, consequent))].append(rule)
     return [_entry(one) | {"rules": rules_of[frozenset(one.items)]} for one in explanations]
 
@@ -62,7 +62,7 @@ def _entry(explanation: Explanation) -> Json:
     def bar(partition: Partition) -> tuple[int, float, bool]:
         """One part as a bit mask, the expected count, and whether the count is well above it."""
         mask = sum(map(bit_of.__getitem__, partition.left))
-        return mask, round(partition.expected, 2), partition.passes(critical)
+        return mask, float(f"{partition.expected:.7g}"), partition.passes(critical)
 
     return {
         "items": list(map(str, items)),

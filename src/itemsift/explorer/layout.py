@@ -9,6 +9,7 @@ from itemsift.arrays import Floats, Ints
 WIDTH = 900
 _GAP = np.array([12.0, 14.0])  # between boxes
 _GROUP_GAP = 26
+_SMALL_GROUP = 7  # boxes; two such groups fit side by side
 _SETTLING_STEPS = 150
 _ROUNDING = 1e-6
 
@@ -67,7 +68,8 @@ def _room(sizes: Floats, links_per_box: float) -> Floats:
     """The width and height to spread over: more for big boxes, and where many lines must pass."""
     boxes_across = (np.sqrt(len(sizes)) - 0.4) * links_per_box**0.25
     room = (sizes.mean(0) + _GAP) * boxes_across * np.array([1.05, 1.4])
-    squeeze = min((WIDTH - sizes[:, 0].max()) / room[0], 1)
+    widest = WIDTH if len(sizes) > _SMALL_GROUP else WIDTH / 2 - 2 * _GROUP_GAP
+    squeeze = min((widest - sizes[:, 0].max()) / room[0], 1)
     return np.array([room[0] * squeeze, room[1] / squeeze**0.5])
 
 

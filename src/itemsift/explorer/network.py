@@ -15,7 +15,7 @@ from itemsift.text import printable
 
 MOST_ITEMSETS = 100
 _MOST_ITEMS = 250
-_LINE_LENGTH, _MOST_LINES = 18, 3
+_LINE_LENGTH = 18
 _LINE_HEIGHT, _PADDING, _MARGIN = 14, 8, 6
 
 
@@ -70,11 +70,14 @@ def network(itemsets: Itemsets, n: int = MOST_ITEMSETS) -> Network:
 
 
 def _label_lines(name: str) -> list[str]:
-    """The name in a few short lines. `column=value` breaks after its sign."""
-    text, length, most = printable(name), _LINE_LENGTH, _MOST_LINES
-    parts = re.split("(?<==)", text, maxsplit=1) if len(text) > length else [text]
-    lines = [line for part in parts for line in textwrap.wrap(part, length)] or [""]
-    return lines if len(lines) <= most else [*lines[: most - 1], f"{lines[most - 1]}…"]
+    """The name in up to three lines. It loses its middle, since a table's value is at its end."""
+    column, sign, value = printable(name).rpartition("=")
+    lines = textwrap.wrap(column + sign, _LINE_LENGTH) or [""]
+    if len(lines[-1] + value) <= _LINE_LENGTH + 2:
+        lines[-1] += value
+    else:
+        lines = [*filter(None, lines), *textwrap.wrap(value, _LINE_LENGTH)] or [""]
+    return lines if len(lines) <= 3 else [lines[0], f"{lines[1]}…", lines[-1]]
 
 
 def _box_size(lines: list[str]) -> tuple[float, float]:

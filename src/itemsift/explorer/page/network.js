@@ -42,6 +42,8 @@ watch(["rows", "selected"], () => {
     element.classList.toggle("selected", selected !== null && holds(selected, items));
     element.classList.toggle("faded", filtered && !rows.some((entry) => holds(entry, items)));
   }
+  const selectedLines = picture.querySelectorAll("line.selected");
+  boxes[0]?.element.before(...selectedLines); // above the other lines
   centreSelection();
 });
 
