@@ -7,9 +7,10 @@ import numpy as np
 
 from itemsift.apriori.family import Family, by_size
 from itemsift.arrays import Ints
-from itemsift.kernels.closing import Extras, Scratch, Seeds, close, sow
+from itemsift.kernels.closing import Extras, Seeds, close, sow
 from itemsift.kernels.condensing import Implications
 from itemsift.kernels.distinct import Seen, choose_distinct, spell_extras
+from itemsift.kernels.exchanging import Scratch
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.trie import new_links
 from itemsift.runtime.threads import map_in_threads
@@ -51,9 +52,9 @@ class Closures:
 class Closer:
     """Finds the extras of the generators, size by size."""
 
-    def __init__(self, generators: Family, implications: list[Implications], threads: int) -> None:
+    def __init__(self, generators: Family, implications: list[Implications]) -> None:
         self.size = 0  # the last that was finished
-        self._generators, self._threads, n = generators, threads, len(generators)
+        self._generators, n = generators, len(generators)
         self._item_keys = np.random.default_rng(0).integers(1 << 62, size=len(generators.order))
         spans, keys = np.zeros((n, 2), np.int64), np.empty(n, np.int64)
         self._extras = Extras(spans, np.empty(4 * n, np.int32), keys)
@@ -84,7 +85,9 @@ class Closer:
     def _close(self, nodes: Ints, watch: Watch) -> Ints:
         """Find the extras of these nodes. Returns the nodes that got new seeds from them."""
         pieces = [nodes[i : i + _CLOSED_AT_ONCE] for i in range(0, len(nodes), _CLOSED_AT_ONCE)]
-        outcomes = map_in_threads(partial(self._close_piece, watch), pieces, self._threads)
+        outcomes = map_in_threads(
+            partial(self._close_piece, watch), pieces, self._generators.threads
+        )
         for piece, (found, _) in zip(pieces, outcomes, strict=True):
             start, self._n_extras = self._n_extras, self._n_extras + len(found.values)
             items = _with_room(self._extras.items, start, self._n_extras)

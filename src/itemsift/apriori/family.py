@@ -51,6 +51,7 @@ class Family:
     tree: Tree
     order: Ints  # the code of each item of the tree
     whole: bool  # whether no larger members exist
+    threads: int
 
     @classmethod
     def mine(
@@ -70,7 +71,9 @@ class Family:
         trie = walk.store.trie
         levels = [0, *(walk.store.level(size).stop for size in range(1, walk.size + 1))]
         trie.firsts[levels[-2] : levels[-1] + 1] = levels[-1]  # the deepest nodes have no children
-        return cls(Tree(trie, np.array(levels, np.int64), data.n_records), order, walk.exhausted)
+        return cls(
+            Tree(trie, np.array(levels, np.int64), data.n_records), order, walk.exhausted, threads
+        )
 
     def __len__(self) -> int:
         return int(self.tree.levels[-1])
@@ -126,7 +129,7 @@ class Family:
             part = Ragged(rows.starts[start : stop + 1], rows.values)
             spell(self.tree, nodes[start:stop], self.order, self.tree.new_path(), part)
 
-        map_in_threads(work, range(0, len(nodes), _SPELLED_AT_ONCE))
+        map_in_threads(work, range(0, len(nodes), _SPELLED_AT_ONCE), self.threads)
         return rows
 
     @cached_property

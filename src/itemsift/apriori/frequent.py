@@ -122,7 +122,7 @@ class _Search:
         miner = ClosureMiner(self.least, self.data.n_records, self.watch)
         generators = self._walk(miner, self.max_size and self.max_size + 1)
         closer, stopped_by = (
-            Closer(generators, miner.implications, self.threads),
+            Closer(generators, miner.implications),
             self.watch.stopped_by,
         )
         with Watch(_GRACE, progress=False) if stopped_by else self.watch as watch:

@@ -83,4 +83,6 @@ def _count(
         candidates = Candidates(parents, starts[:-1], starts[1:], np.ones_like(part), tails)
         counts[part] = extend(candidates).counts
 
-    map_in_threads(work, np.split(uncounted, sorted(cuts))[1:], threads)
+    map_in_threads(
+        work, np.split(uncounted, sorted(cuts))[1:], threads if len(sizes) > _ROWS_AT_ONCE else 1
+    )
