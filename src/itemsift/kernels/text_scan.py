@@ -13,7 +13,7 @@ SCAN_BYTES = 64
 
 def _load_bytes(context: Any, builder: Any, kind: Any, text: Any, index: Any, count: int) -> Any:
     vector = ir.VectorType(ir.IntType(8), count)
-    return builder.load(_address(context, builder, kind, text, index, vector), align=1)
+    return builder.load(_address(context, builder, kind, (text, index), vector), align=1)
 
 
 @intrinsic
