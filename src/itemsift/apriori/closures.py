@@ -9,7 +9,7 @@ from itemsift.apriori.family import Family, by_size
 from itemsift.arrays import Ints
 from itemsift.kernels.closing import Extras, Seeds, close, sow
 from itemsift.kernels.condensing import Implications
-from itemsift.kernels.distinct import Seen, choose_distinct, spell_extras
+from itemsift.kernels.distinct import choose_distinct, spell_extras
 from itemsift.kernels.exchanging import Scratch
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.trie import new_links
@@ -17,6 +17,7 @@ from itemsift.runtime.threads import map_in_threads
 from itemsift.runtime.watch import Watch
 
 _CLOSED_AT_ONCE = 1 << 12
+_RANDOM = np.random.default_rng(0)  # for keys, which only say where to look
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,9 @@ class Closer:
     def __init__(self, generators: Family, implications: list[Implications]) -> None:
         self.size = 0  # the last that was finished
         self._generators, n = generators, len(generators)
-        self._item_keys = np.random.default_rng(0).integers(1 << 62, size=len(generators.order))
+        self._item_keys = _RANDOM.integers(1 << 62, size=len(generators.order))
         spans, keys = np.zeros((n, 2), np.int64), np.empty(n, np.int64)
-        self._extras = Extras(spans, np.empty(4 * n, np.int32), keys)
+        self._extras = Extras(spans, np.empty(4 * n, np.int32), keys, np.empty(n, np.int32))
         self._seeds = Seeds(np.zeros(n, np.int32), np.empty((n + 1, 2), np.int32))
         self._n_extras, self._n_seeds = 0, 1
         self._sow(Implications.join(implications))
@@ -75,10 +76,9 @@ class Closer:
         """The closures of the finished sizes, each once, by their own size."""
         generators, n = self._generators, int(self._generators.tree.levels[self.size])
         slots = np.full(2 << n.bit_length(), -1, np.int32)
-        paths = np.array([generators.tree.new_path()] * 2)
-        seen = Seen(slots, np.zeros(len(generators.order), np.int64), paths)
+        marks = np.zeros(len(generators.order), np.int64)
         chosen, lengths = np.empty(n, np.int64), np.empty(n, np.int32)
-        n = choose_distinct(generators.tree, self.size, self._extras, seen, chosen, lengths)
+        n = choose_distinct(generators.tree, self.size, self._extras, slots, marks, chosen, lengths)
         n_small = n if max_size is None else np.count_nonzero(lengths[:n] <= max_size)
         return Closures(generators, self._extras, chosen.take(by_size(lengths[:n])[:n_small]))
 

@@ -9,7 +9,7 @@ from itemsift.apriori.miners import LookaheadMiner
 from itemsift.arrays import Flags, Ints
 from itemsift.counting.counter import Extender
 from itemsift.kernels.candidates import Candidates
-from itemsift.kernels.lookahead import UNCOUNTED, Peaks, list_peaks
+from itemsift.kernels.lookahead import FRAME, UNCOUNTED, Peaks, list_peaks
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.subsumption import Holders, keep_maximal
 from itemsift.runtime.threads import map_in_threads
@@ -38,13 +38,14 @@ def maximal_itemsets(
 
 def _peaks(walked: Family, miner: LookaheadMiner, depth: int) -> Peaks:
     n_items, stop = len(walked.order), walked.level(depth).stop
-    most = n_items + np.count_nonzero(miner.extended[n_items:stop])
-    stack, items = np.empty((depth, 5), np.int64), np.empty(n_items, np.int32)
-    room, needed = -1, most * (depth + 12)
+    n_peaks = n_items + np.count_nonzero(miner.extended[n_items:stop])
+    stack, items = np.empty((depth, len(FRAME)), np.int64), np.empty(n_items + 1, np.int32)
+    room, needed = -1, n_peaks * (depth + 12)
     while room < needed:
-        room, starts = needed, np.zeros(most + 1, np.int64)
-        peaks = Peaks(Ragged(starts, np.empty(room, np.int32)), np.empty(most, np.int64))
-        needed = starts[list_peaks(walked.tree.trie, miner.min_count, depth, stack, items, peaks)]
+        room, starts = needed, np.zeros(n_peaks + 1, np.int64)
+        peaks = Peaks(Ragged(starts, np.empty(room, np.int32)), np.empty(n_peaks, np.int64))
+        list_peaks(walked.tree.trie, miner.min_count, stack, items, peaks)
+        needed = starts[-1]
     return peaks._replace(rows=Ragged(starts, peaks.rows.values[:needed]))
 
 
@@ -79,6 +80,7 @@ def _count(
     def work(part: Ints) -> None:
         check()
         itemsets, starts = rows.matrix(part, len(rows.row(part[0]))), np.arange(len(part) + 1)
+        itemsets.sort(axis=1)
         parents, tails = itemsets[:, :-1].copy(), itemsets[:, -1].copy()
         candidates = Candidates(parents, starts[:-1], starts[1:], np.ones_like(part), tails)
         counts[part] = extend(candidates).counts

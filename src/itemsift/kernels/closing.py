@@ -13,9 +13,8 @@ So each generator inherits extras, and then tries its exchanges.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from itemsift.arrays import Ints
+from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.condensing import Implications
 from itemsift.kernels.exchanging import Scratch, exchange_jointly, exchange_singly
 from itemsift.kernels.jit import kernel, routine
@@ -31,6 +30,7 @@ class Extras(NamedTuple):
     spans: Ints  # by node, where its extras start and stop among the items
     items: Ints  # int32
     keys: Ints  # by node, the sum of random keys for the items of its closure
+    parents: Ints  # int32, by node; -1 for a root
 
 
 class Seeds(NamedTuple):
@@ -50,7 +50,7 @@ def sow(implied: Implications, extras: Extras, seeds: Seeds, first: int) -> int:
     for i in range(len(implied.nodes)):
         node, item, known = implied.nodes[i], implied.items[i], False
         for entry in range(extras.spans[node, 0], extras.spans[node, 1]):
-            known |= extras.items[np.uint64(entry)] == item
+            known |= extras.items[unsigned(entry)] == item
         if not known:
             seeds.entries[first + n, 0], seeds.entries[first + n, 1] = item, seeds.heads[node]
             seeds.heads[node], implied.nodes[n], n = first + n, node, n + 1
@@ -60,8 +60,8 @@ def sow(implied: Implications, extras: Extras, seeds: Seeds, first: int) -> int:
 @routine
 def _gather(scratch: Scratch, n: int, item: int, source: int) -> int:
     """Add an item to the `n` extras, unless it is there. Returns their new number."""
-    sources = scratch.sources[np.uint32(item)]
-    scratch.extras[np.uint64(n)], scratch.sources[np.uint32(item)] = item, sources | source
+    sources = scratch.sources[unsigned32(item)]
+    scratch.extras[unsigned(n)], scratch.sources[unsigned32(item)] = item, sources | source
     return n + (1 if sources == 0 else 0)
 
 
@@ -85,13 +85,13 @@ def close(
         move_to(tree, scratch.path, nodes[row], size)
         key = n = 0
         for depth in range(size):
-            scratch.itemset[0, depth] = item = trie.items[np.uint64(scratch.path[depth])]
-            key += item_keys[np.uint32(item)]
+            scratch.itemset[0, depth] = item = trie.items[unsigned(scratch.path[depth])]
+            key += item_keys[unsigned32(item)]
         relink(trie, scratch.itemset, 0, scratch.links)
         for j in range(size if size > 1 else 0):
-            subset = np.uint64(scratch.links[size - 1, j])
+            subset = unsigned(scratch.links[size - 1, j])
             for entry in range(known.spans[subset, 0], known.spans[subset, 1]):
-                n = _gather(scratch, n, known.items[np.uint64(entry)], 1 << j)
+                n = _gather(scratch, n, known.items[unsigned(entry)], 1 << j)
         entry = seeds.heads[nodes[row]]
         while entry:
             n, entry = (
@@ -100,16 +100,17 @@ def close(
             )
         lacking = 0  # bit j says that some extra needs item j
         for item in scratch.extras[:n]:
-            lacking |= ~scratch.sources[np.uint64(item)] & (1 << size) - 1
+            lacking |= ~scratch.sources[unsigned(item)] & (1 << size) - 1
         while lacking:
-            j, lacking = trailing_zeros(np.uint64(lacking)), lacking & (lacking - 1)
+            j, lacking = trailing_zeros(unsigned(lacking)), lacking & (lacking - 1)
             n_implied, n_offers = exchange_singly(trie, j, n, scratch, implied, n_implied)
             if n_offers > 1:
                 n_implied = exchange_jointly(tree, j, n_offers, scratch, implied, n_implied)
         for item in scratch.extras[:n]:
             if end < len(found.values):
-                found.values[np.uint64(end)] = item
-            key += item_keys[np.uint64(item)]
-            scratch.sources[np.uint64(item)], end = 0, end + 1
+                found.values[unsigned(end)] = item
+            key += item_keys[unsigned(item)]
+            scratch.sources[unsigned(item)], end = 0, end + 1
         found.starts[row + 1], known.keys[nodes[row]] = end, key
+        known.parents[nodes[row]] = scratch.path[size - 2] if size > 1 else -1
     return n_implied

@@ -6,6 +6,7 @@ import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.kernels.candidates import Counted
+from itemsift.kernels.casts import unsigned
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import popcount
 from itemsift.kernels.trie import PRUNED, Trie, child, relink
@@ -61,14 +62,14 @@ def find_generators(
             relink(trie, parents, parent, links)
             previous = parent
         node = parent_nodes[parent]
-        if trie.counts[np.uint64(node)] == counted.counts[c]:
+        if trie.counts[unsigned(node)] == counted.counts[c]:
             n = note(implied, n, node, item)
         for j in range(size):
             node = child(trie, links[size - 1, j], item) if size > 1 else item
             if node == PRUNED:
                 n = before
                 break
-            if trie.counts[np.uint64(node)] == counted.counts[c]:
+            if trie.counts[unsigned(node)] == counted.counts[c]:
                 n = note(implied, n, node, parents[parent, j])
         free[c] = n == before and node != PRUNED
     return n
@@ -87,9 +88,9 @@ def find_nonderivable(tables: Ints, nonderivable: Flags) -> None:
         while bit < n_cells:
             for block in range(0, n_cells, 2 * bit):
                 for mask in range(block, block + bit):
-                    cells[np.uint64(mask)] -= cells[np.uint64(mask + bit)]
+                    cells[unsigned(mask)] -= cells[unsigned(mask + bit)]
             bit *= 2
         blocked = 0
         for mask in range(n_cells):
-            blocked |= (cells[mask] == 0) << (popcount(np.uint64(mask)) & 1)
+            blocked |= (cells[mask] == 0) << (popcount(unsigned(mask)) & 1)
         nonderivable[row] = blocked != 3

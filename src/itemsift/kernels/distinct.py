@@ -1,52 +1,46 @@
 """Choosing one generator for each closure, and writing the closures out."""
 
-from typing import NamedTuple
-
-import numpy as np
 
 from itemsift.arrays import Ints
+from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.closing import Extras
 from itemsift.kernels.jit import kernel, routine
-from itemsift.kernels.listing import Tree, move_to
+from itemsift.kernels.listing import Tree
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import prefetch
+from itemsift.kernels.trie import Trie
 
 _AHEAD = 16  # nodes
 
 
-class Seen(NamedTuple):
-    """The generators that were chosen so far, by the keys of their closures."""
-
-    slots: Ints  # int32, a power of two of them: a node, or -1
-    marks: Ints  # by item
-    paths: Ints  # two rows
-
-
 @routine
-def _within(tree: Tree, extras: Extras, node: int, size: int, other: int, seen: Seen) -> bool:
+def _within(trie: Trie, extras: Extras, node: int, other: int, marks: Ints) -> bool:
     """Whether a generator lies in the closure of another."""
-    other_size, items, mark = 1, tree.trie.items, other + 1
-    while other >= tree.levels[other_size]:
-        other_size += 1
-    move_to(tree, seen.paths[0], node, size)
-    move_to(tree, seen.paths[1], other, other_size)
-    for depth in range(other_size):
-        seen.marks[items[seen.paths[1, depth]]] = mark
+    mark = other + 1
     for entry in range(extras.spans[other, 0], extras.spans[other, 1]):
-        seen.marks[extras.items[entry]] = mark
-    within = True
-    for depth in range(size):
-        within &= seen.marks[items[seen.paths[0, depth]]] == mark
-    return within
+        marks[extras.items[entry]] = mark
+    while other >= 0:
+        marks[trie.items[other]], other = mark, extras.parents[other]
+    while node >= 0 and marks[trie.items[node]] == mark:
+        node = extras.parents[node]
+    return node < 0
 
 
 @kernel
 def choose_distinct(
-    tree: Tree, last_size: int, extras: Extras, seen: Seen, chosen: Ints, lengths: Ints
+    tree: Tree,
+    last_size: int,
+    extras: Extras,
+    slots: Ints,
+    marks: Ints,
+    chosen: Ints,
+    lengths: Ints,
 ) -> int:
-    """List a generator for each closure, and the closure's length. Returns how many."""
-    keys, slots, counts, n = extras.keys, seen.slots, tree.trie.counts, 0
-    last_slot = len(slots) - 1
+    """List a generator for each closure, and the closure's length. Returns how many.
+
+    `slots`, a power of two of them, come filled with -1, and `marks`, by item, with 0.
+    """
+    keys, counts, last_slot, n = extras.keys, tree.trie.counts, len(slots) - 1, 0
     for size in range(1, last_size + 1):
         for node in range(tree.levels[size] - 1, tree.levels[size - 1] - 1, -1):
             prefetch(slots, keys[max(node - _AHEAD, 0)] & last_slot)
@@ -54,9 +48,9 @@ def choose_distinct(
             if n_extras:  # else the generator is its own closure, which then has no other
                 slot = keys[node] & last_slot
                 while new and slots[slot] >= 0:
-                    other, slot = np.int64(slots[slot]), (slot + 1) & last_slot
+                    other, slot = wide(slots[slot]), (slot + 1) & last_slot
                     alike = keys[other] == keys[node] and counts[other] == counts[node]
-                    new = not (alike and _within(tree, extras, node, size, other, seen))
+                    new = not (alike and _within(tree.trie, extras, node, other, marks))
                 if new:
                     slots[slot] = node
             chosen[n], lengths[n], n = node, size + n_extras, n + new
@@ -70,4 +64,4 @@ def spell_extras(extras: Extras, nodes: Ints, names: Ints, rows: Ragged) -> None
         start, stop = extras.spans[nodes[row], 0], extras.spans[nodes[row], 1]
         shift = rows.starts[row + 1] - stop
         for entry in range(start, stop):
-            rows.values[np.uint64(shift + entry)] = names[np.uint32(extras.items[np.uint64(entry)])]
+            rows.values[unsigned(shift + entry)] = names[unsigned32(extras.items[unsigned(entry)])]

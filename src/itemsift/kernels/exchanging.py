@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from itemsift.arrays import Ints
+from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.condensing import Implications, note
 from itemsift.kernels.jit import routine
 from itemsift.kernels.listing import Tree
@@ -54,20 +53,20 @@ def exchange_singly(
     items, offers, n_offers = scratch.itemset[0], scratch.offers, 0
     count = trie.counts[scratch.path[len(items) - 1]]
     for item in scratch.extras[:n_extras]:
-        if scratch.sources[np.uint64(item)] >> given_up & 1:
+        if scratch.sources[unsigned(item)] >> given_up & 1:
             continue
         node, place = _prefix(scratch, given_up, item)
         node = _step(trie, node, item)
         while place < len(items) and node != PRUNED:
-            node = node if place == given_up else child(trie, node, items[np.uint64(place)])
+            node = node if place == given_up else child(trie, node, items[unsigned(place)])
             place += 1
-        if node != PRUNED and trie.counts[np.uint64(node)] == count:
+        if node != PRUNED and trie.counts[unsigned(node)] == count:
             n = note(implied, n, node, items[given_up])
         elif node != PRUNED:
             at, n_offers = n_offers, n_offers + 1
             while at and offers[at - 1, 0] > item:
                 offers[at, 0], offers[at, 1], at = offers[at - 1, 0], offers[at - 1, 1], at - 1
-            offers[at, 0], offers[at, 1] = item, trie.counts[np.uint64(node)]
+            offers[at, 0], offers[at, 1] = item, trie.counts[unsigned(node)]
     return n, n_offers
 
 
@@ -82,10 +81,8 @@ def exchange_jointly(
     """
     trie, items, offers, stack = tree.trie, scratch.itemset[0], scratch.offers, scratch.stack
     size = len(items)
-    count = np.int64(trie.counts[scratch.path[size - 1]])
-    without = (
-        np.int64(trie.counts[scratch.links[size - 1, given_up]]) if size > 1 else tree.n_records
-    )
+    count = wide(trie.counts[scratch.path[size - 1]])
+    without = wide(trie.counts[scratch.links[size - 1, given_up]]) if size > 1 else tree.n_records
     spare = count - without
     for offer in range(n_offers):
         spare += without - offers[offer, 1]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Ints
+from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.trie import PRUNED, Trie, child
@@ -57,8 +58,8 @@ def spell(tree: Tree, nodes: Ints, names: Ints, path: Ints, rows: Ragged) -> Non
             size -= 1
         move_to(tree, path, node, size)
         for depth in range(size):
-            item = tree.trie.items[np.uint64(path[depth])]
-            rows.values[np.uint64(start + depth)] = names[np.uint32(item)]
+            item = tree.trie.items[unsigned(path[depth])]
+            rows.values[unsigned(start + depth)] = names[unsigned32(item)]
 
 
 @kernel

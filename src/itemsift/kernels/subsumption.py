@@ -1,6 +1,6 @@
 """Dropping the itemsets that lie within an earlier one.
 
-Rows ascend, and those with a common prefix are neighbours. For the rows of one first item, the
+Rows start with their lowest item and go by it. For the rows of one first item, the
 *holders* are the kept rows that have that item, and each other item has a bitmap of them. Each
 prefix of the current row lists the words of holders that contain it, so a new row only narrows
 the list of the prefix that it shares with the last.
@@ -8,9 +8,8 @@ the list of the prefix that it shares with the last.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from itemsift.arrays import Flags, Ints
+from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 
@@ -26,8 +25,8 @@ class Holders(NamedTuple):
 @routine
 def _add_holder(rows: Ragged, row: int, holder: int, width: int, holders: Holders) -> None:
     for entry in range(rows.starts[row], rows.starts[row + 1]):
-        slot = holders.slots[np.uint32(rows.values[np.uint64(entry)])]
-        holders.bitmaps[np.uint64(slot * width + (holder >> 6))] |= 1 << (holder & 63)
+        slot = holders.slots[unsigned32(rows.values[unsigned(entry)])]
+        holders.bitmaps[unsigned(slot * width + (holder >> 6))] |= 1 << (holder & 63)
 
 
 @routine
@@ -41,12 +40,12 @@ def _list_holder(holders: Holders, depth: int, holder: int) -> None:
 
 @routine
 def _narrow(holders: Holders, depth: int, bitmap: int) -> None:
-    places, words, n = holders.places, holders.words, np.uint64(0)
+    places, words, n = holders.places, holders.words, unsigned(0)
     for entry in range(holders.lengths[depth - 1]):
-        place = places[depth - 1, np.uint64(entry)]
-        word = words[depth - 1, np.uint64(entry)] & holders.bitmaps[np.uint64(bitmap + place)]
+        place = places[depth - 1, unsigned(entry)]
+        word = words[depth - 1, unsigned(entry)] & holders.bitmaps[unsigned(bitmap + place)]
         places[depth, n], words[depth, n] = place, word
-        n += np.uint64(word != 0)
+        n += unsigned(word != 0)
     holders.lengths[depth] = n
 
 
@@ -64,7 +63,7 @@ def keep_maximal(
         others = rows_with.values[rows_with.starts[first] : rows_with.starts[first + 1]]
         end, width, n_slots = others[-1] + 1, len(others) // 64 + 1, 1
         for entry in range(rows.starts[start], rows.starts[end]):
-            item = np.uint32(values[np.uint64(entry)])
+            item = unsigned32(values[unsigned(entry)])
             if not slots[item]:
                 slots[item], n_slots = n_slots, n_slots + 1
         for word in range(n_slots * width):
@@ -78,7 +77,7 @@ def keep_maximal(
                 while same < min(known, length) and values[begin + same] == values[previous + same]:
                     same += 1
                 for depth in range(same, length):
-                    _narrow(holders, depth, slots[np.uint32(values[begin + depth])] * width)
+                    _narrow(holders, depth, slots[unsigned32(values[begin + depth])] * width)
                 kept[row], known = holders.lengths[length - 1] == 0, length
             if kept[row]:
                 _add_holder(rows, row, n_holders, width, holders)
@@ -86,6 +85,6 @@ def keep_maximal(
                     _list_holder(holders, depth, n_holders)
                 n_holders += 1
         for entry in range(rows.starts[start], rows.starts[end]):
-            slots[np.uint32(values[np.uint64(entry)])] = 0
+            slots[unsigned32(values[unsigned(entry)])] = 0
         start = end
     return start
