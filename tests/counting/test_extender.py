@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from counting.matrices import covers_of, naive_counter, random_cells, spy
 
-from itemsift.counting import bitmaps, extender
+from itemsift.counting import bitmaps, extender, window
 from itemsift.counting.local import LocalCounter
 from itemsift.kernels.candidates import Candidates
 from itemsift.kernels.extension import FRAME, Workspace
@@ -134,6 +134,51 @@ def test_batches_that_move_about_among_the_ranks(method):
     for start in 200, 205, 190, 230, 100, 390, 0, 200:
         for size in 1, 3:
             assert checker.check_random(rng, size, range(start, start + 10))
+
+
+def clustered_cells(seed, n_records, n_items):
+    """Items that are absent from long stretches of records, so that whole blocks are empty."""
+    stretches = random_cells(seed, n_records // 700 + 1, [0.65] * n_items).repeat(700, axis=1)
+    return random_cells(seed, n_records, [0.5] * n_items) & stretches[:, :n_records]
+
+
+def test_empty_blocks_are_skipped(method, monkeypatch):
+    frames = spy(monkeypatch, extender, "count_extensions", deepest_frame)
+    checker = Checker(clustered_cells(0, 30_000, 39))
+    for size in 1, 2, 4, 12:
+        checker.check_random(random.Random(size), size, range(39))
+    assert checker.check(every_family([0, 1], 2, 39))
+    assert frames[-1] == 2
+
+
+@pytest.mark.parametrize("method", ["bitmaps"], indirect=True)
+@pytest.mark.parametrize("blocks", [1, 7])
+def test_long_bitmaps_in_stripes(method, monkeypatch, blocks):
+    monkeypatch.setattr(extender, "_CACHED_WORDS", 0)
+    monkeypatch.setattr(extender, "_LEAST_STRIPE", 8 * blocks)
+    frames = spy(monkeypatch, extender, "count_extensions", deepest_frame)
+    checker = Checker(clustered_cells(0, 9000, 39))
+    for size in 1, 2, 4:
+        assert checker.check_random(random.Random(size), size, range(39), 80)
+    assert checker.check(every_family([0], 2, 39))
+    assert len(frames) >= 4 * 3
+    assert max(frames) > 0 or blocks == 1
+
+
+@pytest.mark.parametrize("method", ["walking"], indirect=True)
+def test_records_that_several_threads_list_in_pieces(method, monkeypatch):
+    monkeypatch.setattr(window, "_PIECE", 0)
+    pieces = spy(monkeypatch, window, "list_records")
+    checker = Checker(clustered_cells(0, 5001, 120))
+
+    def check(seed):
+        rng = random.Random(seed)
+        start = rng.randrange(110)
+        checker.check_random(rng, 1 + seed % 3, range(start, start + 10), 8)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(check, range(40)))
+    assert len(pieces) > 20
 
 
 @pytest.fixture

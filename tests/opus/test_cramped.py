@@ -9,6 +9,7 @@ from counting.matrices import random_cells, spy, transactions
 from opus.cases import KINDS, Case, baskets, random_case, random_options, rows_of
 
 import itemsift
+from itemsift.counting import window
 from itemsift.counting.local import LocalCounter
 from itemsift.opus import closures, miner, pool, search
 from itemsift.stats import independence
@@ -26,6 +27,7 @@ def cramp(monkeypatch):
 
     def cramp():
         monkeypatch.setattr(LocalCounter, "__init__", create_cramped)
+        monkeypatch.setattr(window, "_PIECE", 0)
         monkeypatch.setattr(pool, "_SPARE", 0)
         monkeypatch.setattr(miner, "_SCORED_AT_ONCE", 16)
         monkeypatch.setattr(search, "_QUICK_FILTER", 0)
