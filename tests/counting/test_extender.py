@@ -167,7 +167,7 @@ def test_long_bitmaps_in_stripes(method, monkeypatch, blocks):
 
 @pytest.mark.parametrize("method", ["walking"], indirect=True)
 def test_records_that_several_threads_list_in_pieces(method, monkeypatch):
-    monkeypatch.setattr(window, "_PIECE", 0)
+    monkeypatch.setattr(window, "_PIECE", 1)
     pieces = spy(monkeypatch, window, "list_records")
     checker = Checker(clustered_cells(0, 5001, 120))
 

@@ -27,7 +27,7 @@ def cramp(monkeypatch):
 
     def cramp():
         monkeypatch.setattr(LocalCounter, "__init__", create_cramped)
-        monkeypatch.setattr(window, "_PIECE", 0)
+        monkeypatch.setattr(window, "_PIECE", 1)
         monkeypatch.setattr(pool, "_SPARE", 0)
         monkeypatch.setattr(miner, "_SCORED_AT_ONCE", 16)
         monkeypatch.setattr(search, "_QUICK_FILTER", 0)
