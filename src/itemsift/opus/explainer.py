@@ -101,7 +101,7 @@ class Explainer:
         starts = np.cumsum([0, *map(len, extras)])
         without = Exclusions(starts, Ragged.from_lists(list(chain.from_iterable(extras))))
         tables = full_tables(self._data.counter, itemsets, without=without)
-        return [weakest for weakest, *_ in weakest_partitions(self._data, itemsets, tables)]
+        return [weakest for (weakest,) in weakest_partitions(self._data, itemsets, tables, 1)]
 
     def _codes(self, items: Names) -> Ints:
         codes = self._data.encode(items)

@@ -16,7 +16,7 @@ _LISTED = 32
 
 
 def weakest_partitions(
-    data: Dataset, itemsets: Ints, tables: Ints
+    data: Dataset, itemsets: Ints, tables: Ints, n: int = _LISTED
 ) -> Iterator[tuple[Partition, ...]]:
     """For each itemset, the partitions with the greatest p, scored as if they were two items."""
     whole = tables.shape[1] - 1
@@ -24,7 +24,7 @@ def weakest_partitions(
     pairs = tables.take(np.column_stack([0 * lefts, lefts, whole - lefts, 0 * lefts + whole]), 1)
     expected = (pairs[:, :, 1] * pairs[:, :, 2] / np.maximum(pairs[:, :, 0], 1)).sum(2)
     log_p = score(pairs.reshape(-1, *pairs.shape[2:]), data.n_records).log_p.reshape(expected.shape)
-    order = np.lexsort((-expected, -log_p))[:, :_LISTED]
+    order = np.lexsort((-expected, -log_p))[:, :n]
     listed = zip(
         lefts[order].tolist(),
         np.take_along_axis(expected, order, 1).tolist(),

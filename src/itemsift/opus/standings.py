@@ -4,17 +4,20 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import NamedTuple
 
-from itemsift.arrays import Flags
+import numpy as np
+
+from itemsift.arrays import Flags, Ints
 from itemsift.data.labels import label_key
 from itemsift.kernels.ragged import Ragged
 from itemsift.opus.question import Question
 from itemsift.stats.independence import independently_productive
 
+_PASSED = 0
+
 
 class Member(NamedTuple):
     codes: frozenset[int]
     labels: tuple[Hashable, ...]
-    passed: bool  # whether it is self-sufficient
 
 
 class Standings:
@@ -22,17 +25,18 @@ class Standings:
 
     def __init__(self, question: Question, top: Ragged, passed: Flags | None) -> None:
         self._question, self._data, self._top = question, question.data, top
-        self._rows_with: dict[int, set[int]] = {}
+        self._rows_with: dict[tuple[int, int], set[int]] = {}
         self._members: dict[int, Member] = {}
         if passed is not None:
             self._passed = passed
 
     def of(self, codes: list[int]) -> tuple[bool | None, list[Member]]:
         """Whether it passed the filter (None outside the top k), and the supersets that did."""
-        rows = set.intersection(*sorted(map(self._rows, codes), key=len))
-        holders = list(map(self._member, sorted(rows)))
-        passed = next((one.passed for one in holders if len(one.codes) == len(codes)), None)
-        return passed, [one for one in holders if one.passed and len(one.codes) > len(codes)]
+        holders = list(map(self._member, sorted(self._holding(codes, _PASSED))))
+        supersets = [one for one in holders if len(one.codes) > len(codes)]
+        if len(supersets) < len(holders):
+            return True, supersets
+        return (False if self._holding(codes, len(codes)) else None), supersets
 
     @cached_property
     def _passed(self) -> Flags:
@@ -43,14 +47,22 @@ class Standings:
     def _holders(self) -> Ragged:
         return self._top.transposed(self._data.n_items)
 
-    def _rows(self, code: int) -> set[int]:
-        if code not in self._rows_with:
-            self._rows_with[code] = set(self._holders.row(code).tolist())
-        return self._rows_with[code]
+    @cached_property
+    def _kinds(self) -> Ints:
+        """For each row, `_PASSED` or else its size. Sets of one kind intersect quickly."""
+        return np.where(self._passed, _PASSED, self._top.lengths)
+
+    def _holding(self, codes: list[int], kind: int) -> set[int]:
+        """The rows of one kind that hold all the codes."""
+        for code in codes:
+            if (code, kind) not in self._rows_with:
+                rows = self._holders.row(code)
+                self._rows_with[code, kind] = set(rows[self._kinds[rows] == kind].tolist())
+        return set.intersection(*sorted((self._rows_with[code, kind] for code in codes), key=len))
 
     def _member(self, row: int) -> Member:
         if row not in self._members:
             codes = self._top.row(row)
             labels = tuple(sorted(self._data.decode(codes), key=label_key))
-            self._members[row] = Member(frozenset(codes.tolist()), labels, bool(self._passed[row]))
+            self._members[row] = Member(frozenset(codes.tolist()), labels)
         return self._members[row]
