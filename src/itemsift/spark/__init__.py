@@ -1,0 +1,25 @@
+"""The engine for records that stay on a Spark cluster. PySpark is imported only when it is used."""
+
+from __future__ import annotations
+
+import warnings
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from itemsift.errors import InputError
+
+if TYPE_CHECKING:
+    from itemsift.reading.job import Job
+    from itemsift.spark.dataset import SparkTransactions
+
+
+def read(source: Any, spark: Any, job: Job) -> SparkTransactions:
+    """From a PySpark DataFrame, or from a path if `spark` is a master or a session."""
+    if not all(map(find_spec, ["pyspark", "pyarrow", "pandas"])):
+        raise InputError("Mining on Spark needs its extra: pip install 'itemsift[spark]'.")
+    from itemsift.spark.reading import read_frame
+    from itemsift.spark.sources import as_frame
+
+    with warnings.catch_warnings():  # PySpark asks for pandas, but no data passes through it
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        return read_frame(as_frame(source, spark, job), job)

@@ -1,0 +1,93 @@
+"""The records that an executor counts at one time."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.data.dataset import Columns
+from itemsift.data.transactions import Transactions
+from itemsift.errors import InputError
+from itemsift.kernels.ragged import Ragged
+
+MOST_STRATA = 100_000
+CHANGED = (
+    "Spark had to read the data again, and got other records. Save the DataFrame to files "
+    "that stay as they are, or checkpoint it, and read that."
+)
+
+Stratum = tuple[Any, ...]  # its values in the given columns, and its size if that is given
+
+
+class Census(NamedTuple):
+    """What the driver knows of some records."""
+
+    n_records: int
+    counts: Ints  # by item
+    n_unknown: Ints  # by column
+    strata: frozenset[Stratum]
+
+    def plus(self, other: Census) -> Census:
+        _check_strata(len(strata := self.strata | other.strata))
+        return Census(
+            self.n_records + other.n_records,
+            self.counts + other.counts,
+            self.n_unknown + other.n_unknown,
+            strata,
+        )
+
+    @property
+    def checksum(self) -> np.int64:
+        """It adds up across blocks, wrapping around."""
+        figures = np.concatenate([[self.n_records], self.counts, self.n_unknown])
+        weights = np.full(len(figures), 6364136223846793005).cumprod()
+        return np.int64(figures @ weights)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Block(Transactions):
+    """Once `numbered`, it has the whole data's codes for labels, and some items do not occur."""
+
+    stratum_keys: Sequence[Stratum] = ((),)  # by the number that a stratum has in this block
+
+    @classmethod
+    def of(cls, data: Transactions) -> Self:
+        """Without anything that holds on to the cells that it was read from."""
+        kept = "n_records", "labels", "covers", "columns", "unknown"
+        return cls(**{name: getattr(data, name) for name in kept})
+
+    def numbered(self, code_of: Mapping[Hashable, int], columns: Columns | None) -> Self:
+        if not all(map(code_of.__contains__, self.labels)):
+            raise InputError(CHANGED)
+        codes = np.fromiter(map(code_of.__getitem__, self.labels), np.int64, self.n_items)
+        lengths = np.zeros(len(code_of), np.int64)
+        lengths[codes] = self.counts
+        covers = Ragged.from_lengths(lengths, self.covers.take(codes.argsort()).values)
+        return replace(self, labels=range(len(code_of)), covers=covers, columns=columns)
+
+    def split_by(self, numbers: Ints, values: Sequence[Any]) -> Self:
+        """With finer strata. Each record has the number of one of the values."""
+        before = np.zeros(self.n_records, np.int64) if self.strata is None else self.strata
+        used, strata = np.unique(before * len(values) + numbers, return_inverse=True)
+        _check_strata(len(used))
+        pairs = zip(*np.divmod(used, len(values)), strict=True)
+        keys = [(*self.stratum_keys[old], values[number]) for old, number in pairs]
+        return replace(self, strata=strata, stratum_keys=keys)
+
+    def split_by_size(self) -> Self:
+        sizes = np.bincount(self.covers.values, minlength=self.n_records)
+        return self.split_by(sizes, range(self.n_items + 1))
+
+    @property
+    def census(self) -> Census:
+        n_unknown = np.empty(0, np.int64) if self.unknown is None else self.unknown.lengths
+        return Census(self.n_records, self.counts, n_unknown, frozenset(self.stratum_keys))
+
+
+def _check_strata(n_strata: int) -> None:
+    if n_strata > MOST_STRATA:
+        raise InputError(f"given makes more than {MOST_STRATA:,} strata, which is the limit.")

@@ -1,0 +1,104 @@
+"""Blocks that executors keep between rounds."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from pyspark import RDD, StorageLevel
+
+from itemsift.arrays import Flags
+from itemsift.errors import InputError
+from itemsift.runtime.watch import active_watch
+from itemsift.spark.block import CHANGED, Block, Census
+from itemsift.spark.jobs import Outcome, run_jobs
+from itemsift.spark.tally import Tally, summed_by_executors
+
+_SUMMED_BY_DRIVER = 1 << 22  # counts in one round, from all the tasks together
+_CHECKSUM = -1  # its key in a tally
+
+
+class CachedBlocks:
+    """They are released when this is dropped or a search is stopped, and return on the next use."""
+
+    def __init__(self, blocks: RDD[Block], parent: CachedBlocks | None = None) -> None:
+        self.blocks = blocks
+        self._family: weakref.WeakSet[CachedBlocks] = (
+            parent._family if parent else weakref.WeakSet()
+        )
+        self._family.add(self)
+        weakref.finalize(self, _release, blocks).atexit = False
+        self.census = self._run(
+            lambda: self._by_core().map(lambda block: block.census).treeReduce(Census.plus)
+        )
+
+    def release(self) -> None:
+        """Also the blocks that were made from the same reading."""
+        for member in list(self._family):
+            _release(member.blocks)
+
+    def map(self, step: Callable[[Block], Block]) -> CachedBlocks:
+        return CachedBlocks(self.blocks.map(step), self)
+
+    def sum(
+        self,
+        count: Callable[[Block], Tally],
+        n_keys: int,
+        most_counts: int,
+        keep: Callable[[Tally], Flags] | None = None,
+    ) -> Tally:
+        """One job: the sum of `count` over the blocks, without what `keep` turns down.
+
+        Keys are below `n_keys`, and at most `most_counts` of them are used.
+        """
+        context = self.blocks.context
+
+        def count_all(blocks: Iterable[Block]) -> list[Tally]:
+            return [Tally.sum(_signed(shipped.value[0](block), block) for block in blocks)]
+
+        def finish(total: Tally) -> Tally:
+            keep = shipped.value[1]
+            return total.take(keep(total) | (total.keys == _CHECKSUM)) if keep else total
+
+        def job() -> Tally:
+            tallies = self._by_core().mapPartitions(count_all)
+            if most_counts * tallies.getNumPartitions() <= _SUMMED_BY_DRIVER:
+                return finish(Tally.sum(tallies.collect()))
+            return Tally.join(summed_by_executors(tallies, n_keys, finish).collect())
+
+        shipped = context.broadcast((count, keep))
+        try:
+            total = self._run(job)
+        finally:
+            shipped.destroy()
+        if total.counts[:1].tolist() != [self.census.checksum]:
+            raise InputError(CHANGED)
+        return total.take(slice(1, None))
+
+    def _by_core(self) -> RDD[Block]:
+        """One task for each core, so that less has to be summed between them."""
+        return self.blocks.coalesce(self.blocks.context.defaultParallelism)
+
+    def _run(self, action: Callable[[], Outcome]) -> Outcome:
+        def on_cached_blocks() -> Outcome:
+            self.blocks.persist(StorageLevel.MEMORY_AND_DISK)
+            return action()
+
+        if watch := active_watch.get():
+            watch.cleanups.add(self.release)
+        try:
+            return run_jobs(self.blocks.context, on_cached_blocks)
+        except KeyboardInterrupt:
+            self.release()
+            raise
+
+
+def _signed(tally: Tally, block: Block) -> Tally:
+    """With the block's checksum, which shows if lost blocks were rebuilt from other records."""
+    return Tally.join([Tally(np.array([_CHECKSUM]), np.array([block.census.checksum])), tally])
+
+
+def _release(blocks: RDD[Block]) -> None:
+    if blocks.is_cached and blocks.context._jsc is not None:
+        blocks.unpersist()

@@ -1,0 +1,62 @@
+"""Running Spark jobs so that a limit or Ctrl-C cancels them."""
+
+import re
+import uuid
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+from pyspark import InheritableThread, SparkContext
+
+from itemsift.errors import InputError
+from itemsift.runtime.watch import active_watch
+
+Outcome = TypeVar("Outcome")
+
+_LOOK_EVERY = 0.05  # seconds
+
+
+def run_jobs(context: SparkContext, action: Callable[[], Outcome]) -> Outcome:
+    """What `action` returns. Its jobs keep the caller's group and pool."""
+    if context._jsc is None:
+        raise InputError("The Spark session that holds this data has been stopped.")
+    tag, watch = f"itemsift-{uuid.uuid4()}", active_watch.get()
+    outcome: Future[Outcome] = Future()
+
+    def act() -> None:
+        try:
+            context.addJobTag(tag)
+            context.setInterruptOnCancel(True)
+            outcome.set_result(action())
+        except BaseException as failure:
+            outcome.set_exception(failure)
+
+    InheritableThread(act, daemon=True).start()
+    try:
+        while not wait([outcome], _LOOK_EVERY).done:
+            if watch:
+                watch.check()
+    finally:
+        while not outcome.done():  # again and again, as the job may not have been submitted yet
+            context.cancelJobsWithTag(tag)
+            wait([outcome], _LOOK_EVERY)
+    if failure := outcome.exception():
+        raise _explained(failure)
+    return outcome.result()
+
+
+def _explained(failure: BaseException) -> BaseException:
+    """An executor's error comes back as text. Those that the user can mend get a plain message."""
+    text = str(failure)
+    if refusal := re.search(r"itemsift\.errors\.InputError: (.*)", text):
+        return InputError(refusal[1])
+    if line := re.search(r"Malformed CSV record: (.*?)(?: SQLSTATE|$)", text, re.MULTILINE):
+        return InputError(f"This line does not have one cell for each column: {line[1][:120]}")
+    if file := re.search(r"\[FAILED_READ_FILE\S* (.*?)\s*(?:SQLSTATE|$)", text, re.MULTILINE):
+        return InputError(file[1])
+    if module := re.search(r"ModuleNotFoundError: No module named '(\w+)", text):
+        return InputError(
+            f"The executors' Python lacks {module[1]}. Install itemsift[spark] there, or point "
+            "PYSPARK_PYTHON at a Python that has it."
+        )
+    return failure

@@ -1,0 +1,162 @@
+"""From a DataFrame to cached blocks. Executors read the pieces; the driver numbers the items."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple, SupportsInt
+
+import numpy as np
+from pyspark import RDD, StorageLevel
+from pyspark.sql import DataFrame, Row
+
+from itemsift.data.dataset import Columns
+from itemsift.data.labels import label_key
+from itemsift.errors import InputError
+from itemsift.reading.job import Job, Plan
+from itemsift.reading.layouts import READERS
+from itemsift.reading.options import check_size
+from itemsift.reading.sheet import Sheet, as_text
+from itemsift.spark.block import Block
+from itemsift.spark.cache import CachedBlocks
+from itemsift.spark.dataset import Origin, SparkTransactions
+from itemsift.spark.jobs import run_jobs
+from itemsift.spark.pieces import Pieces, unpacked
+from itemsift.spark.survey import survey
+from itemsift.text import plural
+
+MOST_RECORDS = 3_000_000_000  # the product of two counts must fit in 63 bits
+
+
+def read_frame(frame: DataFrame, job: Job) -> SparkTransactions:
+    run = partial(run_jobs, frame.sparkSession.sparkContext)
+    pieces = Pieces.of(frame, textual=job.from_file)
+    plan, piece_job = run(partial(survey, pieces, job))
+    if plan.layout == "long" and plan.ids:
+        pieces = run(partial(pieces.grouped_by, plan.ids))
+    reader = _Reader(plan, piece_job)
+    read = run(lambda: pieces.map(reader.read_and_list, reader.places(pieces)))
+    try:
+        read.persist(StorageLevel.MEMORY_AND_DISK)
+        stock = run(lambda: read.map(lambda row: unpacked(row)[1]).treeReduce(_Stock.plus))
+        for (noun, reason), number in stock.dropped.items():
+            job.dropped(number, noun, reason)
+        _check_size(stock, job)
+        labels = sorted(stock.column_of, key=label_key)
+        of_item = np.array([stock.column_of[label] for label in labels], np.int32)
+        columns = stock.columns and stock.columns._replace(of_item=of_item)
+        code_of = {label: code for code, label in enumerate(labels)}
+        numbered = partial(Block.numbered, code_of=code_of, columns=columns)
+        blocks = read.map(lambda row: numbered(unpacked(row)[0]))
+        cached = CachedBlocks(blocks.filter(lambda block: block.n_records > 0))
+    finally:
+        read.unpersist()
+    for what, names in stock.named.items():
+        job.name(what, sorted(names, key=label_key))
+    if columns:
+        unknown = (name for name, n in zip(columns.names, columns.n_unknown, strict=True) if n)
+        job.name(f"{plural(int(columns.n_unknown.sum()), 'unknown cell')} in", unknown)
+    origin = Origin(
+        partial(reader.again, pieces), stock.record_columns, bool(plan.ids), (numbered,)
+    )
+    return SparkTransactions(
+        n_records=stock.n_records,
+        labels=labels,
+        columns=columns,
+        summary=f"{stock.summary} on Spark",
+        cached=cached,
+        origin=origin,
+    )
+
+
+def _check_size(stock: _Stock, job: Job) -> None:
+    if not stock.n_records:
+        raise InputError(" ".join(["The data has no records.", *job.notes]))
+    if stock.n_records > MOST_RECORDS:
+        raise InputError(f"The data has more than {MOST_RECORDS:,} records, which is the limit.")
+
+
+class _Stock(NamedTuple):
+    """What some pieces hold."""
+
+    n_records: int
+    column_of: dict[Hashable, int]  # by label
+    columns: Columns | None
+    dropped: Counter[tuple[str, str]]
+    named: dict[str, set[Hashable]]
+    record_columns: Sequence[str]
+    summary: str
+
+    def plus(self, other: _Stock) -> _Stock:
+        self.column_of.update(other.column_of)
+        check_size(0, len(self.column_of))
+        for what, names in other.named.items():
+            self.named.setdefault(what, set()).update(names)
+        columns = self.columns
+        if columns and other.columns:
+            columns = columns._replace(n_unknown=columns.n_unknown + other.columns.n_unknown)
+        return self._replace(
+            n_records=self.n_records + other.n_records,
+            columns=columns,
+            dropped=self.dropped + other.dropped,
+        )
+
+
+@dataclass
+class _Ledger(Job):
+    """Keeps a piece's notes as figures, to be added up."""
+
+    drops: Counter[tuple[str, str]] = field(default_factory=Counter)
+    named: dict[str, set[Hashable]] = field(default_factory=dict)
+
+    def dropped(self, number: SupportsInt, noun: str, reason: str = "") -> None:
+        self.drops[noun, reason] += int(number)
+
+    def name(self, what: str, names: Iterable[Hashable]) -> None:
+        self.named[what] = set(names)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Its blocks still have labels and codes of their own."""
+
+    plan: Plan
+    job: Job
+
+    def places(self, pieces: Pieces, given: Sequence[str] = ()) -> list[int]:
+        named = [name for name in (self.job.options.quantity, *given) if name is not None]
+        return [*self.plan.items, *map(pieces.blank_sheet().find, named)]
+
+    def read_and_list(self, sheet: Sheet) -> tuple[Block, _Stock]:
+        ledger = _Ledger(self.job.options, self.job.from_file)
+        ids = self.plan.ids if self.plan.layout == "long" else ()
+        data = READERS[self.plan.layout](sheet, self.plan._replace(ids=ids), ledger)
+        if self.plan.layout in ("table", "onehot"):  # their notes are about whole columns
+            ledger = _Ledger(ledger.options)
+        return Block.of(data), _Stock(
+            n_records=data.n_records,
+            column_of=dict(zip(data.labels, data.column_of.tolist(), strict=True)),
+            columns=data.columns,
+            dropped=ledger.drops,
+            named=ledger.named,
+            record_columns=list(data.record_columns),
+            summary=data.summary,
+        )
+
+    def again(
+        self, pieces: Pieces, given: Sequence[str], use: Callable[[Block], object]
+    ) -> RDD[object]:
+        """What `use` makes of each block, when that has its ids and is in strata by `given`."""
+
+        def read(sheet: Sheet) -> list[object]:
+            data = READERS[self.plan.layout](sheet, self.plan, _Ledger(self.job.options))
+            block = replace(Block.of(data), ids=data.ids)
+            for name in given:
+                values = as_text(sheet.load([sheet.find(name)])[0].values).sort()
+                block = block.split_by(data.record_columns[name](), ["", *values])
+            return [use(block)] if data.n_records else []
+
+        rows: RDD[Row] = pieces.map(read, [*self.places(pieces, given), *self.plan.ids])
+        return rows.flatMap(unpacked)

@@ -1,0 +1,14 @@
+import pytest
+
+
+@pytest.fixture(scope="package")
+def spark():
+    from spark.cluster import local_cluster
+
+    quick_start = {
+        "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+        "spark.sql.shuffle.partitions": "2",
+    }
+    with local_cluster(settings=quick_start) as session:
+        yield session

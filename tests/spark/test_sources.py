@@ -1,0 +1,102 @@
+"""Paths, the command, and what is refused."""
+
+import json
+import subprocess
+import sys
+
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+import pytest
+from pyspark.sql import functions as sql
+from spark.samples import SAMPLES, on_spark
+
+import itemsift
+from itemsift.cli import main
+from itemsift.spark import reading, survey
+
+LINES = SAMPLES["order_lines"]
+
+
+@pytest.mark.parametrize("name", ["lines.csv", "lines.parquet"])
+def test_the_command_gives_the_same_on_spark(spark, tmp_path, capsys, name):
+    path = str(tmp_path / name)
+    (pa.csv.write_csv if name.endswith("csv") else pa.parquet.write_table)(LINES.table, path)
+    arguments = ["mine", path, "--id", "order.id", "--item", "product", "--format", "json"]
+    outputs = []
+    for engine in [], ["--spark", spark.sparkContext.master]:
+        assert main([*arguments, "--exclude", "d", *engine]) == 0
+        outputs.append(json.loads(capsys.readouterr().out))
+    assert outputs[0] == outputs[1] and outputs[0]["itemsets"]
+
+
+def test_shuffled_lines_are_recognised_though_the_first_ids_differ(spark):
+    lines = spark.range(6000).select(
+        (sql.col("id") % 2000).alias("order_id"), (sql.col("id") % 7).alias("product")
+    )
+    data = itemsift.read(lines)
+    assert (data.n_records, data.n_items, data.counts.sum()) == (2000, 7, 6000)
+
+
+def test_a_column_is_read_alike_in_every_piece(spark):
+    """Only the last partition shows that the comma marks decimals."""
+    amounts = [f"{1 + row % 30},{100 + row}" for row in range(99)] + ["1,5"]
+    table = pa.table({"amount": amounts, "kind": ["Tea", "tea", "tea", "milk"] * 25})
+    options = {"layout": "table", "merge_case": True}
+    data, local = (itemsift.read(source, **options) for source in (on_spark(spark, table), table))
+    assert dict(zip(data.labels, data.counts)) == dict(zip(local.labels, local.counts))  # noqa: B905
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("absent.parquet", None, "cannot read"),
+        ("baskets.dat", "1 2 3\n", "read as CSV if"),
+        ("semicolons.csv", "order;item\n1;tea\n", "Pass sep="),
+        ("empty.csv", "order,item\n", "no records"),
+        ("ragged.csv", "order,item,n\n" + "1,tea,1\n" * 2000 + "1,milk,whole,2\n", "milk,whole"),
+        ("other.csv", "a,b\n1,2\n", "no column 'order'"),
+    ],
+    ids=lambda value: str(value)[:15],
+)
+def test_bad_files_get_one_message(spark, tmp_path, name, text, message):
+    if text is not None:
+        (tmp_path / name).write_text(text)
+    with pytest.raises(itemsift.InputError, match=message):
+        itemsift.read(tmp_path / name, id="order", item="item", spark=spark)
+
+
+def test_a_refusal_on_an_executor_is_an_input_error(spark):
+    lines = spark.createDataFrame([(1, "tea", "north"), (1, "milk", "south")], ["id", "item", "at"])
+    with pytest.raises(itemsift.InputError, match=r"^The column 'at' has several values"):
+        itemsift.mine(itemsift.read(lines, id="id", item="item"), given="at")
+
+
+def test_limits(spark, monkeypatch):
+    monkeypatch.setattr(survey, "MOST_VALUES", 50)
+    monkeypatch.setattr(reading, "MOST_RECORDS", 99)
+    table = spark.range(100).select((sql.col("id") / 7).alias("amount"))
+    with pytest.raises(itemsift.InputError, match="'amount' has more than 50 different values"):
+        itemsift.read(table, layout="table")
+    with pytest.raises(itemsift.InputError, match="more than 99 records"):
+        itemsift.read(table, bins={"amount": [5]})
+
+
+def run_python(code, **variables):
+    arguments = [sys.executable, "-c", f"import os, sys; os.environ.update({variables}); {code}"]
+    return subprocess.run(arguments, capture_output=True, text=True)
+
+
+COMMAND = "from itemsift.cli import main; sys.exit(main(['mine', 'a.csv', '--spark', 'local']))"
+
+
+def test_a_missing_pyspark_or_java_is_named():
+    done = run_python("sys.modules['pyspark'] = None; " + COMMAND)
+    assert done.returncode == 2 and "pip install 'itemsift[spark]'" in done.stderr
+    done = run_python(COMMAND, PATH="", JAVA_HOME="")
+    assert done.returncode == 2 and "needs Java 17" in done.stderr
+
+
+def test_local_mining_never_imports_pyspark():
+    code = "import itemsift; itemsift.mine([[1, 2], [3]] * 30); sys.exit('pyspark' in sys.modules)"
+    assert run_python(code).returncode == 0
