@@ -30,9 +30,9 @@ class Vocabulary:
     """The distinct tokens seen so far, with codes from 0 in order of appearance."""
 
     def __init__(self, separator: str, *, trim: bool = True) -> None:
-        """A space as the separator includes tabs. `trim` takes white space off each token."""
-        self._separators = ord(separator), _TAB if separator == " " else ord(separator)
-        self._trim = trim
+        """A space as the separator means any white space. `trim` takes that off each token."""
+        self._separators = (_SPACE, _TAB, _RETURN) if separator == " " else (ord(separator),) * 3
+        self._trim = trim and separator != " "
         self._table: _Table
         self.size = 0
         self._clear(1 << 16, np.empty(0, np.uint8))
@@ -55,7 +55,7 @@ class Vocabulary:
         rows.starts[0] = position = n_rows = n_codes = 0
         while True:
             position, n_rows, n_codes, self.size = _tokenize(
-                text, *self._separators, self._trim, self._table, rows,
+                text, self._separators, self._trim, self._table, rows,
                 (position, n_rows, n_codes, self.size),
             )  # fmt: skip
             if position == len(lines):
@@ -78,8 +78,7 @@ class Vocabulary:
 @kernel
 def _tokenize(
     text: Bytes,
-    separator: int,
-    other_separator: int,
+    separators: tuple[int, ...],
     trim: bool,
     table: _Table,
     rows: Ragged,
@@ -88,9 +87,9 @@ def _tokenize(
     """Append codes to `rows` until the text ends or the table is full. Returns the progress."""
     position, n_rows, n_codes, size = progress
     for block in range(position, len(text) - SCAN_BYTES, SCAN_BYTES):
-        line_ends = positions_of(text, block, _NEWLINE)
-        ends = positions_of(text, block, separator) | positions_of(text, block, other_separator)
-        ends |= line_ends
+        ends = positions_of(text, block, _NEWLINE)
+        for separator in separators:
+            ends |= positions_of(text, block, separator)
         while ends:
             end = block + trailing_zeros(ends)
             start, stop = _trimmed(text, position, end) if trim else (position, end)

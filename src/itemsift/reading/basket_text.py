@@ -18,7 +18,8 @@ from itemsift.reading.job import Job
 from itemsift.reading.options import check_size
 from itemsift.runtime.threads import run_in_order, thread_count
 
-_LEAST_SHARE, _MOST_SHARE = 400_000, 16 << 20  # bytes of text for one thread at a time
+_LEAST_SHARE = 400_000  # the bytes of text that are worth a thread
+_CACHED_SHARE = 2 << 20  # smaller shares stay in cache, but each adds a vocabulary to merge
 
 
 def read_basket_text(
@@ -98,6 +99,6 @@ class BasketScan:
 
 
 def _shares(piece: bytes, threads: int) -> list[Bytes]:
-    n_shares = max(1, min(threads, len(piece) // _LEAST_SHARE), -(-len(piece) // _MOST_SHARE))
+    n_shares = max(1, min(threads, len(piece) // _LEAST_SHARE), min(4, len(piece) // _CACHED_SHARE))
     cuts = [piece.find(b"\n", len(piece) * i // n_shares) + 1 for i in range(1, n_shares)]
     return np.split(np.frombuffer(piece, np.uint8), cuts)

@@ -15,6 +15,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from itemsift.errors import InputError
 from itemsift.reading.options import MAX_LINE_BYTES
 
@@ -111,7 +113,7 @@ class File:
                 decoder = codecs.getincrementaldecoder(self.encoding)()
                 while True:
                     is_last = len(block) < PIECE_BYTES
-                    if self.encoding != "utf-8" or not block.isascii():
+                    if self.encoding != "utf-8" or decoder.getstate()[0] or not block.isascii():
                         block = decoder.decode(block, is_last).encode()
                     yield block.removeprefix(codecs.BOM_UTF8), is_last
                     block = stream.read(PIECE_BYTES)
@@ -126,11 +128,15 @@ class File:
             raise InputError(f"{self.name} is damaged or cut short: {error}") from None
 
     def _encoding_of(self, block: bytes) -> str:
-        if block.isascii() and b"\0" not in block[:_HEAD_BYTES]:
+        is_wide = b"\0" in block[:_HEAD_BYTES]
+        if block.isascii() and not is_wide:
             return "utf-8"
         import chardet
 
-        found = chardet.detect(block, max_bytes=len(block), include_encodings=_ENCODINGS)
+        # Leading ASCII says nothing about the encoding.
+        start = 0 if is_wide else int(np.argmax(np.frombuffer(block, np.int8) < 0))
+        sample = block[max(0, start - 100) : start + 2 * _HEAD_BYTES]
+        found = chardet.detect(sample, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS)
         if found["encoding"] is None:
             raise self._not_text()
         return found["encoding"]

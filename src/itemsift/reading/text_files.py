@@ -31,10 +31,11 @@ def read_text(file: File, job: Job) -> Transactions:
     if may_be_baskets and not options.header and text.sep == " " and _is_plain(text.rows(20)):
         return read_basket_text(text, job)
 
-    rows = text.rows(1000)
+    rows = text.rows(220)
     place = find_header(rows, text.sep, options)
     header = [] if place is None else rows[place]
-    body = list(filter(None, rows if place is None else rows[place + 1 :]))
+    start = 0 if place is None else place + 1
+    body = list(filter(None, rows[start:]))
     if place is not None:
         if n_title := sum(map(bool, rows[:place])):
             job.notes.append(f"Skipped {plural(n_title, 'line')} above the header.")
@@ -53,6 +54,7 @@ def read_text(file: File, job: Job) -> Transactions:
     from itemsift.reading.csv_sheet import CsvSheet
     from itemsift.reading.layouts import read_sheet
 
+    body = list(filter(None, text.rows(1000)[start:]))
     return read_sheet(CsvSheet.of(text, header, body, job), job)
 
 
