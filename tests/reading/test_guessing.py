@@ -126,6 +126,15 @@ def test_in_doubt_it_asks(saved, name):
         read(saved(text))
 
 
+def test_two_one_hot_columns(saved):
+    assert read(saved("a,b\nTRUE,FALSE\nFALSE,TRUE\n")).items == ["a", "b"]
+
+
+def test_ragged_baskets_with_an_id_or_a_short_header(saved):
+    assert read(saved("ann,a,b\nbob,b\n"), layout="baskets", id=0).records(["b"]) == ["ann", "bob"]
+    assert read(saved("x,y\na,b\nb,c,d\n"), layout="baskets", header=True).n_items == 4
+
+
 def test_shuffled_order_lines_are_not_a_table():
     rng = random.Random(0)
     rows = [(i // 2, rng.choice(WORDS), "x") for i in range(40_000)]

@@ -24,8 +24,9 @@ from itemsift.reading.text_files import read_text
 from itemsift.text import note, plural
 
 _FOR_ANY = "like", "threads"
+_FRAME_LIBRARIES = "pandas", "polars", "pyarrow"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_JSON = re.compile(rb'(?://.*\n)*\s*(?:\{\s*"|\[\s*(?:[\[{"\]]|-?\d+\s*(?:,|\]\s*\n\s*\[)))')
+_JSON = re.compile(rb'(?://.*\n)*\s*(?:\{\s*"|\[\s*(?:[\[{"\x27\]]|-?\d+\s*(?:,|\]\s*\n\s*\[)))')
 _ARFF = re.compile(rb"(?:\s*%.*\n)*\s*@relation\b", re.IGNORECASE)
 
 
@@ -92,7 +93,7 @@ def _read_source(source: Any, job: Job) -> Transactions:
     library = type(source).__module__.partition(".")[0]
     if library == "scipy" or _is_flag_matrix(source, job.options):
         return read_matrix(source, job)
-    is_frame = hasattr(type(source), "__arrow_c_stream__") or library in ("pandas", "polars")
+    is_frame = hasattr(type(source), "__arrow_c_stream__") or library in _FRAME_LIBRARIES
     if is_frame or (isinstance(source, np.ndarray) and (source.ndim != 1 or source.dtype.names)):
         from itemsift.reading.frames import read_frame
 

@@ -51,7 +51,8 @@ class File:
             return cls(path.name, path.absolute() if large else path.read_bytes(), encoding)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
-            hint = "" if path.suffix else " Text is taken as a file name; baskets go in a list."
+            is_file_name = path.suffix or os.path.exists(path)
+            hint = "" if is_file_name else " Text is taken as a file name; baskets go in a list."
             raise InputError(f"Cannot read {str(source)[:200]!r}: {cause}.{hint}") from None
 
     def starts_with(self, *marks: bytes) -> bool:

@@ -34,6 +34,8 @@ def read_matrix(matrix: Any, job: Job) -> Transactions:
     rows = _dense_rows(matrix) if isinstance(matrix, np.ndarray) else _sparse_rows(matrix)
     data = Transactions.from_rows(rows, names, summary="one-hot columns")
     data.labels = list(data.labels)
+    unused = {name for name in job.options.exclude if name in names} - set(data.labels)
+    job.options.exclude = tuple(name for name in job.options.exclude if name not in unused)
     if unknown := set(job.options.columns).difference(names):
         raise InputError(f"The matrix has no column {unknown.pop()!r}.")
     if wanted := set(job.options.columns):

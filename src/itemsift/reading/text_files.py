@@ -25,6 +25,8 @@ def read_text(file: File, job: Job) -> Transactions:
     text = Delimited.of(file, options.sep)
     if file.encoding == "cp1252" and options.encoding is None:
         job.notes.append("Decoded as Windows-1252; pass encoding= if names look wrong.")
+    if text.n_comments:
+        job.notes.append(f"Skipped {plural(text.n_comments, 'comment line')} at the top.")
     is_table = options.like is not None and options.like.layout == "table"
     may_be_baskets = options.implied_layout in (None, "baskets") and not options.named_columns
     may_be_baskets = may_be_baskets and not (is_table and options.layout is None)
@@ -43,7 +45,11 @@ def read_text(file: File, job: Job) -> Transactions:
     elif not options.keep_empty and has_title(rows):
         job.notes.append("Skipped the title in the first line.")
         text, body = replace(text, n_headings=1), body[1:]
-    if may_be_baskets and header and _heads_lists(header, body):
+    if options.layout == "baskets" and not options.columns and not is_rectangular(body):
+        ids = {str(name).casefold() for name in options.id}
+        if len(ids) == 1 and ids < {"0", header[0].casefold() if header else "column1"}:
+            return read_basket_text(text, job, first_cell="id")
+    if may_be_baskets and header and _heads_lists(header, body, options.layout == "baskets"):
         job.notes.append("Skipped the header.")
         return read_basket_text(text, job, first_cell="id" if _starts_with_id(header) else None)
     if may_be_baskets and not header:
@@ -69,12 +75,12 @@ def _is_plain(rows: Sequence[Row]) -> bool:
     return not is_named and not is_rectangular(rows[3:])
 
 
-def _heads_lists(header: Row, body: Sequence[Row]) -> bool:
+def _heads_lists(header: Row, body: Sequence[Row], is_baskets: bool) -> bool:
     """Whether the last name stands for all the rest of each line, as in `tid,items`."""
     is_items = clues.role_of(header[-1]) == "item" or clues.stem_of(header[-1]) is not None
     overflowing = clues.share([extent(row) > len(header) for row in body]) > 0.1
     is_short = len(header) <= 1 + _starts_with_id(header) or header[-1][-1:].isdigit()
-    return is_items and is_short and overflowing and not is_rectangular(body)
+    return overflowing and (is_baskets or (is_items and is_short and not is_rectangular(body)))
 
 
 def _starts_with_id(header: Row) -> bool:
