@@ -1,6 +1,7 @@
-"""`frequent` beside pyfim and mlxtend, from lists in memory to a result with every column made.
+"""`frequent` beside pyfim and mlxtend, from lists of integers in memory to a result.
 
-Name data sets or kinds as arguments to run only those.
+Our time includes making the columns of items and counts; pyfim's result is a list of tuples.
+To run only a part, name data sets, kinds, `mlxtend` or `memory` as arguments.
 """
 
 import gzip
@@ -14,13 +15,24 @@ from harness import SHARED, best_time, in_new_process, print_header, print_row
 
 import itemsift
 
-# A high and a low threshold for each set. Condensed kinds can go lower on dense data.
+# A high and a low threshold for each set and kind.
+_SPARSE = dict.fromkeys(["all", "closed", "maximal", "rules"], (0.01, 0.0001))
 SUPPORTS = {
-    "chess": {"all": (0.8, 0.5), "condensed": (0.7, 0.4)},
-    "mushroom": {"all": (0.3, 0.1), "condensed": (0.2, 0.005)},
-    "connect": {"all": (0.95, 0.8), "condensed": (0.9, 0.4)},
-    "retail": {"all": (0.01, 0.0001), "condensed": (0.01, 0.0001)},
-    "T10I4D100K": {"all": (0.01, 0.0001), "condensed": (0.01, 0.0001)},
+    "chess": {"all": (0.8, 0.5), "closed": (0.7, 0.4), "maximal": (0.7, 0.3), "rules": (0.8, 0.6)},
+    "mushroom": {
+        "all": (0.3, 0.1),
+        "closed": (0.2, 0.005),
+        "maximal": (0.2, 0.005),
+        "rules": (0.3, 0.15),
+    },
+    "connect": {
+        "all": (0.95, 0.8),
+        "closed": (0.9, 0.4),
+        "maximal": (0.9, 0.15),
+        "rules": (0.95, 0.85),
+    },
+    "retail": _SPARSE,
+    "T10I4D100K": _SPARSE,
 }
 TARGETS = {"all": "s", "closed": "c", "maximal": "m", "rules": "r"}
 CONFIDENCE = 0.8
@@ -37,7 +49,9 @@ def ours(records, kind, support):
     if kind == "rules":
         found = found.rules(min_confidence=CONFIDENCE, max_consequent=1)
     names = ["antecedents", "consequents", "confidence"] if kind == "rules" else ["items"]
-    return [found.columns[name] for name in [*names, "count"]] and found
+    for name in *names, "count":
+        found.columns[name]
+    return found
 
 
 def pyfim(records, kind, support, miner=fim.fpgrowth):
@@ -52,43 +66,43 @@ def against_pyfim(names, kinds):
     timed, ratios = partial(best_time, patience=0.3), []
     for name in names:
         for kind in kinds:
-            for support in SUPPORTS[name]["all" if kind in ("all", "rules") else "condensed"]:
-                case = (
-                    baskets(name),
-                    kind,
-                    support + 0.1 * (kind == "rules" and 0.4 < support < 0.85),
-                )
+            for support in SUPPORTS[name][kind]:
+                case = baskets(name), kind, support
                 rows, own = len(ours(*case)), timed(partial(ours, *case))
                 peer = min(
                     timed(partial(pyfim, *case, miner)) for miner in (fim.eclat, fim.fpgrowth)
                 )
                 ratios.append(peer / own)
-                print_row(name, kind, f"{case[2]:g}", rows, own, peer, ratios[-1])
+                print_row(name, kind, f"{support:g}", rows, own, peer, ratios[-1])
     mean, least = statistics.geometric_mean(ratios), min(ratios)
     print(f"\nGeometric mean {mean:.1f}x, least {least:.1f}x.")
 
 
-def against_mlxtend():
+def mlxtend(records, support, miner):
     import pandas as pd
-    from mlxtend.frequent_patterns import apriori, fpgrowth
-    from mlxtend.preprocessing import TransactionEncoder
+    from mlxtend import frequent_patterns, preprocessing
 
-    print_header("data", "support", "rows", "itemsift, s", "with to_mlxtend", "mlxtend, s", "ratio")
+    encoder = preprocessing.TransactionEncoder()
+    frame = pd.DataFrame(encoder.fit_transform(records))
+    return getattr(frequent_patterns, miner)(frame, min_support=support)
+
+
+def against_mlxtend():
+    print_header("data", "support", "rows", "itemsift, s", "mlxtend, s", "ratio", "with to_mlxtend")
     for name, support, miners in [
-        ("chess", 0.7, (apriori, fpgrowth)),
-        ("mushroom", 0.2, (apriori, fpgrowth)),
-        ("T10I4D100K", 0.005, (fpgrowth,)),  # apriori needs more memory than most machines have
+        ("chess", 0.75, ["apriori", "fpgrowth"]),
+        ("mushroom", 0.2, ["apriori", "fpgrowth"]),
+        (
+            "T10I4D100K",
+            0.005,
+            ["fpgrowth"],
+        ),  # its apriori needs more memory than most machines have
     ]:
-
-        def theirs(miner, records=baskets(name), support=support):
-            encoder = TransactionEncoder()
-            frame = pd.DataFrame(encoder.fit_transform(records), columns=encoder.columns_)
-            return miner(frame, min_support=support, use_colnames=True)
-
-        mine = partial(ours, baskets(name), "all", support)
+        mine, theirs = partial(ours, baskets(name), "all", support), partial(mlxtend, baskets(name))
+        theirs(1, "fpgrowth")
         own, framed = best_time(mine), best_time(lambda mine=mine: mine().to_mlxtend())
-        peer = min(best_time(partial(theirs, miner), runs=1) for miner in miners)
-        print_row(name, f"{support:g}", len(mine()), own, framed, peer, peer / own)
+        peer = min(best_time(partial(theirs, support, miner), runs=1) for miner in miners)
+        print_row(name, f"{support:g}", len(mine()), own, peer, peer / own, peer / framed)
 
 
 def n_rows(miner, name, kind, support):

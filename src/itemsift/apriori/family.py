@@ -88,13 +88,17 @@ class Family:
         return range(*self.tree.levels[size - 1 : size + 1].tolist())
 
     def nodes(self, rows: range | Ints) -> Ints:
+        """The rows of each size are its nodes, backwards."""
         levels = self.tree.levels
         mirrors = levels[:-1] + levels[1:] - 1
         if isinstance(rows, range) and rows.step == 1:
-            repeats = np.diff(levels.clip(rows.start, max(rows.start, rows.stop)))
-            return np.repeat(mirrors, repeats) - np.arange(rows.start, rows.stop)
-        numbers = np.asarray(rows, np.int64)
-        nodes: Ints = mirrors[self.sizes(numbers) - 1] - numbers
+            nodes: Ints = np.repeat(
+                mirrors, np.diff(levels.clip(rows.start, max(rows.start, rows.stop)))
+            )
+            nodes -= np.arange(rows.start, rows.stop, dtype=np.int32)
+        else:
+            nodes = mirrors[self.sizes(np.asarray(rows)) - 1]
+            nodes -= np.asarray(rows, np.int64)
         return nodes
 
     def sizes(self, nodes: Ints) -> Ints:

@@ -28,7 +28,7 @@ def maximal_itemsets(
     """The maximal itemsets by size, and their counts. A cut at `depth` must lie past `max_size`."""
     peaks = _peaks(walked, miner, depth)
     kept, lengths = _are_maximal(walked, peaks.rows, check), peaks.rows.lengths
-    chosen = np.flatnonzero(kept if max_size is None else kept & (lengths <= max_size))
+    chosen = np.flatnonzero(kept if max_size is None else kept & (lengths <= max_size))[::-1]
     chosen = chosen[by_size(lengths[chosen])]
     rows, counts = peaks.rows.take(chosen), peaks.counts[chosen]
     if miner.extend is not None:
@@ -38,14 +38,14 @@ def maximal_itemsets(
 
 def _peaks(walked: Family, miner: LookaheadMiner, depth: int) -> Peaks:
     n_items, stop = len(walked.order), walked.level(depth).stop
-    n_peaks = n_items + np.count_nonzero(miner.extended[n_items:stop])
+    n_peaks = n_items + int(np.count_nonzero(miner.extended[n_items:stop]))
     stack, items = np.empty((depth, len(FRAME)), np.int64), np.empty(n_items + 1, np.int32)
     room, needed = -1, n_peaks * (depth + 12)
     while room < needed:
         room, starts = needed, np.zeros(n_peaks + 1, np.int64)
         peaks = Peaks(Ragged(starts, np.empty(room, np.int32)), np.empty(n_peaks, np.int64))
         list_peaks(walked.tree.trie, miner.min_count, stack, items, peaks)
-        needed = starts[-1]
+        needed = int(starts[-1])
     return peaks._replace(rows=Ragged(starts, peaks.rows.values[:needed]))
 
 
@@ -73,7 +73,7 @@ def _count(
     extend: Extender, rows: Ragged, counts: Ints, check: Callable[[], None], threads: int
 ) -> None:
     """Fill in the counts of the rows, which go by size, that were only known to be frequent."""
-    uncounted = np.flatnonzero(counts == UNCOUNTED)
+    uncounted = np.flatnonzero(counts == UNCOUNTED)[::-1]
     sizes = rows.lengths[uncounted]
     cuts = {*np.flatnonzero(np.diff(sizes, prepend=0)), *range(0, len(sizes), 4 * _ROWS_AT_ONCE)}
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 
 import numpy as np
@@ -12,14 +13,19 @@ import numpy as np
 from itemsift.apriori.family import Family, Level
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
+from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.run import Run
-from itemsift.results.table import Column
+from itemsift.results.table import Column, Row, Table
 from itemsift.results.vocabulary import Vocabulary
+from itemsift.runtime.memory import available_memory
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_BYTES_TO_MAKE = {"items": 80, "count": 24, "support": 32}  # about, for a row of each column
+_SURELY_FITS = 32 << 20
 
 
 class Frequent(Itemsets):
@@ -31,9 +37,12 @@ class Frequent(Itemsets):
 
     def to_mlxtend(self) -> pd.DataFrame:
         """The frame that mlxtend's miners give: `support`, and `itemsets` as frozensets."""
-        frame = self.to_pandas().drop(columns="count")
-        frame.insert(2, "itemsets", frame["items"].map(frozenset))
-        return frame.drop(columns="items")
+        frame = Table[Row](self.data, {"support": self.columns["support"]}, self.run).to_pandas()
+        starts, codes = self.codes
+        labels = list(map(self.data.labels.__getitem__, codes.tolist()))
+        sets = [frozenset(labels[start:stop]) for start, stop in pairwise(starts.tolist())]
+        frame.insert(1, "itemsets", np.fromiter(sets, object, len(sets)))
+        return frame
 
 
 class Source(Protocol):
@@ -109,8 +118,6 @@ class FrequentFamily(LazyFrequent):
 class _Columns(Mapping[str, Column]):
     """Columns for some rows of a source, each made when it is first read."""
 
-    _NAMES = "items", "count", "support"
-
     def __init__(self, source: Source, rows: range | Ints, n_records: int) -> None:
         self.rows, self._source, self._n_records = rows, source, n_records
         self._made: dict[str, Column] = {}
@@ -121,8 +128,12 @@ class _Columns(Mapping[str, Column]):
         return self._made[name]
 
     def _make(self, name: str) -> Column:
-        if name not in self._NAMES:
-            raise KeyError(name)
+        needed = len(self.rows) * _BYTES_TO_MAKE[name]
+        if needed > _SURELY_FITS and needed > available_memory():
+            raise InputError(
+                f"The {name} of {len(self.rows):,} itemsets would not fit in memory. Take a slice "
+                "of the result, go through it row by row, or save it to a file."
+            )
         nodes = self._source.nodes(self.rows)
         if name == "items":
             return self._source.codes(nodes)
@@ -130,10 +141,10 @@ class _Columns(Mapping[str, Column]):
         return counts if name == "count" else counts / self._n_records
 
     def __contains__(self, name: object) -> bool:
-        return name in self._NAMES
+        return name in _BYTES_TO_MAKE
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._NAMES)
+        return iter(_BYTES_TO_MAKE)
 
     def __len__(self) -> int:
-        return len(self._NAMES)
+        return len(_BYTES_TO_MAKE)

@@ -83,5 +83,5 @@ def ranges(
         stopped_by,
         min(cut_short, default=1) if stopped_by else None,
     )
-    run.warn_if_partial()
+    run.warn_if_partial(" ".join(run.notes))
     return RangeModel(data, bands[::-1], run)

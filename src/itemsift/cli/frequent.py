@@ -14,6 +14,9 @@ from itemsift.cli.limits import add_limit_arguments, limit_options
 from itemsift.cli.output import Output, add_output_arguments
 from itemsift.cli.source import add_source_arguments, read_source
 from itemsift.errors import InputError
+from itemsift.text import note
+
+_SLOW_TO_WRITE = 1_000_000  # rows; the user should not wait for them to learn of a stop
 
 
 def add_frequent_arguments(parser: ArgumentParser) -> None:
@@ -51,4 +54,8 @@ def run(args: Namespace) -> int:
     if args.min_support is None and args.min_count is None:
         raise InputError("Give a threshold, such as --min-support 0.01 or --min-count 50.")
     output = Output(args)
-    return output.deliver(itemsift.frequent(read_source(args), **frequent_options(args)))
+    found = itemsift.frequent(read_source(args), **frequent_options(args))
+    if not found.complete and len(found) > _SLOW_TO_WRITE:
+        note(" ".join([found.run.partial_mark, *found.run.notes]))
+        note(f"Writing its {len(found):,} itemsets. Ctrl-C gives that up.")
+    return output.deliver(found)

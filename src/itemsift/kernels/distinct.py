@@ -1,6 +1,5 @@
 """Choosing one generator for each closure, and writing the closures out."""
 
-
 from itemsift.arrays import Ints
 from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.closing import Extras

@@ -88,7 +88,7 @@ def _blocks(table: Table[Any], shown: Table[Any], terminal: bool) -> Iterator[st
 
 def _grid(table: Table[Any], room: int | None) -> Iterator[str]:
     names = shown_columns(table)
-    numeric = [is_numeric(table, name) for name in names]
+    numeric = [is_numeric(table[:1], name) for name in names]
     widths = [0] * len(names)
     for number, piece in enumerate(table.pieces()):
         columns = [([name] if number == 0 else []) + cells(piece, name) for name in names]

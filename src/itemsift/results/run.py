@@ -38,11 +38,12 @@ class Run:
             return mark
         return f"{mark} It is exact for itemsets up to size {self.exact_up_to}."
 
-    def warn_if_partial(self) -> None:
+    def warn_if_partial(self, advice: str = "") -> None:
         """Issue a `PartialResultWarning` for a stopped search, at the user's own line."""
         if self.complete:
             return
         level, frame = 1, sys._getframe()
         while frame.f_back and frame.f_globals.get("__name__", "").startswith("itemsift."):
             level, frame = level + 1, frame.f_back
-        warnings.warn(self.partial_mark, PartialResultWarning, stacklevel=level)
+        message = f"{self.partial_mark} {advice}".rstrip()
+        warnings.warn(message, PartialResultWarning, stacklevel=level)
