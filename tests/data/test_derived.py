@@ -39,10 +39,16 @@ def assert_agrees(found, oracle, k):
     return len(expected)
 
 
-@pytest.mark.parametrize("given", [None, "size"])
 @pytest.mark.parametrize(
-    ("parents", "level", "negated"),
-    [({}, None, "abcde"), (PARENTS, None, []), (PARENTS, None, ["a", "AB"]), (PARENTS, 2, ["CD"])],
+    ("parents", "level", "negated", "given"),
+    [
+        ({}, None, "abcde", None),
+        (PARENTS, None, [], None),
+        (PARENTS, None, [], "size"),
+        (PARENTS, 1, [], None),
+        (PARENTS, None, ["a", "CD"], None),
+        (PARENTS, 2, ["CD"], None),
+    ],
 )
 def test_baskets_equal_the_oracle(parents, level, negated, given):
     n_found = 0
@@ -76,6 +82,21 @@ def test_tables_equal_the_oracle(seed, negate, negated):
     oracle = DerivedOracle(records, {}, strata=frame["site"], unknown=unknown)
     found = itemsift.mine(frame, k=15, max_size=4, given="site", negate=negate)
     assert assert_agrees(found, oracle, 15)
+
+
+def test_at_most_5_percent_of_null_data_sets_yield_a_finding():
+    rng, misled = np.random.default_rng(0), 0
+    for _ in range(1000):
+        cells = rng.random((200, 5)) < rng.uniform(0.2, 0.7, 5)
+        data = itemsift.read(cells, layout="onehot", names=[*"abcde"])
+        misled += len(itemsift.mine(data, negate=True, hierarchy=PARENTS, threads=1)) > 0
+    print(f"{misled} of 1,000")
+    assert misled <= 50
+
+
+def test_negations_alone_are_not_candidates():
+    found = itemsift.mine([["a", "b"]] * 40 + [["c"]] * 40, negate=["a", "b"])
+    assert "only negations" in str(found.explain(["not a", "not b"]))
 
 
 def test_a_negation_never_takes_a_real_label():
@@ -141,6 +162,7 @@ def test_a_hierarchy_as_people_have_it(saved, tmp_path):
         ({"hierarchy": {"z": "x"}}, "none of the data's items"),
         ({"hierarchy": 3}, "must be a mapping"),
         ({"hierarchy": "nowhere.csv"}, "nowhere.csv"),
+        ({"negate": "a", "given": "size"}, "less room for the others"),
         ({"negate": "aa"}, "Did you mean 'a'"),
     ],
 )

@@ -30,7 +30,9 @@ def holm(ps, alpha):
 @pytest.mark.parametrize("given", [None, "size"])
 @pytest.mark.parametrize("derived", [False, True])
 def test_validation_equals_the_oracle(given, derived):
-    parents, negated = ({"a": "AB", "b": "AB", "new": "AB"}, ["c"]) if derived else ({}, [])
+    parents, negated = (
+        ({"a": "AB", "b": "AB", "new": "AB"}, [] if given else ["c"]) if derived else ({}, [])
+    )
     options = {"given": given, "hierarchy": parents or None, "negate": negated}
     found, verdicts = itemsift.mine(baskets(0, 3000), filter=False, **options), set()
     for seed in 1, 2, 3:

@@ -29,7 +29,10 @@ def with_negations(records, negated, unknown):
 
 
 class DerivedOracle(Oracle):
-    """Keeps apart an item, its negation and its ancestors, and a negation and its column."""
+    """Keeps apart an item, its negation and its ancestors, and a negation and its column.
+
+    Negations alone make no itemset.
+    """
 
     def __init__(self, records, parents, **options):
         super().__init__(records, **options)
@@ -45,4 +48,5 @@ class DerivedOracle(Oracle):
             score
             for score in super().top(None, measure, **options)
             if not any(self.clash(a, b) for a in score.items for b in score.items if a != b)
+            and not all(item.startswith("not ") for item in score.items)
         ][:k]

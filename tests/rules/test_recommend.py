@@ -77,3 +77,14 @@ def test_an_answered_column_gets_no_suggestion_and_a_blank_is_no_negation():
 def test_bad_options(options, message):
     with pytest.raises(itemsift.InputError, match=message):
         itemsift.mine(SHOP).rules().recommend("tea", **options)
+
+
+def test_more_offered_items_than_have_a_bit_of_their_own():
+    records = [[item, item + 1, item + 2] for item in range(150) for _ in range(1 + item % 4)]
+    rules = itemsift.frequent(records, min_count=1).rules()
+    scored = list(zip(rules["antecedents"], rules["consequents"], rules["confidence"], strict=True))
+    new = [range(start, start + 6, 1 + start % 2) for start in range(0, 145, 3)]
+    suggestions = rules.recommend_many(list(map(list, new)), n=200)
+    for number, basket in enumerate(new):
+        own = suggestions[suggestions["basket"] == number]
+        assert {row.item: row.score for row in own} == association.best_scores(scored, basket)

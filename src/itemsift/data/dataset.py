@@ -93,6 +93,13 @@ class Dataset(ABC):
         n_unknown: Ints = np.append(self.columns.n_unknown, 0)[self.columns.of_item]
         return np.subtract(self.n_records, n_unknown)
 
+    @property
+    def negated(self) -> Flags:
+        """Which items are negations."""
+        if self.derivation is None:
+            return np.zeros(self.n_items, bool)
+        return np.array([self.derivation.meaning(label).is_negated for label in self.labels], bool)
+
     def in_columns(self, names: Iterable[Hashable]) -> Flags:
         """Which items come from any of these columns, named in any case."""
         if self.columns is None:

@@ -1,6 +1,6 @@
 """Adding categories and negations to a data set's items."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,19 +10,29 @@ from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Dataset
 from itemsift.data.derivation import Derivation, Meaning, Translator
 from itemsift.data.hierarchy import Hierarchy
-from itemsift.data.labels import as_list
+from itemsift.data.labels import match_name
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError, whole_number
 from itemsift.kernels.ragged import Ragged
 
 
 def derive(
-    data: Dataset, *, negate: Any, hierarchy: Iterable[tuple[Any, Any]] | None, level: int | None
+    data: Dataset,
+    *,
+    negate: list[Any] | bool | None,
+    hierarchy: Iterable[tuple[Any, Any]] | None,
+    level: int | None,
+    given: Sequence[str],
 ) -> tuple[Dataset, Ints]:
     """The data with its categories and negations, and the pairs of codes that may not meet."""
-    negating = negate is not None and negate is not False
+    negating = bool(negate)
     if level is not None and hierarchy is None:
         raise InputError("level needs a hierarchy, which gives each item's parent.")
+    if negating and "size" in given and not match_name("size", getattr(data, "record_columns", ())):
+        raise InputError(
+            'negate cannot go with given="size". Among baskets of one size, each item leaves less '
+            "room for the others, so unrelated items would seem to avoid each other."
+        )
     if data.derivation is not None and (negating or hierarchy is not None):
         raise InputError("This data has derived items already. Start from the data as it was read.")
     if hierarchy is not None:
@@ -64,7 +74,7 @@ def _with_negations(data: Dataset, negate: Any) -> Dataset:
     if negate is True:
         chosen = ~_opposites(data, derivation)
     else:
-        for name in as_list(negate):
+        for name in negate:
             chosen |= data.select(name)
     codes = np.flatnonzero(chosen & (data.counts < data.n_known))
     taken = set(map(str, (*data.labels, *derivation.read_labels)))
@@ -109,7 +119,7 @@ def _conflicts(data: Dataset) -> Ints:
     ]
     parts = [np.array(related, np.int64).reshape(-1, 2)]
     if data.columns is not None:
-        negated, of_item = np.array([m.is_negated for m in meanings]), data.columns.of_item
+        negated, of_item = data.negated, data.columns.of_item
         for column in np.unique(of_item[negated & (of_item >= 0)]):
             codes = np.flatnonzero(of_item == column)
             parts.append(np.stack(np.meshgrid(codes[negated[codes]], codes), -1).reshape(-1, 2))

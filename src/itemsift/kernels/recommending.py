@@ -1,6 +1,7 @@
 """The best suggestions for baskets, from a trie of the rules' antecedents.
 
-An *offer* is one item of one rule's consequent. Offers are numbered from the best to the worst.
+An *offer* is an item that an antecedent gives. Offers are numbered from the best to the worst. A
+basket gets no offer from a *group* of items in which it has one.
 """
 
 from typing import NamedTuple
@@ -12,17 +13,21 @@ from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 
 NO_OFFER = 2**31 - 1
+SHARED_BIT = -(2**63)  # stands for all the items that have no bit of their own
 
 
 class RuleTrie(NamedTuple):
     """Node `i` is item `i` alone. The children of a node are neighbours, by their best offer."""
 
     items: Ints  # int32, by node
-    best: Ints  # the first offer at or below the node
+    best: Ints  # no offer at or below the node comes before this one
+    bits_below: Ints  # int64: the bits of the items that are offered at or below the node
     firsts: Ints  # the children of node v are firsts[v]:firsts[v + 1]
     offers: Ragged  # by node, ascending
     offered: Ints  # by offer, its item
-    groups: Ints  # by item; a basket gets no offer from a group in which it has an item
+    groups: Ints  # by item, or -1
+    bits: Ints  # int64, by item
+    group_bits: Ints  # by group, the bits of its items
 
 
 @routine
@@ -38,6 +43,17 @@ def _consider(offer: int, offered: Ints, top: Ints) -> None:
         top[place] = offer
 
 
+@routine
+def _settled_bits(trie: RuleTrie, top: Ints, best: int) -> int:
+    """The bits of the items that have a better offer than `best`."""
+    bits = 0
+    for offer in top:
+        if offer >= best:
+            break
+        bits |= trie.bits[trie.offered[offer]]
+    return bits
+
+
 @kernel
 def suggest(
     trie: RuleTrie, baskets: Ragged, first: int, marks: Ints, stack: Ints, tops: Ints
@@ -45,27 +61,29 @@ def suggest(
     """Fill `tops` with the best offers to the baskets from `first` on. `marks` start below 0."""
     has_item, has_group = marks[0], marks[1]
     for row in range(len(tops)):
-        top, height = tops[row], 0
+        top, height, barred = tops[row], 0, 0
         for i in range(baskets.starts[first + row], baskets.starts[first + row + 1]):
-            item = baskets.values[i]
-            has_item[item] = row
+            stack[height] = item = baskets.values[i]
+            has_item[item], height = row, height + 1
             if trie.groups[item] >= 0:
                 has_group[trie.groups[item]] = row
-            stack[height] = item
-            height += 1
+                barred |= trie.group_bits[trie.groups[item]]
         while height:
             height -= 1
             node = stack[height]
+            wanted = SHARED_BIT | ~(barred | _settled_bits(trie, top, trie.best[node]))
+            if trie.best[node] > top[-1] or not trie.bits_below[node] & wanted:
+                continue
             for i in range(trie.offers.starts[node], trie.offers.starts[node + 1]):
                 offer = trie.offers.values[np.uint64(i)]
                 if offer > top[-1]:
                     break
                 if has_group[np.uint32(trie.groups[np.uint32(trie.offered[offer])])] != row:
                     _consider(offer, trie.offered, top)
-            bar = top[-1]
-            for child in range(trie.firsts[node], trie.firsts[node + 1]):
-                if trie.best[np.uint64(child)] > bar:
-                    break
+            stop = trie.firsts[node]
+            while stop < trie.firsts[node + 1] and trie.best[np.uint64(stop)] <= top[-1]:
+                stop += 1
+            for child in range(stop - 1, trie.firsts[node] - 1, -1):  # the best ends up on top
                 if has_item[np.uint32(trie.items[np.uint64(child)])] == row:
                     stack[height] = child
                     height += 1

@@ -49,7 +49,7 @@ def _notes(
     n_top, n_rejected = len(answer.passed), int((~answer.passed).sum())
     data, k, notes = question.data, question.k, []
     if n_rejected:
-        notes.append("Larger itemsets explain the rejected ones; `explain` says which.")
+        notes.append("An itemset is rejected if larger ones explain it; `explain` says which.")
     if complete and not n_top:
         notes.append(
             "Nothing was found: no itemset occurs more often than chance can explain, "
@@ -60,7 +60,7 @@ def _notes(
             f"There are fewer than {k:,}, because only {plural(n_top, 'itemset')} passed the tests "
             "for chance and redundancy."
         )
-    if n_top and data.columns is None and not options["given"]:
+    if n_top and data.columns is None and not (options["given"] or options["negate"]):
         notes.append(
             'Big baskets make everything occur together. To allow for that, use given="size" '
             "(--given size)."

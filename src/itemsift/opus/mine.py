@@ -84,7 +84,7 @@ def mine(
     data = as_dataset(data, threads=threads)
     if strata:
         data = data.stratified(strata)
-    data, conflicts = derive(data, negate=negate, hierarchy=parents, level=level)
+    data, conflicts = derive(data, negate=negate, hierarchy=parents, level=level, given=strata)
     question = Question(
         data=data,
         k=k,

@@ -24,6 +24,7 @@ class Constraints:
     allowed: Flags  # by code
     required: Flags | None  # an itemset must hold one of these
     conflicts: Ints  # pairs of codes that may not be together, each as low * n_items + high
+    lacking: str = "it holds none of the items that were asked for"
 
     @classmethod
     def resolve(
@@ -47,6 +48,9 @@ class Constraints:
             if not required.any():
                 raise InputError("including is empty. Name at least one item, or leave it out.")
         keys = conflicts.min(1).astype(np.int64) * data.n_items + conflicts.max(1)
+        if required is None and (negated := data.negated & allowed).sum() > 1:
+            # {not a, not b} only repeats {a, b}.
+            return cls(max_size, allowed, allowed & ~negated, keys, "it holds only negations")
         return cls(max_size, allowed, required, keys)
 
     def in_conflict(self, itemsets: Ints) -> Flags:
@@ -62,7 +66,7 @@ class Constraints:
         if not self.allowed[codes].all():
             return "it holds an excluded item"
         if self.required is not None and not self.required[codes].any():
-            return "it holds none of the items that were asked for"
+            return self.lacking
         if any(self.in_conflict(codes[None, :size]) for size in range(2, len(codes) + 1)):
             return "it holds an item with its own category, or with a negation that it settles"
         return None

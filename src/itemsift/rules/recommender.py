@@ -14,17 +14,17 @@ from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.labels import label_key
 from itemsift.data.transactions import Transactions
 from itemsift.errors import UnknownItemWarning, whole_number
-from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.recommending import NO_OFFER, RuleTrie, suggest
+from itemsift.kernels.recommending import NO_OFFER, suggest
 from itemsift.reading.job import listed
 from itemsift.results.table import Column, Row, Table
+from itemsift.rules.index import rule_trie
 from itemsift.runtime.threads import map_in_threads
 from itemsift.text import plural, printable
 
 if TYPE_CHECKING:
     from itemsift.rules.table import Rules
 
-_BASKETS_AT_ONCE = 1 << 13
+_BASKETS_AT_ONCE = 1 << 11
 _FROM_THE_RULE = "antecedents", "consequents", "count", "confidence", "lift"
 
 
@@ -49,14 +49,10 @@ class Recommender:
 
         order = rules.ranking(by, then="count")
         ranked: Any = rules[order].columns
-        consequents = vocabulary.places(ranked["consequents"])
-        ranks = np.repeat(np.arange(len(order)), consequents.lengths)
-        positive = ~self.translator.negated[consequents.values]
-        ranks, offered = ranks[positive], consequents.values[positive]
+        left, right = (vocabulary.places(ranked[side]) for side in ("antecedents", "consequents"))
+        self._trie, ranks = rule_trie(left, right, self._groups())
         self._rule_of = order[ranks]
-        antecedents = vocabulary.places(ranked["antecedents"]).take(ranks)
-        self._trie = RuleTrie(*_trie(antecedents, len(labels)), offered, self._groups())
-        self._most = len(np.unique(offered))
+        self._most = int(np.count_nonzero(np.bincount(self._trie.offered)))
 
     def _groups(self) -> Ints:
         """An item is its own group, unless it is one of a column's choices. A negation has none."""
@@ -112,29 +108,3 @@ class Recommender:
         )
         table.unknown = tuple(unknown)
         return table
-
-
-def _trie(antecedents: Ragged, n_items: int) -> tuple[Ints, Ints, Ints, Ragged]:
-    """The first four fields of a `RuleTrie`, from each offer's antecedent, built size by size."""
-    nodes = antecedents.values[antecedents.starts[:-1]].astype(np.int64)
-    items, best, parents = [np.arange(n_items)], [np.zeros(n_items, int)], [np.empty(0, int)]
-    offers, lengths, n_nodes = np.arange(len(nodes)), antecedents.lengths, n_items
-    for depth in range(1, lengths.max(initial=0)):
-        offers = offers[lengths[offers] > depth]
-        keys = nodes[offers] * n_items + antecedents.values[antecedents.starts[offers] + depth]
-        keys, first, which = np.unique(keys, return_index=True, return_inverse=True)
-        order = np.argsort(keys // n_items * len(offers) + first)
-        numbers = np.empty(len(order), np.int64)
-        numbers[order] = np.arange(n_nodes, n_nodes := n_nodes + len(order))
-        nodes[offers] = numbers[which]
-        parents.append(keys[order] // n_items)
-        items.append(keys[order] % n_items)
-        best.append(offers[first[order]])
-    firsts = n_items + np.concatenate(parents).searchsorted(np.arange(n_nodes + 1))
-    by_node = Ragged.from_matrix(nodes[:, None]).transposed(n_nodes)
-    return (
-        np.concatenate(items, dtype=np.int32),
-        np.concatenate(best, dtype=np.int32),
-        firsts,
-        by_node,
-    )
