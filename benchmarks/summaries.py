@@ -3,7 +3,7 @@
     python benchmarks/summaries.py [--slim-python PYTHON] [--slim-seconds 60]
 
 scikit-mine 1.0 needs `scikit-learn<1.6`, so give it an environment of its own and name that
-environment's Python. SLIM is cut off after `--slim-seconds`, which makes the speed-up a lower bound.
+environment's Python. SLIM is cut off after `--slim-seconds`, so the speed-up is a lower bound.
 """
 
 import argparse

@@ -87,6 +87,12 @@ def test_planted_itemsets_come_first():
     assert set(mtv(data, k=5, min_support=0.01)["items"]) == set(data.truth.itemsets)
 
 
+def test_a_rare_itemset_is_found_among_many_records():
+    records = [["a", "b", "c"] if i % 999 == 0 else [str(i % 7)] for i in range(20_000)]
+    assert mtv(records, k=1, min_count=21)["items"] == [("a", "b", "c")]
+    assert all("a" not in items for items in mtv(records, min_count=22)["items"])
+
+
 def test_a_long_block_of_items_is_one_itemset():
     block = tuple(range(70))
     records = [[*block, 100 + i % 3] if i % 4 == 0 else [100 + i % 3] for i in range(600)]

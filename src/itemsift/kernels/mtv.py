@@ -50,6 +50,7 @@ class Path(NamedTuple):
     n_in_group: Ints  # by group, how many of its items are on the path
     old_chances: Floats  # by item, its group's chance before it was given
     covers: Words  # valid up to the depth in the register COVERED
+    words: Ints  # scratch: where a sparse cover is not zero
     best_score: Floats  # one value
     best_items: Ints
 
@@ -108,16 +109,17 @@ def _count_children(goal: Goal, tree: Tree, path: Path, depth: int) -> int:
             above = load(path.covers, (level - 1) * width + word)
             store(path.covers, level * width + word, above & load(tree.bitmaps, bitmap + word))
     path.registers[COVERED] = depth
+    n_words = 0
+    for word in range(width if tree.counts[node] < width // LANES else 0):
+        path.words[n_words] = word
+        n_words += path.covers[depth * width + word] != 0
     first = stop = path.registers[N_NODES]
     last_sibling = tree.first_child[parent] + tree.n_children[parent]
     for sibling in range(node + 1, last_sibling):
         if tree.promise[sibling] == BARRED:
             continue
-        item, counts = tree.item[sibling], fill(0)
-        for word in range(0, width, LANES):
-            cover = load(path.covers, depth * width + word)
-            counts += popcount(cover & load(tree.bitmaps, item * width + word))
-        count = total(counts)
+        item = tree.item[sibling]
+        count = _count_in_both(tree, path, depth * width, item * width, n_words)
         if count >= goal.min_count:
             place = stop
             while place > first and tree.counts[place - 1] > count:
@@ -129,6 +131,18 @@ def _count_children(goal: Goal, tree: Tree, path: Path, depth: int) -> int:
     tree.first_child[node], tree.n_children[node] = first, stop - first
     path.registers[N_NODES] = stop
     return int((last_sibling - node) * width // 4)
+
+
+@routine
+def _count_in_both(tree: Tree, path: Path, cover: int, bitmap: int, n_words: int) -> int:
+    """Look at the `n_words` listed words of the cover or, if none are listed, at all."""
+    count, counts = 0, fill(0)
+    for i in range(n_words):
+        word = path.words[i]
+        count += popcount(path.covers[cover + word] & tree.bitmaps[bitmap + word])
+    for word in range(0, 0 if n_words else tree.width, LANES):
+        counts += popcount(load(path.covers, cover + word) & load(tree.bitmaps, bitmap + word))
+    return int(count + total(counts))
 
 
 @routine

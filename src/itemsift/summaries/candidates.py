@@ -38,12 +38,10 @@ class CandidateSource(NamedTuple):
         return Candidates(found.codes, found["count"], min_count, found.complete)
 
     def affordable(self) -> Candidates:
-        """Those at the lowest count that keeps them within a budget, which falls as data grows."""
+        """Those at the lowest count that keeps within a budget, which falls as data grows."""
         budget = min(max(_CANDIDATES_TIMES_RECORDS // max(self.data.n_records, 1), _FEWEST), _MOST)
-        top = int(self.data.counts.max(initial=0))
-        best = Candidates(
-            Ragged.from_lists([]), np.empty(0, np.int64), max(top + 1, LOWEST_DEFAULT)
-        )
+        above_all = int(self.data.counts.max(initial=1)) + 1
+        best = Candidates(Ragged.from_lists([]), np.empty(0, np.int64), above_all)
         too_low, factor = LOWEST_DEFAULT - 1, 0.8
         while best.min_count * 0.97 > too_low + 1 and not self.limits.stopped_by:
             min_count = max(int(best.min_count * factor), LOWEST_DEFAULT)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Flags, Ints
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.bitmaps import aligned_words
 from itemsift.kernels.krimp import (
@@ -37,7 +37,7 @@ class Krimp:
         """The item codes of the itemsets in cover order, and their figures."""
         slots = self._order.tolist()
         codes = Ragged.from_lists([self._codes[self._items(slot)].tolist() for slot in slots])
-        return codes, {"usage": np.fromiter(map(self._usage, slots), np.int64)}
+        return codes, {"usage": self._usage[slots] if slots else np.empty(0, np.int64)}
 
     def run(self, candidates: Ragged, counts: Ints, watch: Watch) -> None:
         """Try itemsets, given by item codes and with their counts, in standard candidate order."""
@@ -68,23 +68,27 @@ class Krimp:
         place = int(np.count_nonzero(sizes[self._order] >= sizes[slot]))
         doubtful = self._commit(slot, place, ADD)
         self._order = np.insert(self._order, place, slot)
-        while doubtful:
-            slot = min(doubtful, key=lambda slot: (self._usage(slot), self._items(slot)))
-            doubtful.remove(slot)
+        while len(slots := np.flatnonzero(doubtful)):
+            usage = self._usage[slots]
+            slot = min(slots[usage == usage.min()].tolist(), key=self._items)
+            doubtful[slot] = False
             place, others = int((self._order == slot).argmax()), self._order[self._order != slot]
             if saving(self._entries, self._trial, others, slot, place, REMOVE, TRY) > -LEAST_SAVING:
                 self._order = others
                 self._free.append(slot)
-                doubtful |= self._commit(slot, place, REMOVE) - {slot}
+                doubtful |= self._commit(slot, place, REMOVE)
+                doubtful[slot] = False
 
-    def _commit(self, slot: int, place: int, sign: np.int64) -> set[int]:
-        """Returns the slots that lost usage."""
+    def _commit(self, slot: int, place: int, sign: np.int64) -> Flags:
+        """Returns, by slot, whether it lost usage."""
         saving(self._entries, self._trial, self._order, slot, place, sign, COMMIT)
         self._entries.usage[:] += self._trial.change
-        return set(np.flatnonzero(self._trial.change[self._entries.n_items :] < 0).tolist())
+        return self._trial.change[self._entries.n_items :] < 0
 
-    def _usage(self, slot: int) -> int:
-        return int(self._entries.usage[self._entries.n_items + slot])
+    @property
+    def _usage(self) -> Ints:
+        """By slot."""
+        return self._entries.usage[self._entries.n_items :]
 
     def _items(self, slot: int) -> list[int]:
         return list(self._entries.items[slot, : self._entries.sizes[slot]].tolist())

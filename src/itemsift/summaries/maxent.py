@@ -29,7 +29,7 @@ class Group(NamedTuple):
     items: Ints  # ascending
     spared: Ints  # by item, the bits of the state that its absence leaves
     chances: Floats  # [item, state], that the item is present
-    entropy: float  # nats a record
+    entropy_saved: float  # nats a record, against independent items
 
     def probability(self, items: Collection[int]) -> float:
         """The chance that a record holds those of the items that are in this group."""
@@ -48,6 +48,7 @@ def fit_group(itemsets: Supports, item_supports: Floats) -> Group:
     holds = (np.arange(1 << len(bits))[:, None] & bits > 0).astype(float)  # [state, itemset]
     alone = item_supports[items]
     targets = np.concatenate([alone, list(itemsets.values())])
+    baseline = _item_entropy(alone)
 
     def group_for(parameters: Floats) -> Group:
         chances = np.empty((len(items), len(holds)))
@@ -56,7 +57,8 @@ def fit_group(itemsets: Supports, item_supports: Floats) -> Group:
             present = ahead + parameters[i]
             ahead = np.logaddexp(present, ahead[np.arange(len(holds)) & spared[i]])
             chances[i] = np.exp(present - ahead)
-        return Group(itemsets, items, spared, chances, float(ahead[-1] - parameters @ targets))
+        saved = baseline - float(ahead[-1] - parameters @ targets)
+        return Group(itemsets, items, spared, chances, saved)
 
     # The most unlikely itemset starts at its lift, which can be hundreds of steps away.
     log_lifts = np.log(targets[len(items) :]) - members @ np.log(alone)
@@ -72,7 +74,7 @@ def fit_group(itemsets: Supports, item_supports: Floats) -> Group:
         step = np.linalg.solve(curvature, targets - supports)
         trial = group_for(parameters + step)
         rounding = 1e-14 * (1 + np.abs(parameters).sum())
-        if trial.entropy < group.entropy - 0.1 * step @ (targets - supports) + rounding:
+        if trial.entropy_saved - group.entropy_saved > 0.1 * step @ (targets - supports) - rounding:
             group, parameters, together = trial, parameters + step, _joint_supports(trial, holds)
             damping = max(damping / 5, _LEAST_DAMPING)
         else:
@@ -116,7 +118,7 @@ class Model(NamedTuple):
         itemsets: dict[tuple[int, ...], float] = {}
         apart = []
         for group in self.groups:
-            if np.isin(itemset, group.items).any():
+            if not set(itemset).isdisjoint(group.items.tolist()):
                 itemsets.update(group.itemsets)
             else:
                 apart.append(group)
@@ -139,7 +141,7 @@ class Model(NamedTuple):
     @property
     def entropy_saved(self) -> float:
         """Nats a record, against independent items."""
-        return sum(_item_entropy(self.item_supports[g.items]) - g.entropy for g in self.groups)
+        return sum(group.entropy_saved for group in self.groups)
 
 
 def _item_entropy(supports: Floats) -> float:

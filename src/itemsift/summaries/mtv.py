@@ -136,6 +136,7 @@ def _new_path(tree: Tree, n_nodes: int, max_size: int, n_items: int) -> Path:
         n_in_group=np.zeros(n_items, np.int64),
         old_chances=np.empty(n_items),
         covers=covers,
+        words=np.empty(tree.width, np.int64),
         best_score=np.array([NO_SCORE]),
         best_items=np.empty(max_size, np.int64),
     )
