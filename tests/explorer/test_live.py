@@ -44,9 +44,9 @@ def download(page, name):
 
 def test_explains_any_items(page, found):
     for items, verdict in [
-        (["milk", "bananas"], "Chance can explain this"),
+        (["milk", "bananas"], "No clear sign that these go together"),
         (["gin", "tonic"], "A larger finding explains this"),
-        (["candles", "gin", "soap", "nappies", "pesto"], "Chance can explain this"),
+        (["candles", "gin", "soap", "nappies", "pesto"], "No clear sign that these go together"),
         (["coffee", "filters"], "These really go together"),
     ]:
         pick(page, *items)

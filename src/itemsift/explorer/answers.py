@@ -67,9 +67,10 @@ class Answers:
             )
         return {"count": len(cover), "records": records}
 
-    def recommend(self, items: list[str]) -> list[Json]:
+    def recommend(self, items: list[str]) -> Json:
         suggestions = self.rules.recommend(self._named(items))
-        return cast(list[Json], plain([vars(row) for row in suggestions]))
+        unknown = list(map(str, suggestions.unknown))
+        return {"suggestions": plain(list(map(vars, suggestions))), "unknown": unknown}
 
     def bounds(self, items: list[str], consequent: list[str], edges: str) -> Json:
         """The range model's bounds on the count, and on the confidence if there is a rule."""

@@ -41,9 +41,10 @@ class Session:
         if settings["measure"] not in ("leverage", "lift"):  # the name of the user's own function
             options["measure"] = self._options.get("measure", settings["measure"])
         self.cancel()
-        options["progress"] = self._monitor = _Monitor()
+        monitor = options["progress"] = self._monitor = _Monitor()
         with self._searching:
             self.answers = Answers(mine(self._data, **options))
+            monitor.progress = {"finished": True}
             return self.result()
 
     def progress(self) -> Json:

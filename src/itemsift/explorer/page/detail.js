@@ -7,7 +7,7 @@ import { lookUp, select, state, watch } from "state.js";
 
 const VERDICTS = {
   "self-sufficient": "These really go together",
-  "not-productive": "Chance can explain this",
+  "not-productive": "No clear sign that these go together",
   redundant: "One of these adds nothing",
   "not-independently-productive": "A larger finding explains this",
   "outside-top-k": "Real, but not on the list",

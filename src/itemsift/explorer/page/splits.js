@@ -13,8 +13,11 @@ export function splitChart(items, observed, splits) {
       html("b", {}, number(value)),
       html("i", {}),
     );
-  const expectedBar = ([mask, expected, beaten]) =>
-    bar(beaten ? "expected" : "expected unbeaten", splitLabel(items, mask, beaten), expected);
+  const expectedBar = ([mask, expected, beaten]) => {
+    const doubt = expected < observed ? " (the gap could be chance)" : " (no fewer than observed)";
+    const label = [splitLabel(items, mask), !beaten && html("em", {}, doubt)];
+    return bar(beaten ? "expected" : "expected unbeaten", label, expected);
+  };
   return html(
     "ul",
     { class: "bars", style: `--observed: ${observed / longest}` },
@@ -23,15 +26,9 @@ export function splitChart(items, observed, splits) {
   );
 }
 
-function splitLabel(items, mask, beaten) {
+function splitLabel(items, mask) {
   const [few, many] = parts(items, mask)
     .sort((a, b) => a.length - b.length)
     .map((part) => html("bdi", {}, part.join(" + ")));
-  return [
-    "If ",
-    few,
-    " had no link to ",
-    many,
-    !beaten && html("em", {}, " (the gap could be chance)"),
-  ];
+  return ["If ", few, " had no link to ", many];
 }

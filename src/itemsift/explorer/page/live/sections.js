@@ -35,9 +35,12 @@ async function recommend(items) {
     const reason = `${percent(confidence)} of records with ${given} also have ${predicted}.`;
     return html("li", {}, chips([String(item)]), muted(reason));
   };
-  const suggestions = await ask("recommend", { items });
-  if (!suggestions.length) return muted("No rule among the findings suggests another item.");
-  return html("ul", { class: "lines" }, suggestions.map(line));
+  const { suggestions, unknown } = await ask("recommend", { items });
+  return [
+    unknown.length > 0 && muted("The rules cannot use ", chips(unknown)),
+    !suggestions.length && muted("No rule among the findings suggests another item."),
+    html("ul", { class: "lines" }, suggestions.map(line)),
+  ];
 }
 
 async function bounds(items) {

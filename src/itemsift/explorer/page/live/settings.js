@@ -66,7 +66,8 @@ function setSearching(searching) {
   if (hadFocus) $(searching ? "#cancel" : "#mine").focus();
 }
 
-function showProgress({ size, share = 0 }) {
+function showProgress({ size, finished, share = finished ? 1 : 0 }) {
   $("#progress progress").value = share;
-  fill($("#progress span"), size ? `Trying sets of ${size} items` : "Starting");
+  const stage = finished ? "Preparing the page" : "Starting";
+  fill($("#progress span"), size ? `Trying sets of ${size} items` : stage);
 }
