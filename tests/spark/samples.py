@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import pyarrow as pa
 
@@ -19,7 +20,7 @@ def on_spark(spark, table):
     """In six partitions: two empty, one with a single row, and one with most of the rows."""
     rows, n = [tuple(row.values()) for row in table.to_pylist()], len(table)
     stops = [0, 0, 1, n - n // 10, n - n // 10, n - n // 20, n]
-    parts = [rows[start:stop] for start, stop in zip(stops, stops[1:], strict=False)]
+    parts = [rows[start:stop] for start, stop in pairwise(stops)]
     schema = spark.createDataFrame(table.slice(0, 1)).schema
     return spark.createDataFrame(spark.sparkContext.parallelize(parts, 6).flatMap(iter), schema)
 

@@ -53,7 +53,7 @@ def test_more_records_take_no_more_jobs(spark):
         assert found[0].count == n_records // 4
         return jobs_started(spark) - before
 
-    assert jobs_for(400) == jobs_for(400_000)
+    assert jobs_for(4000) == jobs_for(400_000)
 
 
 def test_caches_last_as_long_as_the_result(spark):

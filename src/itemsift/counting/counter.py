@@ -41,6 +41,7 @@ class BatchLimits(NamedTuple):
     table_counts: int  # the most counts to ask of `tabulate` at once
     concurrent: bool  # whether several threads should count at once
     branches: int = 4096  # the most in one batch
+    opening_work: float = 0  # if set, that of the first batch of pairs, which is to set the bar
 
 
 class Extender(Protocol):

@@ -62,7 +62,8 @@ class Batcher:
             per_record = _PER_RECORD + row_lengths[stops] - row_lengths[starts]
             walking = self._thinning * counts[firsts] * per_record
             work = (alive * np.minimum(walking, (stops - starts) * per_pair)).cumsum()
-            n = min(int(work.searchsorted(self._budget(work_done))) + 1, len(work))
+            budget = (root == 0 and self._limits.opening_work) or self._budget(work_done)
+            n = min(int(work.searchsorted(budget)) + 1, len(work))
             rows = np.flatnonzero(alive[:n])
             planned = Candidates(firsts[rows, None], starts[rows], stops[rows], least[rows], ranks)
             if len(rows):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from pyspark import RDD, StorageLevel
@@ -12,10 +12,11 @@ from itemsift.arrays import Flags
 from itemsift.errors import InputError
 from itemsift.runtime.watch import active_watch
 from itemsift.spark.block import CHANGED, Block, Census
-from itemsift.spark.jobs import Outcome, run_jobs
-from itemsift.spark.tally import Tally, summed_by_executors
+from itemsift.spark.jobs import Outcome, run_jobs, running
+from itemsift.spark.tally import KEYS_A_TASK, Tally, subtotals, summed_by_executors
 
 _SUMMED_BY_DRIVER = 1 << 22  # counts in one round, from all the tasks together
+_RANGES_A_TASK = 8
 _CHECKSUM = -1  # its key in a tally
 
 
@@ -52,10 +53,9 @@ class CachedBlocks:
 
         Keys are below `n_keys`, and at most `most_counts` of them are used.
         """
-        context = self.blocks.context
 
-        def count_all(blocks: Iterable[Block]) -> list[Tally]:
-            return [Tally.sum(_signed(shipped.value[0](block), block) for block in blocks)]
+        def count_all(blocks: Iterable[Block]) -> Iterator[Tally]:
+            return subtotals(_signed(shipped.value[0](block), block) for block in blocks)
 
         def finish(total: Tally) -> Tally:
             keep = shipped.value[1]
@@ -63,18 +63,20 @@ class CachedBlocks:
 
         def job() -> Tally:
             tallies = self._by_core().mapPartitions(count_all)
-            if most_counts * tallies.getNumPartitions() <= _SUMMED_BY_DRIVER:
+            n_tasks = tallies.getNumPartitions()
+            if most_counts * n_tasks <= _SUMMED_BY_DRIVER:
                 return finish(Tally.sum(tallies.collect()))
-            return Tally.join(summed_by_executors(tallies, n_keys, finish).collect())
+            n_ranges = n_tasks * min(most_counts // (KEYS_A_TASK * n_tasks) + 1, _RANGES_A_TASK)
+            return Tally.join(summed_by_executors(tallies, n_keys, n_ranges, finish).collect())
 
-        shipped = context.broadcast((count, keep))
+        shipped = running(self.blocks.context).broadcast((count, keep))
         try:
-            total = self._run(job)
+            keys, counts = self._run(job)
         finally:
             shipped.destroy()
-        if total.counts[:1].tolist() != [self.census.checksum]:
+        if counts[:1].tolist() != [self.census.checksum]:
             raise InputError(CHANGED)
-        return total.take(slice(1, None))
+        return Tally(keys[1:], counts[1:])
 
     def _by_core(self) -> RDD[Block]:
         """One task for each core, so that less has to be summed between them."""

@@ -16,8 +16,9 @@ from itemsift.spark.tally import Tally
 
 # A batch is a job. Work is reckoned for a fixed number of records, so more records add no jobs.
 _LIMITS = BatchLimits(
-    least_work=5e7,
-    most_work=1e8,
+    opening_work=1e6,
+    least_work=2e7,
+    most_work=4e7,
     records=1 << 18,
     table_counts=1 << 22,
     concurrent=False,

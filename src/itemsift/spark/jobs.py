@@ -16,10 +16,15 @@ Outcome = TypeVar("Outcome")
 _LOOK_EVERY = 0.05  # seconds
 
 
-def run_jobs(context: SparkContext, action: Callable[[], Outcome]) -> Outcome:
-    """What `action` returns. Its jobs keep the caller's group and pool."""
+def running(context: SparkContext) -> SparkContext:
     if context._jsc is None:
         raise InputError("The Spark session that holds this data has been stopped.")
+    return context
+
+
+def run_jobs(context: SparkContext, action: Callable[[], Outcome]) -> Outcome:
+    """What `action` returns. Its jobs keep the caller's group and pool."""
+    running(context)
     tag, watch = f"itemsift-{uuid.uuid4()}", active_watch.get()
     outcome: Future[Outcome] = Future()
 

@@ -91,5 +91,5 @@ def _load(session: SparkSession, path: str, job: Job) -> DataFrame:
 
 
 def _cause(error: Exception) -> str:
-    is_java = isinstance(error, Py4JJavaError)
-    return str(error.java_exception.getMessage() if is_java else error).partition("\n")[0]
+    in_java = getattr(error, "java_exception", None)
+    return str(in_java.getMessage() if in_java else error).partition("\n")[0]

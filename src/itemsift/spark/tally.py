@@ -13,7 +13,7 @@ from itemsift.arrays import Flags, Ints
 if TYPE_CHECKING:
     from pyspark import RDD
 
-_SUMMED_AT_ONCE = 1 << 23
+KEYS_A_TASK = 1 << 22
 
 
 class Tally(NamedTuple):
@@ -39,13 +39,19 @@ class Tally(NamedTuple):
         held: list[Tally] = []
         for part in parts:
             held.append(part)
-            if sum(len(waiting.keys) for waiting in held[1:]) > _SUMMED_AT_ONCE:
+            if sum(len(waiting.keys) for waiting in held[1:]) > len(held[0].keys):
                 held = [cls.join(held)._merged()]
         return held[0] if len(held) == 1 else cls.join(held)._merged()
 
     def _merged(self) -> Tally:
+        low, high = (self.keys.min(), self.keys.max()) if len(self.keys) else (0, 0)
+        if high - low <= 4 * len(self.keys):
+            dense = np.zeros(high - low + 1, np.int64)
+            np.add.at(dense, self.keys - low, self.counts)
+            keys, counts = Tally.of(dense)
+            return Tally(keys + low, counts)
         keys, counts = self.take(np.argsort(self.keys, kind="stable"))  # quick on sorted runs
-        firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+        firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
         return Tally(keys[firsts], np.add.reduceat(counts, firsts))
 
     def take(self, rows: Ints | Flags | slice) -> Tally:
@@ -57,11 +63,20 @@ class Tally(NamedTuple):
         return counts
 
 
+def subtotals(tallies: Iterable[Tally]) -> Iterator[Tally]:
+    """Their sum or, where that would take much memory, several parts of it."""
+    held: list[Tally] = []
+    for tally in tallies:
+        held = [Tally.sum([*held, tally])]
+        if len(held[0].keys) > KEYS_A_TASK:
+            yield held.pop()
+    yield from held
+
+
 def summed_by_executors(
-    tallies: RDD[Tally], n_keys: int, finish: Callable[[Tally], Tally]
+    tallies: RDD[Tally], n_keys: int, n_ranges: int, finish: Callable[[Tally], Tally]
 ) -> RDD[Tally]:
-    """The sum, as one ascending range of keys for each partition, with `finish` applied to each."""
-    n_ranges = tallies.getNumPartitions()
+    """The sum, as ascending ranges of keys, with `finish` applied to each."""
     edges = np.arange(1, n_ranges) * (n_keys // n_ranges)
 
     def cut(tally: Tally) -> Iterator[tuple[int, Tally]]:
