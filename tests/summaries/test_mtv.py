@@ -104,3 +104,13 @@ def test_a_long_block_of_items_is_one_itemset():
 def test_nothing_is_found_in_independent_items():
     found = mtv(synthetic.independent(3000, n_items=30), min_count=5)
     assert len(found) == 0 and found.ratio == 1 and found.complete
+
+
+def test_nips_starts_as_in_table_x_of_webb_and_vreeken(shared):
+    found = mtv(shared / "data/benchmark/nips.dat.gz", k=4, min_support=0.2, penalty="bic")
+    assert list(map(" ".join, found["items"])) == [
+        "abstract error hidden input network neural output trained training unit",
+        "abstract advances kaufmann morgan neural processing system",
+        "hidden input layer learning network neural problem set training weight",
+        "abstract data number performance result set test trained training",
+    ]
