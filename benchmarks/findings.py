@@ -1,6 +1,5 @@
-"""Searches with unknown values and strata, rules, and recommendations."""
+"""Searches with unknown values and strata, and recommendations."""
 
-import gzip
 from functools import partial
 
 from harness import SHARED, best_time, print_header, print_row
@@ -44,33 +43,6 @@ def recommendations(groceries, retail):
         print_row(name, len(rules), len(rules.recommend_many(baskets)), seconds, 2)
 
 
-def rules_from_lists():
-    """Single consequents, as pyfim has them. Both give sides, support and confidence."""
-    import fim
-
-    def ours(baskets, count, confidence):
-        itemsets = itemsift.frequent(baskets, min_count=count)
-        rules = itemsets.rules(confidence, max_consequent=1)
-        return [
-            rules.columns[name] for name in ("antecedents", "consequents", "count", "confidence")
-        ]
-
-    print_header("Rules from lists", "Rules", "Seconds", "pyfim", "Times as fast")
-    for name, count, confidence in (
-        ("chess", 1900, 0.8),
-        ("mushroom", 800, 0.8),
-        ("T10I4D100K", 10, 0.5),
-    ):
-        with gzip.open(SHARED / "data/benchmark" / f"{name}.dat.gz") as file:
-            baskets = [list(map(int, line.split())) for line in file]
-        theirs = partial(fim.arules, baskets, -count, 100 * confidence, 2, report="ac", mode="o")
-        seconds, peer = (
-            best_time(partial(ours, baskets, count, confidence)),
-            best_time(theirs, runs=1),
-        )
-        print_row(name, len(ours(baskets, count, confidence)[-1]), seconds, peer, peer / seconds)
-
-
 if __name__ == "__main__":
     shops = (
         read("groceries.csv", layout="baskets"),
@@ -78,4 +50,3 @@ if __name__ == "__main__":
     )
     searches(*shops)
     recommendations(*shops)
-    rules_from_lists()

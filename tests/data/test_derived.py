@@ -99,6 +99,12 @@ def test_negations_alone_are_not_candidates():
     assert "only negations" in str(found.explain(["not a", "not b"]))
 
 
+def test_a_blank_is_no_negation_where_the_item_never_occurs():
+    frame = pd.DataFrame({"a": [1, 0, None] * 30, "b": [0, 1, 1] * 30})
+    checked = itemsift.mine(frame, negate="a").validate(frame[1:3])
+    assert checked.data.records("not a") == [0]
+
+
 def test_a_negation_never_takes_a_real_label():
     data = itemsift.mine([["a", "not a"], ["not (a)"], [1], ["1"]], negate=["a", 1, "1"]).data
     assert data.n_items == len(set(data.labels)) == 8

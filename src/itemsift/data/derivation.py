@@ -109,8 +109,9 @@ class Translator:
         number_of = {name: number for number, name in enumerate(source.columns.names)}
         for item, codes in enumerate(members.to_lists()):
             columns = set(source.columns.of_item[codes].tolist())
-            if not columns and item in self.choice_of:
-                columns = {number_of.get(self.choice_of[item], -1)}
+            if not columns:  # a one-hot column is named after its item
+                name = self.derivation.meaning(self.labels[item]).name
+                columns = {number_of.get(self.choice_of.get(item, str(name)), -1)}
             if len(columns) == 1:
                 column_of[item] = columns.pop()
             elif gaps := [c for c in columns if c >= 0 and source.columns.n_unknown[c]]:

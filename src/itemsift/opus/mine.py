@@ -55,7 +55,7 @@ def mine(
         including: items or columns; an itemset must hold at least one.
         excluding: items or columns that no itemset may hold.
         given: "size" or columns; records are compared only with those that are alike in them.
-        negate: items that get a "not" item, or True for all.
+        negate: items or columns that get a "not" item, or True for all.
         hierarchy: each item's parent, as a mapping or a two-column file.
         level: mine at one level of the hierarchy: 1 is the items' parents, 2 is theirs.
         filter: set aside the itemsets that their supersets explain.
