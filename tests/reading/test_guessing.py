@@ -5,7 +5,7 @@ import pytest
 
 from itemsift import InputError, read
 
-WORDS = "tea jam rye oil egg ham cod fig nut pea soy yam".split()
+WORDS = ["tea", "jam", "rye", "oil", "egg", "ham", "cod", "fig", "nut", "pea", "soy", "yam"]
 
 
 def lines(make, n=120, head=""):
@@ -114,6 +114,7 @@ QUESTIONS = {
         ),
         "one-hot, except for: tea",
     ),
+    "pairs or lines": (lines(lambda r, i: f"{i // 3} {r.randint(100, 130)}"), "layout='long'"),
     "a code fence": ("```\na,b\n```\n", "code fence"),
     "only a header": ("order_id,item\n", "header but no rows"),
 }

@@ -37,6 +37,7 @@ def test_the_other_meanings_of_a_blank():
 def test_one_hot_gaps_are_unknown_beside_an_outright_no():
     data = read(pd.DataFrame({"a": [1, 0, None], "b": [1, None, None]}), layout="onehot")
     assert data.unknown.to_lists() == [[2], []]
+    assert not read(pd.DataFrame({"counts": [3, 0, None]}), layout="onehot").has_unknowns
 
 
 def test_bins_by_frequency():
@@ -112,7 +113,8 @@ def test_ids_and_free_text_are_left_out_unless_chosen():
 def test_excluded_columns_can_still_be_looked_up():
     data = table({"a": list("xyxy"), "site": ["n", "?", "s", None]}, exclude=["Site", "a=y"])
     assert data.items == ["a=x"]
-    assert data.record_columns["site"]().tolist() == [1, 0, 3, 0]
+    north, marked, south, blank = data.record_columns["site"]()
+    assert marked == blank and len({north, south, blank}) == 3
 
 
 def test_other_data_is_read_into_the_same_items(saved):

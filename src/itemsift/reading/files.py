@@ -155,7 +155,8 @@ class File:
             if len(self.members) > 1:
                 raise InputError(f"{self.name} holds several files. Unpack it and name one.")
             if self.members:
-                yield zipfile.ZipFile(stream).open(self.members[0])
+                with zipfile.ZipFile(stream).open(self.members[0]) as member:
+                    yield member
             elif self.starts_with(*_COMPRESSED):
                 from xopen import xopen
 

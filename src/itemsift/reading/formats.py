@@ -64,7 +64,7 @@ def read_json(file: File, job: Job) -> Transactions:
     first, _, rest = text.strip().partition("\n")
     is_lines = bool(rest) and first.rstrip().endswith(("]", "}"))
     rows = _parsed(text, file.name, is_lines)
-    if isinstance(rows, dict) and not is_lines:  # baskets by id
+    if isinstance(rows, dict) and all(isinstance(basket, list) for basket in rows.values()):
         return read_rows({"id": list(rows), "items": list(rows.values())}, job)
     if not all(isinstance(row, list | dict) for row in rows):
         rows = [rows]

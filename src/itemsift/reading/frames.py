@@ -15,7 +15,7 @@ from itemsift.reading.header import columns_of
 from itemsift.reading.job import Job
 from itemsift.reading.layouts import read_sheet
 from itemsift.reading.matrices import column_names
-from itemsift.reading.sheet import Column, Sheet, as_text
+from itemsift.reading.sheet import Column, Sheet, spelled
 
 _CELLS_AT_ONCE = 8_000_000
 _COLLECTIONS = list, tuple, set, frozenset, np.ndarray
@@ -84,8 +84,9 @@ def _series(cells: Any) -> pl.Series:
     return pl.Series(cells, dtype=pl.Object)
 
 
-def _sample_of(cells: pl.Series) -> list[str]:
-    return as_text(cells).str.strip_chars().fill_null("").to_list()
+def _sample_of(cells: Any) -> list[str]:
+    cells = [list(cell) if isinstance(cell, _COLLECTIONS) else cell for cell in cells]
+    return [(spelled(cell) or "").strip() if cell == cell else "" for cell in cells]
 
 
 @dataclass(kw_only=True)
@@ -93,7 +94,7 @@ class SeriesSheet(Sheet):
     cells: Sequence[pl.Series]
 
     def _sample(self, n_rows: int) -> list[Sequence[str]]:
-        return [_sample_of(column.head(n_rows)) for column in self.cells]
+        return [_sample_of(column.head(n_rows).to_list()) for column in self.cells]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
         yield [Column.of(self.cells[column]) for column in columns]
@@ -108,7 +109,7 @@ class PolarsSheet(Sheet):
         return cls(names=frame.collect_schema().names(), frame=frame, textual=textual)
 
     def _sample(self, n_rows: int) -> list[Sequence[str]]:
-        return [_sample_of(column) for column in self.frame.head(n_rows).collect()]
+        return [_sample_of(column.to_list()) for column in self.frame.head(n_rows).collect()]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
         distinct = list(dict.fromkeys(columns))
@@ -141,12 +142,12 @@ class PandasSheet(Sheet):
         places = range(len(names), len(names) + len(levels))
         return replace(sheet, names=names + levels, index=places)
 
-    def _column(self, place: int, rows: slice) -> Column:
+    def _column(self, place: int) -> Column:
         level = place - self.frame.shape[1]
         frame = self.frame
-        cells = frame.iloc[rows, place] if level < 0 else frame.index[rows].get_level_values(level)
-        if cells.dtype == bool:
-            return Column(pl.Series([False, True]), cells.to_numpy().view(np.int8))
+        cells = frame.iloc[:, place] if level < 0 else frame.index.get_level_values(level)
+        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biu":
+            return Column.of(pl.Series(cells.to_numpy()))
         try:
             codes, values = cells.factorize()
         except TypeError:  # lists
@@ -155,11 +156,12 @@ class PandasSheet(Sheet):
         return Column(distinct, codes).through(Column.of(distinct))
 
     def _sample(self, n_rows: int) -> list[Sequence[str]]:
-        columns = (self._column(place, slice(n_rows)) for place in range(len(self.names)))
-        return [
-            column.by_row(np.array(_sample_of(column.values), object), "").tolist()
-            for column in columns
-        ]
+        head = self.frame.iloc[:n_rows]
+        levels = [head.index.get_level_values(level) for level in range(len(self.index))]
+        cells = np.column_stack([head.to_numpy(object), *(x.to_numpy(object) for x in levels)])
+        is_blank = np.column_stack([head.isna().to_numpy(bool), *(x.isna() for x in levels)])
+        cells[is_blank] = None
+        return [_sample_of(column) for column in cells.T]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
-        yield [self._column(column, slice(None)) for column in columns]
+        yield [self._column(column) for column in columns]

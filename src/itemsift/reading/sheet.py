@@ -21,7 +21,7 @@ SAMPLE_ROWS = 1000
 
 
 class Column(NamedTuple):
-    values: pl.Series  # distinct, in order of appearance, and none of them blank
+    values: pl.Series  # distinct, and none of them blank
     codes: Ints  # by row, its place in `values`, or -1 for a blank
 
     @classmethod
@@ -31,6 +31,9 @@ class Column(NamedTuple):
             return cls(cells.cast(pl.List(cells.dtype.inner)), np.arange(len(cells)))
         if cells.dtype == pl.Object:
             return cls._of_objects(cells.to_list())
+        is_whole = cells.dtype.is_integer() or cells.dtype == pl.Boolean
+        if is_whole and not cells.has_nulls() and (flags := cls.of_flags(cells.to_numpy())):
+            return flags
         if cells.dtype in (pl.Categorical, pl.Enum, pl.Binary, pl.Null):
             cells = cells.cast(pl.String)
         column = cls._of_raw(cells.fill_nan(None) if cells.dtype.is_float() else cells)
@@ -38,6 +41,13 @@ class Column(NamedTuple):
             return column
         tidy = column.values.str.strip_chars().replace("", None)
         return column if tidy.equals(column.values) else column.through(cls._of_raw(tidy))
+
+    @classmethod
+    def of_flags(cls, cells: Any) -> Column | None:
+        """The short cut for an array with both zeros and ones, and nothing else."""
+        if not len(cells) or cells.min() != 0 or cells.max() != 1:
+            return None
+        return cls(pl.Series(np.array([0, 1], cells.dtype)), cells.astype(np.int8))
 
     @classmethod
     def _of_raw(cls, cells: pl.Series) -> Column:
@@ -89,10 +99,10 @@ def as_text(values: pl.Series) -> pl.Series:
         return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if values.dtype.is_integer() or values.dtype == pl.String:
         return values.cast(pl.String)
-    return pl.Series([_spelled(value) for value in values.to_list()], dtype=pl.String)
+    return pl.Series([spelled(value) for value in values.to_list()], dtype=pl.String)
 
 
-def _spelled(value: object) -> str | None:
+def spelled(value: object) -> str | None:
     if isinstance(value, str) or value is None:
         return value
     return str(value).removesuffix(".0").removesuffix(" 00:00:00")

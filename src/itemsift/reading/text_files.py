@@ -117,6 +117,11 @@ def _are_baskets(rows: Sequence[Row], sep: str) -> bool:
         return False
     pooled, numeric = clues.pooled(columns), list(map(clues.is_numeric, columns))
     if len(columns) == 2 and not pooled and clues.groups_items(*columns):
+        if numeric[1] or not all(map(_RECORD_ID.fullmatch, columns[0])):
+            raise InputError(
+                "Cannot tell whether each line is a pair of items, or an id and an item. "
+                "Pass layout='baskets' or layout='long'."
+            )
         return False
     if sep == " " or (clues.padded(rows) and (pooled or not any(numeric))):
         return True

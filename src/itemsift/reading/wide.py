@@ -16,7 +16,7 @@ from itemsift.reading.attributes import is_marker
 from itemsift.reading.job import Job, Plan
 from itemsift.reading.numbers import parse_numbers
 from itemsift.reading.records import Records
-from itemsift.reading.sheet import Sheet, as_labels, as_text
+from itemsift.reading.sheet import Sheet, as_labels, spelled
 from itemsift.reading.table import rows_where, unknowns
 from itemsift.text import plural
 
@@ -71,10 +71,8 @@ def is_partly_unknown(yes: Flags, no: Flags, has_blanks: bool, job: Job) -> bool
 
 
 def answers(name: Hashable, values: pl.Series, sheet: Sheet, job: Job) -> tuple[Flags, Flags]:
-    """Which values say yes, and which say no. The others are markers of a missing value."""
-    if values.dtype == pl.Boolean:
-        return values.to_numpy(), ~values.to_numpy()
-    words = [word.lower() for word in as_text(values)]
+    """Which values say yes, and which say no. The others count as blanks."""
+    words = [str(spelled(value)).lower() for value in values.to_list()]
     if not job.options.na_values and clues.FLAGS.issuperset(words):
         no = np.array([word in clues.NO or word[0] == "0" for word in words], bool)
         return ~no, no
@@ -87,4 +85,5 @@ def answers(name: Hashable, values: pl.Series, sheet: Sheet, job: Job) -> tuple[
             f"The column {name!r} holds {values[int(odd[0])]!r}, which is not yes, no or a count. "
             "Leave it out with exclude= or id=, or pass layout='table'."
         )
-    return yes, no
+    # Among counts, as in a pivot table, a blank is one more zero and tells nothing by contrast.
+    return (yes, no) if not np.any(numbers[known] > 1) else (yes, np.zeros_like(no))
