@@ -34,6 +34,7 @@ SUPPORTS = {
     "retail": _SPARSE,
     "T10I4D100K": _SPARSE,
 }
+SLOW_FOR_ECLAT = {("chess", "maximal", 0.3), ("connect", "maximal", 0.15)}  # far behind fpgrowth
 TARGETS = {"all": "s", "closed": "c", "maximal": "m", "rules": "r"}
 CONFIDENCE = 0.8
 
@@ -69,9 +70,10 @@ def against_pyfim(names, kinds):
             for support in SUPPORTS[name][kind]:
                 case = baskets(name), kind, support
                 rows, own = len(ours(*case)), timed(partial(ours, *case))
-                peer = min(
-                    timed(partial(pyfim, *case, miner)) for miner in (fim.eclat, fim.fpgrowth)
-                )
+                miners = [fim.fpgrowth, fim.eclat][
+                    : 1 if (name, kind, support) in SLOW_FOR_ECLAT else 2
+                ]
+                peer = min(timed(partial(pyfim, *case, miner)) for miner in miners)
                 ratios.append(peer / own)
                 print_row(name, kind, f"{support:g}", rows, own, peer, ratios[-1])
     mean, least = statistics.geometric_mean(ratios), min(ratios)
