@@ -102,7 +102,7 @@ def test_negations_alone_are_not_candidates():
 def test_a_blank_is_no_negation_where_the_item_never_occurs():
     frame = pd.DataFrame({"a": [1, 0, None] * 30, "b": [0, 1, 1] * 30})
     checked = itemsift.mine(frame, negate="a").validate(frame[1:3])
-    assert checked.data.records("not a") == [0]
+    assert checked.data.records("not a") == [1]  # the index of the row with a 0
 
 
 def test_a_negation_never_takes_a_real_label():
