@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from oracles.reading import baskets_in, covers_of, held_by
 
 from itemsift import InputError, read
+from itemsift.kernels import tokens
 from itemsift.kernels.ragged import Ragged
 from itemsift.reading import basket_text, files, lists, options
 
@@ -44,6 +45,7 @@ def test_what_the_csv_module_quotes_comes_back(baskets, quoting):
 def test_many_items_in_many_pieces(saved, monkeypatch, threads):
     monkeypatch.setattr(files, "PIECE_BYTES", 700_001)
     monkeypatch.setattr(basket_text, "_LEAST_SHARE", 1000)
+    monkeypatch.setattr(tokens, "_CACHED_SLOTS", 1 << 16)
     names = [f"{'long-name-' * (i % 3)}{i}" for i in range(90_000)]
     baskets = random_baskets(30_000, names)
     data = read(saved("\n".join(map(" ".join, baskets))), threads=threads)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.kernels.jit import kernel
+from itemsift.kernels.casts import unsigned, unsigned32
+from itemsift.kernels.jit import kernel, routine
 
 
 class Ragged(NamedTuple):
@@ -77,7 +78,7 @@ class Ragged(NamedTuple):
 
     def matrix(self, rows: Ints, length: int) -> Ints:
         """The given rows, which all have that length, as a two-dimensional array."""
-        return self.values[self.starts[rows, None] + np.arange(length)]
+        return self.values.take(self.starts[rows, None] + np.arange(length))
 
     def take(self, rows: Ints) -> Ragged:
         lengths = self.starts[rows + 1] - self.starts[rows]
@@ -137,18 +138,25 @@ def _count_values(source: Ragged, rows: Ints, lengths: Ints, last_seen: Ints) ->
 def _scatter_rows(source: Ragged, rows: Ints, target: Ragged, ends: Ints, repeats: bool) -> None:
     """Append each row's place to the target rows of its values."""
     for place in range(len(rows)):
-        for i in range(source.starts[rows[place]], source.starts[rows[place] + 1]):
-            value = np.uint32(source.values[np.uint64(i)])
-            end = ends[value]
-            if repeats and end > target.starts[value] and target.values[end - 1] == place:
-                continue
-            target.values[np.uint64(end)] = place
-            ends[value] = end + 1
+        start, stop = source.starts[rows[place]], source.starts[rows[place] + 1]
+        if repeats:  # tested here, to keep the usual loop tight
+            for i in range(start, stop):
+                value = source.values[i]
+                if ends[value] == target.starts[value] or target.values[ends[value] - 1] != place:
+                    _push(target.values, ends, value, place)
+        else:
+            for i in range(start, stop):
+                _push(target.values, ends, source.values[unsigned(i)], place)
+
+
+@routine
+def _push(values: Ints, ends: Ints, row: int, value: int) -> None:
+    end = ends[unsigned32(row)]
+    values[unsigned(end)] = value
+    ends[unsigned32(row)] = end + 1
 
 
 @kernel
 def _scatter_pairs(rows: Ints, values: Ints, target: Ints, ends: Ints) -> None:
     for i in range(len(rows)):
-        row = np.uint32(rows[i])
-        target[np.uint64(ends[row])] = values[i]
-        ends[row] += 1
+        _push(target, ends, rows[i], values[i])

@@ -9,12 +9,13 @@ import numpy as np
 from itemsift.arrays import Bytes, Ints, Words
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.simd import trailing_zeros
+from itemsift.kernels.simd import prefetch, trailing_zeros
 from itemsift.kernels.text_scan import SCAN_BYTES, positions_of, word_at
 
 _TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _SLOTS_PER_TOKEN = 4  # a sparse table keeps the first probe predictable
+_CACHED_SLOTS = 1 << 20
 
 
 class _Table(NamedTuple):
@@ -54,8 +55,10 @@ class Vocabulary:
         rows = Ragged(np.empty(len(text), np.int64), np.empty(len(text) // 2, np.int32))
         rows.starts[0] = position = n_rows = n_codes = 0
         while True:
+            # None compiles to a version with no look-ahead, which would slow a small table.
+            is_large = len(self._table.slots) > _CACHED_SLOTS or None
             position, n_rows, n_codes, self.size = _tokenize(
-                text, self._separators, self._trim, self._table, rows,
+                text, self._separators, self._trim, is_large, self._table, rows,
                 (position, n_rows, n_codes, self.size),
             )  # fmt: skip
             if position == len(lines):
@@ -80,6 +83,7 @@ def _tokenize(
     text: Bytes,
     separators: tuple[int, ...],
     trim: bool,
+    is_large: bool | None,
     table: _Table,
     rows: Ragged,
     progress: tuple[int, int, int, int],
@@ -87,9 +91,9 @@ def _tokenize(
     """Append codes to `rows` until the text ends or the table is full. Returns the progress."""
     position, n_rows, n_codes, size = progress
     for block in range(position, len(text) - SCAN_BYTES, SCAN_BYTES):
-        ends = positions_of(text, block, _NEWLINE)
-        for separator in separators:
-            ends |= positions_of(text, block, separator)
+        if is_large is not None:
+            _look_ahead(text, block, separators, table)
+        ends = _token_ends(text, block, separators)
         while ends:
             end = block + trailing_zeros(ends)
             start, stop = _trimmed(text, position, end) if trim else (position, end)
@@ -112,6 +116,41 @@ def _tokenize(
             position = end + 1
             ends &= ends - np.uint64(1)
     return position, n_rows, n_codes, size
+
+
+@routine
+def _token_ends(text: Bytes, block: int, separators: tuple[int, ...]) -> np.uint64:
+    ends: np.uint64 = positions_of(text, block, _NEWLINE)
+    for separator in separators:
+        ends |= positions_of(text, block, separator)
+    return ends
+
+
+@routine
+def _look_ahead(text: Bytes, block: int, separators: tuple[int, ...], table: _Table) -> None:
+    """Fetch into cache the keys of the tokens two blocks on, and the slots of those four on."""
+    for lead in range(2, 5, 2):
+        ahead = block + lead * SCAN_BYTES
+        if ahead + 3 * SCAN_BYTES > len(text):
+            return
+        ends = _token_ends(text, ahead, separators)
+        beyond = (
+            ahead + SCAN_BYTES + trailing_zeros(_token_ends(text, ahead + SCAN_BYTES, separators))
+        )
+        while ends:
+            start = ahead + trailing_zeros(ends) + 1
+            ends &= ends - np.uint64(1)
+            stop = ahead + trailing_zeros(ends) if ends else beyond
+            slot = _first_slot(table, _key(text, start, max(stop, start + 1)))
+            if lead == 2:
+                prefetch(table.keys, max(table.slots[slot], 0))
+            else:
+                prefetch(table.slots, slot)
+
+
+@routine
+def _first_slot(table: _Table, key: np.uint64) -> np.uint64:
+    return (key * _MIXER) >> np.uint64(64 - trailing_zeros(len(table.slots)))
 
 
 @routine
@@ -144,7 +183,7 @@ def _key(text: Bytes, start: int, stop: int) -> np.uint64:
 @routine
 def _find(table: _Table, key: np.uint64, text: Bytes, start: int, stop: int) -> np.uint64:
     """The token's slot, or the empty one where it belongs."""
-    slot = (key * _MIXER) >> np.uint64(64 - trailing_zeros(len(table.slots)))
+    slot = _first_slot(table, key)
     while table.slots[slot] >= 0:
         code = np.uint32(table.slots[slot])
         if table.keys[code] == key and (
