@@ -19,6 +19,7 @@ from itemsift.search.walk import Walk
 from itemsift.stats.independence import independently_productive
 
 _PILOT_FROM = 5_000_000  # occurrences
+_QUICK_SORT = 1 << 25  # bytes of the pool
 _QUICK_FILTER = 1e8  # subsets times blocks: a few tenths of a second
 
 
@@ -33,17 +34,11 @@ def search(question: Question, filter: bool, watch: Watch, threads: int) -> Answ
     counter = question.data.counter
     pool = Pool(question.k, question.data.labels)
 
-    def answer(
-        parts: list[Entries], check: Callable[[], None] = lambda: None
-    ) -> tuple[Ranking, Flags]:
-        check()
-        top = rank(parts, question.k)
-        check()
+    def answer(top: Ranking, check: Callable[[], None] = lambda: None) -> tuple[Ranking, Flags]:
         if not filter:
             return top, np.ones(len(top.figures), bool)
-        critical = question.critical
         return top, independently_productive(
-            counter, top.itemsets, critical, threads=threads, check=check
+            counter, top.itemsets, question.critical, threads=threads, check=check
         )
 
     size, parts, ready = 1, pool.finished, None
@@ -52,12 +47,16 @@ def search(question: Question, filter: bool, watch: Watch, threads: int) -> Answ
         walk, miner = _start(question, _viable(question, pool.bar), pool, watch, threads)
         while not walk.exhausted:
             walk.grow(miner)
-            if pool.finish_size():
+            is_large = pool.nbytes > _QUICK_SORT
+            if watch.wait_for(pool.finish_size) if is_large else pool.finish_size():
                 # A stop must not wait for a slow filter, so that runs now, while it can be stopped.
-                slow = not _filters_quickly(pool.finished, counter)
-                ready = answer(pool.finished, watch.check) if slow else None
+                if _filters_quickly(pool.finished, counter):
+                    ready = None
+                else:
+                    top = watch.wait_for(lambda: rank(pool.finished, question.k))
+                    ready = answer(top, watch.check)
             size, parts = walk.size, pool.finished
-    return Answer(*(ready or answer(parts)), size)
+    return Answer(*(ready or answer(rank(parts, question.k))), size)
 
 
 def _filters_quickly(parts: list[Entries], counter: Counter) -> bool:

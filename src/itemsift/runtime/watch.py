@@ -5,10 +5,11 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextvars import ContextVar
 from functools import cached_property
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from itemsift.errors import InputError
 from itemsift.runtime.memory import available_memory, parse_size
@@ -19,6 +20,8 @@ _SURELY_FITS = 32 << 20
 _LAST_RESERVE = 100 << 20  # stop when other programs leave less than this
 _LOOK_EVERY = 0.1  # seconds
 _BAR_DELAY = 1.0
+
+Outcome = TypeVar("Outcome")
 
 
 class Stopped(Exception):
@@ -73,6 +76,21 @@ class Watch:
                 self.stop("memory_limit")
         if self.stopped_by:
             raise Stopped
+
+    def wait_for(self, step: Callable[[], Outcome]) -> Outcome:
+        """Do a long step that cannot check, such as a sort, on a thread that a stop abandons."""
+        outcome: Future[Outcome] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(step())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        while not wait([outcome], _LOOK_EVERY).done:
+            self.check()
+        return outcome.result()
 
     def stop(self, reason: str) -> None:
         self.stopped_by = self.stopped_by or reason
