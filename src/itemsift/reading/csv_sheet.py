@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import polars as pl
 
@@ -53,16 +54,18 @@ class CsvSheet(Sheet):
         return (columns_of(rows) + blank)[: len(self.names)]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
-        n_dropped, frames = 0, map(self._parsed, self.text.pieces())
-        following = next(frames, None)
-        while (frame := following) is not None:
-            following = next(frames, None)
-            rows = self._rows_of_data(frame)
-            n_dropped += len(frame) - len(rows)
-            if following is None and _ends_with_total(rows):
-                rows = rows[:-1]
-                self._report("Skipped the totals in the last row.")
-            yield [self._restored(Column.of(rows.to_series(column))) for column in columns]
+        n_dropped = 0
+        for piece, following in pairwise(chain(self.text.pieces(), [None])):
+            assert piece is not None
+            rows = self._parsed(piece, {0, *columns})
+            if self._may_hold_junk(rows.to_series(0)):
+                frame = self._parsed(piece, range(len(self.names)))
+                rows = self._rows_of_data(frame)
+                n_dropped += len(frame) - len(rows)
+                if following is None and _ends_with_total(rows):
+                    rows = rows[:-1]
+                    self._report("Skipped the totals in the last row.")
+            yield [self._restored(Column.of(rows[str(column)])) for column in columns]
         if n_dropped:
             self._report(f"Skipped {plural(n_dropped, 'row')} with no data.")
         self._reported = True
@@ -71,20 +74,22 @@ class CsvSheet(Sheet):
         if not self._reported:
             self.job.notes.append(message)
 
-    def _parsed(self, piece: bytes) -> pl.DataFrame:
+    def _parsed(self, piece: bytes, columns: Collection[int]) -> pl.DataFrame:
+        """These columns, named by position. One more is read, to catch rows that are too long."""
         sep, width = self.text.sep, len(self.names)
         if sep == " ":
             piece = re.sub(rb"(?m)^[ \t]+|[ \t]+(?= |\r?$)", b"", piece.replace(b"\t", b" "))
         try:
             frame = pl.read_csv(
                 sep.join(map(str, range(width + 1))).encode() + b"\n" + piece,
+                columns=sorted({*columns, width}),
                 separator=sep,
                 quote_char=None,
                 infer_schema=False,
             )
         except pl.exceptions.ComputeError:
             frame = None
-        if frame is not None and not frame.to_series(width).drop_nulls().str.contains(r"\S").any():
+        if frame is not None and not frame[str(width)].drop_nulls().str.contains(r"\S").any():
             return frame.drop(str(width))
         rows = (line.split(sep) for line in piece.decode().split("\n"))
         for row in rows:
@@ -93,7 +98,14 @@ class CsvSheet(Sheet):
                     f"{self.text.file.name} has {plural(width, 'column')}, but this line has "
                     f"more cells (is a {sep!r} not quoted?): {sep.join(row).strip()[:120]}"
                 )
-        return self._parsed(re.sub(rb"(?m)[%s ]+\r?$" % re.escape(sep).encode(), b"", piece))
+        return self._parsed(
+            re.sub(rb"(?m)[%s ]+\r?$" % re.escape(sep).encode(), b"", piece), columns
+        )
+
+    def _may_hold_junk(self, first_column: pl.Series) -> bool:
+        cells = first_column.unique().fill_null("")
+        is_odd = cells.str.contains(_RULE) | cells.is_in(list(self.header[:1]))
+        return bool(is_odd.any() or _TOTAL.fullmatch("".join(first_column.tail(1)).strip()))
 
     def _rows_of_data(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Without blank rows, ruled lines and repeats of the header."""

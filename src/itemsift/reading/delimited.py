@@ -59,17 +59,19 @@ class Delimited:
             ]
         else:
             rows = [[cell.strip() for cell in line.split(self.sep)] for line in lines]
-        if HIDDEN_NEWLINE in piece or HIDDEN_SEPARATOR in piece:
-            rows = [[self.restored(cell) for cell in row] for row in rows]
+        for row, line in zip(rows, lines, strict=True):
+            if chr(HIDDEN_NEWLINE) in line or chr(HIDDEN_SEPARATOR) in line:
+                row[:] = map(self.restored, row)
         return [row if any(row) else [] for row in rows]
 
     def pieces(self) -> Iterator[bytes]:
         for number, piece in enumerate(self.file.pieces()):
-            plain, rest = self._unquoted(piece if number else _after_lines(piece, self.n_comments))
+            lines = piece if number else _after_lines(piece, self.n_comments)
+            plain, rest = self._unquoted(lines, 0 if number else self.n_headings)
             if rest:
                 start = rest[:60].decode(errors="ignore").splitlines()[0]
                 raise InputError(f"{self.file.name} has a quote that is never closed, at: {start}")
-            yield plain if number else _after_lines(plain, self.n_headings)
+            yield plain
 
     @property
     def hidden(self) -> dict[str, str]:
@@ -83,14 +85,16 @@ class Delimited:
                 cell = cell.replace(stand_in, real)
         return cell.strip()
 
-    def _unquoted(self, lines: bytes) -> tuple[bytes, bytes]:
+    def _unquoted(self, lines: bytes, n_skipped: int = 0) -> tuple[bytes, bytes]:
         """The lines without their quoting, and whatever follows a quote that is never closed."""
         if b'"' not in lines:
-            return lines, b""
+            return _after_lines(lines, n_skipped), b""
         plain = np.empty(len(lines), np.uint8)
         text = np.frombuffer(lines, np.uint8)
         read, written = unquote(text, ord(self.sep), plain)
-        return plain[:written].tobytes(), lines[read:]
+        head = plain[: min(written, len(self.file.head))].tobytes()
+        start = len(head) - len(_after_lines(head, n_skipped))
+        return plain[start:written].tobytes(), lines[read:]
 
 
 def _after_lines(text: bytes, n_lines: int) -> bytes:

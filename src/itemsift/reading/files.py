@@ -15,8 +15,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
-
 from itemsift.errors import InputError
 from itemsift.reading.options import MAX_LINE_BYTES
 
@@ -114,8 +112,10 @@ class File:
                 decoder = codecs.getincrementaldecoder(self.encoding)()
                 while True:
                     is_last = len(block) < PIECE_BYTES
-                    if self.encoding != "utf-8" or decoder.getstate()[0] or not block.isascii():
+                    if self.encoding != "utf-8":
                         block = decoder.decode(block, is_last).encode()
+                    elif decoder.getstate()[0] or not block.isascii():
+                        _check(block, decoder, is_last)
                     yield block.removeprefix(codecs.BOM_UTF8), is_last
                     block = stream.read(PIECE_BYTES)
         except LookupError:
@@ -129,15 +129,17 @@ class File:
             raise InputError(f"{self.name} is damaged or cut short: {error}") from None
 
     def _encoding_of(self, block: bytes) -> str:
-        is_wide = b"\0" in block[:_HEAD_BYTES]
-        if block.isascii() and not is_wide:
+        # Leading ASCII says nothing about the encoding; UTF-16 has zero bytes or a mark.
+        starts = range(0, len(block), _HEAD_BYTES)
+        start = next((i for i in starts if not block[i : i + _HEAD_BYTES].isascii()), None)
+        if b"\0" in block[:_HEAD_BYTES]:
+            start = 0
+        if start is None:
             return "utf-8"
         import chardet
 
-        # Leading ASCII says nothing about the encoding.
-        start = 0 if is_wide else int(np.argmax(np.frombuffer(block, np.int8) < 0))
-        sample = block[max(0, start - 100) : start + 2 * _HEAD_BYTES]
-        found = chardet.detect(sample, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS)
+        sample = block[start : start + 3 * _HEAD_BYTES]
+        found = chardet.detect(sample, max_bytes=2 * _HEAD_BYTES, include_encodings=_ENCODINGS)
         if found["encoding"] is None:
             raise self._not_text()
         return found["encoding"]
@@ -164,6 +166,13 @@ class File:
                     yield unpacked
             else:
                 yield stream
+
+
+def _check(block: bytes, decoder: codecs.IncrementalDecoder, is_last: bool) -> None:
+    """Decode only to find errors, in parts that stay in cache."""
+    for start in range(0, len(block), _HEAD_BYTES):
+        decoder.decode(block[start : start + _HEAD_BYTES])
+    decoder.decode(b"", is_last)
 
 
 def _last_line_end(text: bytes) -> int:
