@@ -47,7 +47,7 @@ class Watch:
         self.cleanups: set[Callable[[], None]] = set()  # called if the search does not finish
         self._started = time.monotonic()
         self._deadline = self._started + (time_limit or math.inf)
-        self._asked_memory = None if memory_limit is None else parse_size(memory_limit)
+        self.asked_memory = None if memory_limit is None else parse_size(memory_limit)
         self._next_look = self._started + _LOOK_EVERY
         self._next_report = self._started + (0 if callable(progress) else _BAR_DELAY)
         if progress is None:
@@ -58,16 +58,16 @@ class Watch:
     @cached_property
     def memory_limit(self) -> int:
         """The bytes that the search may hold: never more than the machine can give."""
-        if self._asked_memory is None:
+        if self.asked_memory is None:
             return int(SAFE_SHARE * available_memory())
-        return min(self._asked_memory, int(0.9 * available_memory()))
+        return min(self.asked_memory, int(0.9 * available_memory()))
 
     def check(self, held_bytes: int = 0) -> None:
         """Raise `Stopped` if the search, which holds or is about to hold so much, must end."""
         now = time.monotonic()
         if now > self._deadline:
             self.stop("time_limit")
-        small = held_bytes <= min(_SURELY_FITS, self._asked_memory or _SURELY_FITS)
+        small = held_bytes <= min(_SURELY_FITS, self.asked_memory or _SURELY_FITS)
         if not small and held_bytes > self.memory_limit:
             self.stop("memory_limit")
         if now > self._next_look:

@@ -19,6 +19,7 @@ from itemsift.search.store import TrieStore
 from itemsift.stats.scores import NO_DEMANDS
 
 _EVERY_NODE = np.empty(0, bool)
+_BYTES_PER_WORK = 50  # of memory limit for a nanosecond of a batch, which may yield a tenth of that
 
 
 @dataclass
@@ -90,7 +91,11 @@ class Walk:
         counter, counts = data.counter, data.counts[order]
         self.store = TrieStore(counts, np.arange(len(order)) if branches is None else branches)
         self.extend = counter.extender(order)
-        self._batcher = Batcher(self.store, counts, data.n_records, counter.limits)
+        limits = counter.limits
+        if watch.asked_memory and limits.concurrent:  # batches in flight must not dwarf the limit
+            share = watch.asked_memory / (_BYTES_PER_WORK * threads)
+            limits = limits._replace(most_work=min(max(share, limits.least_work), limits.most_work))
+        self._batcher = Batcher(self.store, counts, data.n_records, limits)
         self._watch = watch
         self._threads = threads if counter.limits.concurrent else 1
 
