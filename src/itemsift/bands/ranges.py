@@ -66,9 +66,9 @@ def ranges(
     band_of = np.searchsorted(least, data.counts, "right") - 1
     bands, stopped_by, held = [], None, 0
     for number in reversed(range(len(least))):  # the lowest band is the likeliest to meet a limit
-        codes, family = np.flatnonzero(band_of == number), None
+        members, family = np.flatnonzero(band_of == number), None
         # The items below every edge may be millions, and their labels are not worth sorting.
-        codes = rarest_first(data, codes) if number else codes[np.argsort(data.counts[codes])]
+        codes = rarest_first(data, members) if number else members[data.counts[members].argsort()]
         if number and supports[number] < float(mine_below):
             miner = FrequentMiner(least[number], data.n_records, watch)
             miner.nbytes = held
