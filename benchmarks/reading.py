@@ -57,7 +57,7 @@ def lists(folder):
 
 
 def retail_with_itemsift(miner, **options):
-    return miner(itemsift.read(RETAIL, id="InvoiceNo", item="StockCode"), **options)
+    return miner(itemsift.read(RETAIL, layout="long", id="InvoiceNo", item="StockCode"), **options)
 
 
 def retail_with_mlxtend():

@@ -37,6 +37,7 @@ def test_the_other_meanings_of_a_blank():
 def test_one_hot_gaps_are_unknown_beside_an_outright_no():
     data = read(pd.DataFrame({"a": [1, 0, None], "b": [1, None, None]}), layout="onehot")
     assert data.unknown.to_lists() == [[2], []]
+    assert read(pd.DataFrame({"a": [None], "b": [1]}), like=data).unknown.to_lists() == [[0], []]
     assert not read(pd.DataFrame({"counts": [3, 0, None]}), layout="onehot").has_unknowns
 
 

@@ -34,6 +34,7 @@ class Precedent:
     rules: Sequence[Rule] = ()
     labels: Sequence[Hashable] = ()
     from_file: bool = False
+    partly_unknown: Sequence[Hashable] = ()  # names of one-hot columns whose blanks are unknown
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Job:
     layout: str = "baskets"
     roles: dict[str, Any] = field(default_factory=dict)  # as in `Precedent`
     rules: Sequence[Rule] = ()
+    partly_unknown: Sequence[Hashable] = ()
     notes: list[str] = field(default_factory=list)
 
     def dropped(self, number: SupportsInt, noun: str, reason: str = "") -> None:
@@ -53,7 +55,15 @@ class Job:
     def precedent(self, labels: Sequence[Hashable]) -> Precedent:
         general = "exclude", "missing", "na_values", "merge_case"
         options = {name: getattr(self.options, name) for name in general}
-        return Precedent(self.layout, options, self.roles, self.rules, labels, self.from_file)
+        return Precedent(
+            self.layout,
+            options,
+            self.roles,
+            self.rules,
+            labels,
+            self.from_file,
+            self.partly_unknown,
+        )
 
     def name(self, what: str, names: Iterable[Hashable]) -> None:
         if text := listed(names):

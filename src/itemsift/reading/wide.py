@@ -25,14 +25,17 @@ def read_onehot(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     sheet.require_distinct_names(plan.items)
     names = [sheet.names[place] for place in plan.items]
     covers, unknown = [], []
+    familiar = job.options.like.partly_unknown if job.options.like else ()
+    settled = {*plan.partly_unknown, *(place for x in familiar for place in sheet.matching(x))}
     for place, column in zip(plan.items, sheet.load(plan.items), strict=True):
         yes, no = answers(sheet.names[place], column.values, sheet, job)
         covers.append(rows_where(column.by_row(yes, False)))
         has_blanks = bool(column.codes.min() < 0)
-        has_unknown = place in plan.partly_unknown or is_partly_unknown(yes, no, has_blanks, job)
+        has_unknown = place in settled or is_partly_unknown(yes, no, has_blanks, job)
         unknown.append(rows_where(column.by_row(~(yes | no), True) if has_unknown else no[:0]))
     details = Records.by_row(sheet, len(column.codes), plan.ids).details((), job)
-    if plan.partly_unknown or any(len(rows.values) for rows in unknown):
+    job.partly_unknown = [x for x, rows in zip(names, unknown, strict=True) if len(rows.values)]
+    if settled or job.partly_unknown:
         of_item = np.arange(len(names), dtype=np.int32)
         details |= unknowns(names, of_item, unknown, job)
     labels = [str(name).strip() if isinstance(name, str) else name for name in names]
