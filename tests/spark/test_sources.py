@@ -13,7 +13,7 @@ from spark.samples import SAMPLES, on_spark
 
 import itemsift
 from itemsift.cli import main
-from itemsift.spark import reading, survey
+from itemsift.spark import reading, values
 
 LINES = SAMPLES["order_lines"]
 
@@ -28,6 +28,15 @@ def test_the_command_gives_the_same_on_spark(spark, tmp_path, capsys, name):
         assert main([*arguments, "--exclude", "d", *engine]) == 0
         outputs.append(json.loads(capsys.readouterr().out))
     assert outputs[0] == outputs[1] and outputs[0]["itemsets"]
+
+
+def test_a_csv_file_as_people_save_it(spark, tmp_path):
+    path = tmp_path / "joined.csv"
+    path.write_text(
+        '\ufefforder,item\r\n1,"a, ""b"""\r\n,\r\norder,item\r\n1,x\r\n2, x \r\n', "utf-8"
+    )
+    data = itemsift.read(path, id="order", item="item", spark=spark)
+    assert (data.n_records, data.items, data.count("x")) == (2, ['a, "b"', "x"], 2)
 
 
 def test_shuffled_lines_are_recognised_though_the_first_ids_differ(spark):
@@ -51,17 +60,19 @@ def test_a_column_is_read_alike_in_every_piece(spark):
     ("name", "text", "message"),
     [
         ("absent.parquet", None, "cannot read"),
-        ("baskets.dat", "1 2 3\n", "read as CSV if"),
+        ("baskets.dat", "1 2 3\n", "as Parquet"),
         ("semicolons.csv", "order;item\n1;tea\n", "Pass sep="),
         ("empty.csv", "order,item\n", "no records"),
         ("ragged.csv", "order,item,n\n" + "1,tea,1\n" * 2000 + "1,milk,whole,2\n", "milk,whole"),
         ("other.csv", "a,b\n1,2\n", "no column 'order'"),
+        ("latin.csv", "order,item\n1,café\n1,cafè\n", "not UTF-8"),
+        ("bare.csv", "1,7\n1,8\n2,7\n2,9\n", "header=False"),
     ],
     ids=lambda value: str(value)[:15],
 )
 def test_bad_files_get_one_message(spark, tmp_path, name, text, message):
     if text is not None:
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(text, "latin-1")
     with pytest.raises(itemsift.InputError, match=message):
         itemsift.read(tmp_path / name, id="order", item="item", spark=spark)
 
@@ -73,7 +84,7 @@ def test_a_refusal_on_an_executor_is_an_input_error(spark):
 
 
 def test_limits(spark, monkeypatch):
-    monkeypatch.setattr(survey, "MOST_VALUES", 50)
+    monkeypatch.setattr(values, "MOST_VALUES", 50)
     monkeypatch.setattr(reading, "MOST_RECORDS", 99)
     table = spark.range(100).select((sql.col("id") / 7).alias("amount"))
     with pytest.raises(itemsift.InputError, match="'amount' has more than 50 different values"):

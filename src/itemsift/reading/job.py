@@ -21,7 +21,7 @@ class Plan(NamedTuple):
     ids: Sequence[int] = ()
     split: str | None = None
     padding: Collection[str] = ()  # cells that only fill up the rows of baskets
-    partly_unknown: Collection[int] = ()  # one-hot columns that are so in rows beyond this sheet
+    partly_unknown: Collection[int] | None = None  # one-hot columns, if decided on more rows
 
 
 @dataclass(repr=False)

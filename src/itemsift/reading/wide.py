@@ -26,12 +26,14 @@ def read_onehot(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     names = [sheet.names[place] for place in plan.items]
     covers, unknown = [], []
     familiar = job.options.like.partly_unknown if job.options.like else ()
-    settled = {*plan.partly_unknown, *(place for x in familiar for place in sheet.matching(x))}
+    settled = {place for name in familiar for place in sheet.matching(name)}
+    settled.update(plan.partly_unknown or ())
     for place, column in zip(plan.items, sheet.load(plan.items), strict=True):
         yes, no = answers(sheet.names[place], column.values, sheet, job)
         covers.append(rows_where(column.by_row(yes, False)))
         has_blanks = bool(column.codes.min() < 0)
-        has_unknown = place in settled or is_partly_unknown(yes, no, has_blanks, job)
+        seems_so = plan.partly_unknown is None and is_partly_unknown(yes, no, has_blanks, job)
+        has_unknown = place in settled or seems_so
         unknown.append(rows_where(column.by_row(~(yes | no), True) if has_unknown else no[:0]))
     details = Records.by_row(sheet, len(column.codes), plan.ids).details((), job)
     job.partly_unknown = [x for x, rows in zip(names, unknown, strict=True) if len(rows.values)]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 import numpy as np
 from pyspark import RDD, StorageLevel
@@ -55,7 +57,8 @@ class CachedBlocks:
         """
 
         def count_all(blocks: Iterable[Block]) -> Iterator[Tally]:
-            return subtotals(_signed(shipped.value[0](block), block) for block in blocks)
+            yield from subtotals(_signed(shipped.value[0](block), block) for block in blocks)
+            _spare_the_collector()
 
         def finish(total: Tally) -> Tally:
             keep = shipped.value[1]
@@ -99,6 +102,13 @@ class CachedBlocks:
 def _signed(tally: Tally, block: Block) -> Tally:
     """With the block's checksum, which shows if lost blocks were rebuilt from other records."""
     return Tally.join([Tally(np.array([_CHECKSUM]), np.array([block.census.checksum])), tally])
+
+
+@cache
+def _spare_the_collector() -> None:
+    """PySpark collects garbage after each task, which Numba's many lasting objects slow down."""
+    gc.collect()
+    gc.freeze()
 
 
 def _release(blocks: RDD[Block]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
@@ -16,6 +16,7 @@ from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as sql
 
 from itemsift.reading.frames import SeriesSheet
+from itemsift.reading.job import Job
 from itemsift.reading.sheet import Sheet
 
 LINES_A_PIECE = 4_000_000
@@ -26,18 +27,15 @@ _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 @dataclass(frozen=True)
 class Pieces:
     frame: DataFrame  # its columns are named by their places
-    names: Sequence[Hashable]
-    textual: bool
+    blank: SeriesSheet  # the columns' names, without any cell
     ids: Sequence[int] = ()  # if any, the lines of a record must stay in one piece
     n_pieces: int = 0
 
     @classmethod
-    def of(cls, frame: DataFrame, textual: bool) -> Pieces:
-        return cls(frame.toDF(*map(str, range(len(frame.columns)))), frame.columns, textual)
-
-    def blank_sheet(self) -> SeriesSheet:
-        """The columns' names, without any cell."""
-        return SeriesSheet(names=self.names, textual=self.textual, cells=())
+    def of(cls, frame: DataFrame, job: Job) -> Pieces:
+        named = job.options.header is not False
+        blank = SeriesSheet(names=frame.columns, named=named, textual=job.from_file, cells=())
+        return cls(frame.toDF(*map(str, range(len(frame.columns)))), blank)
 
     def head(self, n_rows: int) -> Pieces:
         return replace(self, frame=self.frame.limit(n_rows).coalesce(1), n_pieces=1)
@@ -49,7 +47,7 @@ class Pieces:
 
     def map(self, function: Callable[[Sheet], object], places: Iterable[int]) -> RDD[Row]:
         """For `unpacked`, the function's result on each piece, of which it may load `places`."""
-        blank, is_whole = self.blank_sheet(), bool(self.n_pieces)
+        blank, is_whole = self.blank, bool(self.n_pieces)
 
         def apply(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for table in _tables(batches, is_whole):

@@ -32,7 +32,7 @@ MOST_RECORDS = 3_000_000_000  # the product of two counts must fit in 63 bits
 
 def read_frame(frame: DataFrame, job: Job) -> SparkTransactions:
     run = partial(run_jobs, frame.sparkSession.sparkContext)
-    pieces = Pieces.of(frame, textual=job.from_file)
+    pieces = Pieces.of(frame, job)
     plan, piece_job = run(partial(survey, pieces, job))
     if plan.layout == "long" and plan.ids:
         pieces = run(partial(pieces.grouped_by, plan.ids))
@@ -43,7 +43,7 @@ def read_frame(frame: DataFrame, job: Job) -> SparkTransactions:
         stock = run(lambda: read.map(lambda row: unpacked(row)[1]).treeReduce(_Stock.plus))
         for (noun, reason), number in stock.dropped.items():
             job.dropped(number, noun, reason)
-        _check_size(stock, job)
+        _check(stock, job)
         labels = sorted(stock.column_of, key=label_key)
         of_item = np.array([stock.column_of[label] for label in labels], np.int32)
         columns = stock.columns and stock.columns._replace(of_item=of_item)
@@ -71,11 +71,15 @@ def read_frame(frame: DataFrame, job: Job) -> SparkTransactions:
     )
 
 
-def _check_size(stock: _Stock, job: Job) -> None:
+def _check(stock: _Stock, job: Job) -> None:
     if not stock.n_records:
         raise InputError(" ".join(["The data has no records.", *job.notes]))
     if stock.n_records > MOST_RECORDS:
         raise InputError(f"The data has more than {MOST_RECORDS:,} records, which is the limit.")
+    if job.from_file and job.options.encoding is None:
+        for label in stock.column_of:
+            if "\N{REPLACEMENT CHARACTER}" in str(label):  # Spark's mark for bytes it cannot decode
+                raise InputError(f"{label!r} is not UTF-8. Pass encoding=, such as iso-8859-1.")
 
 
 class _Stock(NamedTuple):
@@ -127,7 +131,7 @@ class _Reader:
 
     def places(self, pieces: Pieces, given: Sequence[str] = ()) -> list[int]:
         named = [name for name in (self.job.options.quantity, *given) if name is not None]
-        return [*self.plan.items, *map(pieces.blank_sheet().find, named)]
+        return [*self.plan.items, *map(pieces.blank.find, named)]
 
     def read_and_list(self, sheet: Sheet) -> tuple[Block, _Stock]:
         ledger = _Ledger(self.job.options, self.job.from_file)

@@ -5,14 +5,18 @@ from __future__ import annotations
 import os
 import shutil
 import sys
+from functools import reduce
+from operator import and_
 from typing import Any
 
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException, PySparkRuntimeError
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as sql
 
 from itemsift.errors import InputError
 from itemsift.reading.job import Job
+from itemsift.reading.options import Options
 from itemsift.spark.jobs import run_jobs
 
 _NEEDS_JAVA = "Spark needs Java 17 or later. Install it, as with `apt install default-jre-headless`"
@@ -66,8 +70,10 @@ def _classic(session: SparkSession) -> SparkSession:
 def _load(session: SparkSession, path: str, job: Job) -> DataFrame:
     endings = {"." + ending for ending in os.path.basename(path.rstrip("/")).lower().split(".")[1:]}
     options = job.options
+    is_csv = endings & _TEXT_ENDINGS or options.sep is not None
     try:
-        if not endings & _TEXT_ENDINGS and options.sep is None:
+        if not is_csv:
+            options.header = True
             return session.read.parquet(path)
         frame = session.read.option("columnPruning", False).csv(  # or stray cells go unnoticed
             path,
@@ -79,17 +85,26 @@ def _load(session: SparkSession, path: str, job: Job) -> DataFrame:
             mode="FAILFAST",
         )
     except (Py4JJavaError, PySparkException) as error:
-        raise InputError(
-            f"Spark cannot read {path}: {_cause(error)} A path is read as CSV if it ends in .csv, "
-            ".tsv or .txt, or sep= is given, and as Parquet otherwise."
-        ) from None
-    if options.sep is None and len(frame.columns) == 1 and set(frame.columns[0]) & set(";\t|"):
+        how = "CSV" if is_csv else "Parquet (for CSV by another name, pass sep=)"
+        raise InputError(f"Spark cannot read {path} as {how}: {_cause(error)}") from None
+    names = frame.columns
+    if options.sep is None and len(names) == 1 and set(names[0]) & set(";\t|"):
         raise InputError(f"{path} has no commas between its cells. Pass sep= with what it has.")
-    if options.header is False:
-        return frame.toDF(*(f"column{place + 1}" for place in range(len(frame.columns))))
-    return frame
+    return _rows_of_data(frame, options)
+
+
+def _rows_of_data(frame: DataFrame, options: Options) -> DataFrame:
+    """Without blank rows and repeats of the header."""
+    names = frame.columns
+    numbered = [f"column{place + 1}" for place in range(len(names))]
+    is_header = reduce(
+        and_, (sql.col(a).eqNullSafe(b) for a, b in zip(numbered, names, strict=True))
+    )
+    rows = frame.toDF(*numbered).filter(~is_header)
+    rows = rows if options.keep_empty else rows.dropna("all")
+    return rows if options.header is False else rows.toDF(*names)
 
 
 def _cause(error: Exception) -> str:
     in_java = getattr(error, "java_exception", None)
-    return str(in_java.getMessage() if in_java else error).partition("\n")[0]
+    return str(in_java.getMessage() if in_java else error).partition("\n")[0].split(" SQLSTATE")[0]

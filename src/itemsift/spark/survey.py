@@ -2,48 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from pyspark.sql import functions as sql
 
-from itemsift.arrays import Ints
 from itemsift.errors import InputError
 from itemsift.reading.attributes import Rule
 from itemsift.reading.frames import SeriesSheet
+from itemsift.reading.header import find_header
 from itemsift.reading.job import Job, Plan, Precedent
 from itemsift.reading.layouts import settle_plan
 from itemsift.reading.numbers import parse_numbers
-from itemsift.reading.sheet import SAMPLE_ROWS, Column, Sheet
+from itemsift.reading.sheet import SAMPLE_ROWS, Sheet
 from itemsift.reading.table import table_rules
 from itemsift.reading.wide import answers, is_partly_unknown
 from itemsift.spark.pieces import Pieces, unpacked
-
-MOST_VALUES = 1_000_000  # in one column of a table
+from itemsift.spark.values import value_counts
 
 
 def survey(pieces: Pieces, job: Job) -> tuple[Plan, Job]:
     """The plan, and the job as executors are to do it. `job` gets the notes."""
     plan = _plan(pieces, job)
-    options, sheet = job.options, pieces.blank_sheet()
-    if plan.layout == "onehot" and options.missing == "unknown":
-        n_rows, counted = _value_counts(pieces, plan.items, ())
-        partly_unknown = {
-            place
-            for place, (values, counts) in zip(plan.items, counted, strict=True)
-            if is_partly_unknown(
-                *answers(sheet.names[place], values, sheet, job), counts.sum() < n_rows, job
-            )
-        }
-        plan = plan._replace(partly_unknown=partly_unknown)
+    like = job.options.like or Precedent()
+    if plan.layout == "onehot" and job.options.missing == "unknown":
+        plan = plan._replace(partly_unknown=_partly_unknown(pieces, plan, job))
     if plan.layout == "table":
-        job.rules = (options.like and options.like.rules) or _rules(pieces, plan, job)
-        plan = plan._replace(items=[p for rule in job.rules for p in sheet.matching(rule.name)])
-    return plan, Job(replace(options, like=Precedent(rules=job.rules)), job.from_file)
+        job.rules = like.rules or _rules(pieces, plan, job)
+        ruled = [place for rule in job.rules for place in pieces.blank.matching(rule.name)]
+        plan = plan._replace(items=ruled or plan.items)
+    settled = Precedent(rules=job.rules, partly_unknown=like.partly_unknown)
+    return plan, Job(replace(job.options, like=settled), job.from_file)
 
 
 class _NeedsWholeColumn(Exception):
@@ -67,13 +58,15 @@ def _plan(pieces: Pieces, job: Job) -> Plan:
     shares: dict[int, float] = {}
 
     def decide(sheet: Sheet) -> tuple[Plan, Job] | Exception:
+        head = _Head(**vars(sheet), distinct_shares=shares)
         try:
-            return settle_plan(_Head(**vars(sheet), distinct_shares=shares), job), job
+            _confirm_header(head, job)
+            return settle_plan(head, job), job
         except (InputError, _NeedsWholeColumn) as obstacle:
             return obstacle
 
-    while pieces.names:
-        rows = pieces.head(SAMPLE_ROWS).map(decide, range(len(pieces.names))).collect()
+    while pieces.blank.names:
+        rows = pieces.head(SAMPLE_ROWS).map(decide, range(len(pieces.blank.names))).collect()
         if not rows:
             break
         outcome = unpacked(rows[0])
@@ -88,14 +81,33 @@ def _plan(pieces: Pieces, job: Job) -> Plan:
     raise InputError("The data has no records.")
 
 
+def _confirm_header(head: Sheet, job: Job) -> None:
+    """Spark takes the first line of a CSV file for the header, whatever it holds."""
+    if job.from_file and job.options.header is None:
+        rows = [list(map(str, head.names)), *map(list, zip(*head.sample, strict=True))]
+        if find_header(rows, job.options.sep or ",", job.options) != 0:
+            raise InputError("The first line seems to be no header. Pass header=False, or True.")
+
+
+def _partly_unknown(pieces: Pieces, plan: Plan, job: Job) -> list[int]:
+    sheet, (n_rows, counted) = pieces.blank, value_counts(pieces, plan.items, ())
+    places = []
+    for place, (values, counts) in zip(plan.items, counted, strict=True):
+        yes, no = answers(sheet.names[place], values, sheet, job)
+        if is_partly_unknown(yes, no, bool(counts.sum() < n_rows), job):
+            places.append(place)
+    job.partly_unknown = [sheet.names[place] for place in places]
+    return places
+
+
 def _rules(pieces: Pieces, plan: Plan, job: Job) -> list[Rule]:
-    sheet, bins = pieces.blank_sheet(), job.options.bins
+    sheet, bins = pieces.blank, job.options.bins
     if isinstance(bins, Mapping):
         ways = {sheet.find(name): how for name, how in bins.items()}
     else:
         ways = dict.fromkeys(plan.items, bins)
     fixed = [place for place, how in ways.items() if isinstance(how, Iterable)]  # edges or "log"
-    n_rows, counted = _value_counts(pieces, plan.items, fixed)
+    n_rows, counted = value_counts(pieces, plan.items, fixed)
     rules = table_rules(sheet, plan, job, counted, n_rows)
     values = {place: column.values for place, column in zip(plan.items, counted, strict=True)}
     return [_with_decimal_mark(rule, values[place]) for place, rule in rules.items()]
@@ -107,36 +119,3 @@ def _with_decimal_mark(rule: Rule, values: pl.Series) -> Rule:
         return rule
     decided, by_point = (parse_numbers(values, rule.name, mark) for mark in (None, "."))
     return replace(rule, decimal="." if np.array_equal(decided, by_point, True) else ",")
-
-
-class _Counted(NamedTuple):
-    values: pl.Series
-    counts: Ints
-
-    def plus(self, other: _Counted) -> _Counted:
-        """Past the limit, values are let go."""
-        merged = Column.of(pl.concat([self.values, other.values]))
-        counts = np.zeros(len(merged.values), np.int64)
-        np.add.at(counts, merged.codes, np.append(self.counts, other.counts))
-        return _Counted(merged.values[: MOST_VALUES + 1], counts[: MOST_VALUES + 1])
-
-
-def _value_counts(
-    pieces: Pieces, places: Sequence[int], may_overflow: Sequence[int]
-) -> tuple[int, list[_Counted]]:
-    counted = pieces.map(partial(_count_piece, places), places).map(unpacked)
-    n_rows, columns = counted.treeReduce(
-        lambda a, b: (a[0] + b[0], list(map(_Counted.plus, a[1], b[1])))
-    )
-    for place, column in zip(places, columns, strict=True):
-        if len(column.values) > MOST_VALUES and place not in may_overflow:
-            raise InputError(
-                f"The column {pieces.names[place]!r} has more than {MOST_VALUES:,} different "
-                "values. Name it in id= or exclude=, or give its edges in bins=."
-            )
-    return n_rows, columns
-
-
-def _count_piece(places: Sequence[int], sheet: Sheet) -> tuple[int, list[_Counted]]:
-    columns = sheet.load(places)
-    return len(columns[0].codes), [_Counted(c.values, c.value_counts()) for c in columns]
