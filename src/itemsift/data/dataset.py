@@ -118,7 +118,8 @@ class Dataset(ABC):
             elif name != "size":
                 choices = ", ".join(map(repr, ["size", *available][:30]))
                 raise InputError(
-                    f"given={name!r} is not a column with one value a record. Choose from {choices}."
+                    f"given={name!r} is not a column with one value a record. "
+                    f"Choose from {choices}."
                 )
         return columns
 

@@ -1,4 +1,4 @@
-"""The two ways in which the project compiles a function."""
+"""The ways in which the project compiles a function."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -10,11 +10,15 @@ from itemsift.kernels.cache import KernelCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, *, nogil: bool = True) -> Function:
     """A function that Python calls. It compiles on first use, is cached and releases the GIL."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    dispatcher = numba.njit(nogil=nogil, error_model="numpy", no_cfunc_wrapper=True)(function)
     dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
+
+
+def kernel_with_gil(function: Function) -> Function:
+    return kernel(function, nogil=False)
 
 
 def routine(function: Function) -> Function:

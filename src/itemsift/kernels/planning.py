@@ -30,8 +30,17 @@ class Family(NamedTuple):
     of_item: Ints  # holds `name` for the siblings that reach the minimum count
 
 
+@kernel
+def settle(trie: Trie, path: Ints) -> None:
+    """Move the ancestors in `path` on, until they are those of its last node."""
+    for depth in range(len(path) - 2, -1, -1):
+        while trie.firsts[path[depth] + 1] <= path[depth + 1]:
+            path[depth] += 1
+
+
 @routine
 def _move_to(trie: Trie, path: Ints, node: int) -> None:
+    """As `settle`, from a path that was settled."""
     path[-1] = node
     for depth in range(len(path) - 2, -1, -1):
         if trie.firsts[path[depth] + 1] > path[depth + 1]:

@@ -30,10 +30,10 @@ class _Table(NamedTuple):
 class Vocabulary:
     """The distinct tokens seen so far, with codes from 0 in order of appearance."""
 
-    def __init__(self, separator: str, *, trim: bool = True) -> None:
-        """A space as the separator means any white space. `trim` takes that off each token."""
+    def __init__(self, separator: str) -> None:
+        """A space as the separator means any white space. With any other, tokens are trimmed."""
         self._separators = (_SPACE, _TAB, _RETURN) if separator == " " else (ord(separator),) * 3
-        self._trim = trim and separator != " "
+        self._trim = separator != " "
         self._table: _Table
         self.size = 0
         self._clear(1 << 16, np.empty(0, np.uint8))

@@ -98,7 +98,9 @@ class Explanation:
                 )
                 return f"{itemset} is self-sufficient. It {self._test()}{beyond}"
             case "not-productive":
-                return f"{itemset} is not productive: chance can explain it. It {self._test()}"
+                is_above = self.count > self.expected
+                why = "chance can explain it" if is_above else "it is no more common than expected"
+                return f"{itemset} is not productive: {why}. It {self._test()}"
             case "redundant":
                 holders = f" with {braces(self.subsumed)}" if self.subsumed else ""
                 return (
@@ -124,8 +126,9 @@ class Explanation:
     def _test(self) -> str:
         test = self.partition
         passes = test.passes(self.log10_critical_value)
+        expected = f"{test.expected:,.1f}" if test.expected >= 1 else f"{test.expected:.2g}"
         return (
-            f"occurs in {plural(test.count, 'record')}, where {test.expected:,.1f} would be "
+            f"occurs in {plural(test.count, 'record')}, where {expected} would be "
             f"expected if {braces(test.left)} and {braces(test.right)} were independent"
             f"{self.conditions} "
             f"(p = {p_text(test.log10_p)}, {'within' if passes else 'above'} the critical value of "

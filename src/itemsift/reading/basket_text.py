@@ -31,7 +31,7 @@ def read_basket_text(
         pieces = _without_first_cells(pieces, text.sep, ids)
         job.notes.append(f"Took the first cell of each line as the basket's {first_cell}.")
     keep_empty = job.options.keep_empty or bool(first_cell)
-    scan = BasketScan(text.sep, trim=True, keep_empty=keep_empty)
+    scan = BasketScan(text.sep, keep_empty=keep_empty)
     data = scan.read(pieces, job.options.threads)
     data.ids = partial(pick, ids) if first_cell == "id" else None
     if scan.has_odd_characters:
@@ -52,8 +52,8 @@ def _without_first_cells(pieces: Iterable[bytes], sep: str, ids: list[str]) -> I
 class BasketScan:
     """Each thread numbers the items of its own share of the lines; the shares are then joined."""
 
-    def __init__(self, sep: str, *, trim: bool, keep_empty: bool) -> None:
-        self._new_vocabulary = partial(Vocabulary, sep, trim=trim)
+    def __init__(self, sep: str, *, keep_empty: bool) -> None:
+        self._new_vocabulary = partial(Vocabulary, sep)
         self._keep_empty = keep_empty
         self._vocabulary: Vocabulary
         self._parts: list[tuple[Ragged, Ints, int]] = []

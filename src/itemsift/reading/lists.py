@@ -1,12 +1,7 @@
-"""Baskets from Python objects.
-
-Visiting items one by one from Python is slow, so all-integer and all-text baskets are first turned
-into bytes by a single call that runs in C.
-"""
+"""Baskets from Python objects."""
 
 from __future__ import annotations
 
-import marshal
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import chain, count
@@ -16,34 +11,27 @@ import numpy as np
 
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
-from itemsift.kernels.marshalled import unpack_lists
+from itemsift.kernels.objects import TYPES, encode_baskets, measure_baskets
 from itemsift.kernels.ragged import Ragged
-from itemsift.reading.basket_text import BasketScan
 from itemsift.reading.items import renamed
 from itemsift.reading.job import Job
 
-_PLAIN = {list, tuple, set, frozenset}
-_UNIT_SEPARATOR = "\x1f"
-_FEW = 1000  # occurrences for which the general way is as quick, and compiles nothing
+_FEW = 100  # baskets, for which the general way is as quick, and compiles nothing
 
 
 def read_lists(baskets: list[Any], job: Job) -> Transactions:
-    first = next((basket for basket in baskets[:100] if type(basket) in _PLAIN and basket), [None])
-    kind = type(next(iter(first)))
-    data = None
-    if len(baskets) * len(first) > _FEW and kind is int:
-        data = _from_integers(baskets)
+    data = _from_ints_and_text(baskets) if len(baskets) > _FEW else None
     if data is None:
-        if not set(map(type, baskets)) <= _PLAIN:
-            baskets = [_as_list(basket, place) for place, basket in enumerate(baskets)]
-        if len(baskets) * len(first) > _FEW and kind is str:
-            data = _from_text(baskets, job)
+        baskets = [_as_list(basket, place) for place, basket in enumerate(baskets)]
+        data = _from_ints_and_text(baskets) if len(baskets) > _FEW else None
     data = data or _from_objects(baskets, job)
     data.summary = "baskets"
     return data
 
 
 def _as_list(basket: Any, place: int) -> Collection[Hashable]:
+    if type(basket) in (list, set, frozenset, tuple):
+        return list(basket)
     if isinstance(basket, Mapping):  # of quantities
         return [item for item, quantity in basket.items() if quantity]
     if isinstance(basket, Iterable) and not isinstance(basket, str | bytes):
@@ -56,32 +44,16 @@ def _as_list(basket: Any, place: int) -> Collection[Hashable]:
     )
 
 
-def _from_integers(baskets: list[Any]) -> Transactions | None:
-    try:
-        packed = np.frombuffer(marshal.dumps(baskets, 2), np.uint8)
-    except ValueError:
+def _from_ints_and_text(baskets: list[Any]) -> Transactions | None:
+    """The quick way, for lists or tuples with no other kind of item and no blank one."""
+    baskets, starts = list(baskets), np.empty(len(baskets) + 1, np.int64)
+    if not measure_baskets(id(baskets), TYPES, starts):
         return None
-    rows = Ragged(np.empty(len(baskets) + 1, np.int64), np.empty(len(packed) // 5, np.int32))
-    largest = unpack_lists(packed, rows)
-    if not 0 <= largest < len(packed):  # else a table by value would outgrow the data
+    rows, code_of = Ragged(starts, np.empty(starts[-1], np.int32)), dict[Hashable, int]()
+    recent = np.zeros((min(1 << (len(rows.values) >> 4).bit_length(), 1 << 18) + 1, 2), np.int64)
+    if not encode_baskets(id(baskets), TYPES, id(code_of), recent, rows) or "" in code_of:
         return None
-    by_value = rows.transposed(largest + 1)
-    labels = np.flatnonzero(by_value.lengths != 0)
-    covers = Ragged(np.append(by_value.starts[labels], len(by_value.values)), by_value.values)
-    return Transactions(n_records=len(baskets), labels=labels.tolist(), covers=covers)
-
-
-def _from_text(baskets: Sequence[Collection[str]], job: Job) -> Transactions | None:
-    try:
-        text = "\n".join(chain(map(_UNIT_SEPARATOR.join, baskets), [""])).encode()
-    except (TypeError, UnicodeError):
-        return None
-    lengths = np.fromiter(map(len, baskets), np.int64, len(baskets))
-    n_controls = np.count_nonzero(np.frombuffer(text, np.uint8) < ord(" "))
-    if n_controls != np.maximum(lengths, 1).sum():  # some item holds a control character itself
-        return None
-    scan = BasketScan(_UNIT_SEPARATOR, trim=False, keep_empty=True)
-    return scan.read([text], job.options.threads)
+    return Transactions.from_rows(rows, list(code_of))
 
 
 def _from_objects(baskets: Sequence[Collection[Hashable]], job: Job) -> Transactions:

@@ -9,7 +9,7 @@ import numpy as np
 from itemsift.arrays import Flags, Ints
 from itemsift.counting.counter import BatchLimits
 from itemsift.kernels.candidates import Candidates
-from itemsift.kernels.planning import PER_BLOCK, PER_CANDIDATE, advance, plan
+from itemsift.kernels.planning import PER_BLOCK, PER_CANDIDATE, advance, plan, settle
 from itemsift.kernels.simd import BLOCK_BITS
 from itemsift.kernels.trie import Trie, new_links
 from itemsift.search.store import TrieStore
@@ -74,13 +74,15 @@ class Batcher:
         store, size = self._store, self._store.size
         level, trie = store.level(size), store.trie
         node, work_done = level.start, 0.0
+        path = np.array([store.level(depth + 1).start for depth in range(size)], np.int64)
         while node < level.stop:
-            start = store.ancestors(np.array([node]), size)[0]
+            settle(trie, path)
+            start = path.copy()
             least = min_counts(self._branches(start[0]))
             stop_node = start[0] + len(least)
             for _ in range(size - 1):
                 stop_node = int(trie.firsts[stop_node])
-            path, budget = start.copy(), self._budget(work_done)
+            budget = self._budget(work_done)
             work_done += advance(trie, path, stop_node, least, only, self._thinning, budget)
             node = int(path[-1])
             yield Task(node, partial(_plan, trie, start, node, least, only))

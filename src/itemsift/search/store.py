@@ -41,17 +41,6 @@ class TrieStore:
     def level(self, size: int) -> range:
         return range(self._level_starts[size - 1], self._level_starts[size])
 
-    def ancestors(self, nodes: Ints, size: int) -> Ints:
-        """A row for each node of that size: its root first and the node itself last."""
-        paths = np.empty((len(nodes), size), np.int64)
-        paths[:, -1] = nodes
-        for depth in range(size - 1, 0, -1):
-            level = self.level(depth)
-            firsts = self.trie.firsts[level.start : level.stop]
-            below = paths[:, depth].astype(np.int32)
-            paths[:, depth - 1] = level.start - 1 + firsts.searchsorted(below, "right")
-        return paths
-
     def append(
         self, stop_node: int, parent_nodes: Ints, children: Counted, most_bytes: Callable[[], int]
     ) -> None:
