@@ -23,6 +23,7 @@ from pyspark.sql import functions as sql
 import itemsift
 from itemsift import synthetic
 
+CORES = 2
 ROWS_A_GROUP = 1_000_000
 
 
@@ -81,10 +82,19 @@ def order_lines(spark, path, n_lines):
             yield n_lines, name, *cost, *driver_megabytes(spark)
 
 
+def print_costs(small, large):
+    """The line through each step's two times, and where it leads if cores add up perfectly."""
+    print_header("step", "fixed s", "core-ns a line", "estimate: 10 billion lines on 100 cores, s")
+    for (few, step, quick, *_), (many, _, slow, *_) in zip(small, large, strict=True):
+        each = max(slow - quick, 0) / (many - few)
+        fixed = max(quick - few * each, 0.0)
+        print_row(step, fixed, each * CORES * 1e9, fixed + 1e10 * each * CORES / 100)
+
+
 def against_mllib(spark, path, kind, n_records, support):
     """Both start from the same cached DataFrame. MLlib's itemsets are only summed, not fetched."""
     in_new_process(write_baskets, path, kind, n_records)
-    frame = spark.read.parquet(str(path)).repartition(2).cache()
+    frame = spark.read.parquet(str(path)).repartition(CORES).cache()
     frame.count()
 
     def theirs():
@@ -103,16 +113,20 @@ def against_mllib(spark, path, kind, n_records, support):
 
 
 def main(scale, folder):
-    with local_cluster(megabytes=4096, settings={"spark.driver.memory": "512m"}) as spark:
+    with local_cluster(CORES, megabytes=4096, settings={"spark.driver.memory": "512m"}) as spark:
         # Both sides warm up: Java's compiler, Python workers and kernels.
         list(order_lines(spark, folder / "warm-lines", 500_000))
         against_mllib(spark, folder / "warm-baskets", "sparse", 20_000, 0.004)
 
         memory = "driver: Python peak MiB", "JVM live heap MiB", "JVM resident MiB"
-        print_header("lines", "step", "seconds", "jobs", *memory, "ns a line")
-        for size in 10_000_000, 100_000_000:
-            for row in order_lines(spark, folder / f"lines{size}", int(size * scale)):
-                print_row(*row, row[2] / row[0] * 1e9)
+        print_header("lines", "step", "seconds", "jobs", *memory)
+        small, large = (
+            list(order_lines(spark, folder / f"lines{size}", int(size * scale)))
+            for size in (10_000_000, 100_000_000)
+        )
+        for row in *small, *large:
+            print_row(*row)
+        print_costs(small, large)
 
         print_header("data", "records", "support", "itemsets", "MLlib s", "ours s", "jobs", "ratio")
         for kind, size, support in ("sparse", 250_000, 0.001), ("dense", 100_000, 0.1):

@@ -17,9 +17,9 @@ def read(source: Any, spark: Any, job: Job) -> SparkTransactions:
     """From a PySpark DataFrame, or from a path if `spark` is a master or a session."""
     if not all(map(find_spec, ["pyspark", "pyarrow", "pandas"])):
         raise InputError("Mining on Spark needs its extra: pip install 'itemsift[spark]'.")
+    # PySpark insists on pandas, though no record passes through it.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
     from itemsift.spark.reading import read_frame
     from itemsift.spark.sources import as_frame
 
-    with warnings.catch_warnings():  # PySpark asks for pandas, but no data passes through it
-        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
-        return read_frame(as_frame(source, spark, job), job)
+    return read_frame(as_frame(source, spark, job), job)

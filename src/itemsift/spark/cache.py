@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -31,7 +32,7 @@ class CachedBlocks:
             parent._family if parent else weakref.WeakSet()
         )
         self._family.add(self)
-        weakref.finalize(self, _release, blocks).atexit = False
+        weakref.finalize(self, _release_aside, blocks).atexit = False
         self.census = self._run(
             lambda: self._by_core().map(lambda block: block.census).treeReduce(Census.plus)
         )
@@ -109,6 +110,13 @@ def _spare_the_collector() -> None:
     """PySpark collects garbage after each task, which Numba's many lasting objects slow down."""
     gc.collect()
     gc.freeze()
+
+
+def _release_aside(blocks: RDD[Block]) -> None:
+    """A finalizer may run in the middle of a call to the JVM, so it needs its own connection."""
+    thread = threading.Thread(target=_release, args=[blocks], daemon=True)
+    thread.start()
+    thread.join(timeout=5)
 
 
 def _release(blocks: RDD[Block]) -> None:

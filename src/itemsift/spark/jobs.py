@@ -46,7 +46,7 @@ def run_jobs(context: SparkContext, action: Callable[[], Outcome]) -> Outcome:
             context.cancelJobsWithTag(tag)
             wait([outcome], _LOOK_EVERY)
     if failure := outcome.exception():
-        raise _explained(failure)
+        raise failure if isinstance(failure, InputError) else _explained(failure)
     return outcome.result()
 
 
