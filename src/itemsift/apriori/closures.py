@@ -58,8 +58,8 @@ class Closer:
         self._generators, n = generators, len(generators)
         self._item_keys = _RANDOM.integers(1 << 62, size=len(generators.order))
         spans, keys = np.zeros((n, 2), np.int64), np.empty(n, np.int64)
-        self._extras = Extras(spans, np.empty(4 * n, np.int32), keys, np.empty(n, np.int32))
-        self._seeds = Seeds(np.zeros(n, np.int32), np.empty((n + 1, 2), np.int32))
+        self._extras = Extras(spans, np.empty(16 * n, np.int32), keys, np.empty(n, np.int32))
+        self._seeds = Seeds(np.zeros(n, np.int32), np.empty((4 * n + 1, 2), np.int32))
         self._n_extras, self._n_seeds = 0, 1
         self._sow(Implications.join(implications))
 

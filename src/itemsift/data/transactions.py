@@ -12,11 +12,14 @@ import numpy as np
 from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.ragged import Ragged
+from itemsift.runtime.threads import map_in_threads, thread_count
 
 if TYPE_CHECKING:
     from itemsift.counting.local import LocalCounter
     from itemsift.data.derivation import Derivation
     from itemsift.data.recipe import Recipe
+
+_PART = 300_000  # occurrences that are worth another thread
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -34,9 +37,12 @@ class Transactions(Dataset):
         self.counts = self.covers.lengths
 
     @classmethod
-    def from_rows(cls, rows: Ragged, labels: Sequence[Hashable], **details: Any) -> Self:
+    def from_rows(
+        cls, rows: Ragged, labels: Sequence[Hashable], threads: int | None = 1, **details: Any
+    ) -> Self:
         """From each record's item codes. Repeats count once, and unused labels are dropped."""
-        covers = rows.transposed(len(labels))
+        n_parts = min(thread_count(threads), len(rows.values) // (_PART + 8 * len(labels)) + 1)
+        covers = rows.transposed(len(labels), n_parts=n_parts, each=map_in_threads)
         data = cls(n_records=rows.n_rows, labels=labels, covers=covers, **details)
         return data.keeping(data.counts > 0)
 

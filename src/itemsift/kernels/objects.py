@@ -55,6 +55,8 @@ def _word_at(_: Any, address: Any) -> Any:
 def measure_baskets(baskets: int, known: Types, starts: Ints) -> bool:
     """Fill the starts of rows for a list of baskets. False unless all are lists or tuples."""
     starts[0] = 0
+    if _length(baskets) != len(starts) - 1:  # another thread has changed it
+        return False
     for row in range(len(starts) - 1):
         basket = _list_item(baskets, row)
         kind = _word_at(basket + _TYPE_FIELD)
@@ -83,6 +85,8 @@ def encode_baskets(baskets: int, known: Types, code_of: int, recent: Ints, rows:
 
     `recent` is a zeroed cache of keys and codes, with a power of two of rows and a spare one.
     """
+    if _length(baskets) != len(rows.starts) - 1:
+        return False
     slots = len(recent) - 2
     overflow = np.intp(recent[-1].ctypes.data)  # a too large int sets a flag here, and gives -1
     for row in range(len(rows.starts) - 1):
@@ -90,7 +94,7 @@ def encode_baskets(baskets: int, known: Types, code_of: int, recent: Ints, rows:
         is_list = _word_at(basket + _TYPE_FIELD) == known.of_list
         if not is_list and _word_at(basket + _TYPE_FIELD) != known.of_tuple:
             return False
-        if _length(basket) != rows.starts[row + 1] - start:  # another thread has changed it
+        if _length(basket) != rows.starts[row + 1] - start:
             return False
         for i in range(rows.starts[row + 1] - start):
             item = _list_item(basket, i) if is_list else _tuple_item(basket, i)

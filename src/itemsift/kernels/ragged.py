@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import chain, pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from itertools import accumulate, chain, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from itemsift.arrays import Ints
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
+
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 class Ragged(NamedTuple):
@@ -86,16 +89,31 @@ class Ragged(NamedTuple):
         _copy_rows(self, rows.astype(np.int64, copy=False), taken)
         return taken
 
-    def transposed(self, n_values: int, rows: Ints | None = None) -> Ragged:
+    def transposed(
+        self, n_values: int, rows: Ints | None = None, *, n_parts: int = 1, each: Mapper = map
+    ) -> Ragged:
         """For each value below `n_values`, the rows that hold it, ascending and without repeats.
 
-        With `rows`, only those are read, and they are numbered by their place in `rows`.
+        With `rows`, only those are read, and they are numbered by their place in `rows`. The work
+        is cut into `n_parts`, which `each` may map on several threads.
         """
-        rows = np.arange(self.n_rows) if rows is None else rows.astype(np.int64, copy=False)
-        lengths = np.zeros(n_values, np.int32)
-        repeats = _count_values(self, rows, lengths, np.full(n_values, -1, np.int32))
-        result = Ragged.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
-        _scatter_rows(self, rows, result, result.starts[:-1].copy(), repeats)
+        chosen = np.arange(self.n_rows) if rows is None else rows.astype(np.int64, copy=False)
+        parts = list(pairwise(len(chosen) * part // n_parts for part in range(n_parts + 1)))
+
+        def count(part: tuple[int, int]) -> tuple[Ints, bool]:
+            lengths, last_seen = np.zeros(n_values, np.int32), np.full(n_values, -1, np.int32)
+            return lengths, _count_values(self, chosen[slice(*part)], lengths, last_seen)
+
+        lengths, repeats = zip(*each(count, parts), strict=True)
+        totals = reduce(np.add, lengths)
+        result = Ragged.from_lengths(totals, np.empty(totals.sum(), np.int32))
+        starts = list(accumulate(lengths[:-1], initial=result.starts[:-1]))
+
+        def scatter(i: int) -> None:
+            target = Ragged(starts[i], result.values)
+            _scatter_rows(self, chosen, *parts[i], target, starts[i].copy(), repeats[i])
+
+        list(each(scatter, range(n_parts)))
         return result
 
 
@@ -135,9 +153,11 @@ def _count_values(source: Ragged, rows: Ints, lengths: Ints, last_seen: Ints) ->
 
 
 @kernel
-def _scatter_rows(source: Ragged, rows: Ints, target: Ragged, ends: Ints, repeats: bool) -> None:
-    """Append each row's place to the target rows of its values."""
-    for place in range(len(rows)):
+def _scatter_rows(
+    source: Ragged, rows: Ints, first: int, last: int, target: Ragged, ends: Ints, repeats: bool
+) -> None:
+    """Append each place in first:last to the target rows of its row's values."""
+    for place in range(first, last):
         start, stop = source.starts[rows[place]], source.starts[rows[place] + 1]
         if repeats:  # tested here, to keep the usual loop tight
             for i in range(start, stop):

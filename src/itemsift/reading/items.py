@@ -61,7 +61,7 @@ def reconcile_spellings(data: AnyDataset, job: Job) -> AnyDataset:
     try:
         text = "".join(data.labels)  # type: ignore[arg-type]
     except TypeError:
-        text = "".join(label for label in data.labels if type(label) is str)
+        text = "".join([label for label in data.labels if type(label) is str])
     if job.from_file and text != _as_seen(text):
         data = _merged(data, _twins(data, _as_seen))
     twins = _twins(data, _folded) if text != _folded(text) else []

@@ -20,10 +20,10 @@ _FEW = 100  # baskets, for which the general way is as quick, and compiles nothi
 
 
 def read_lists(baskets: list[Any], job: Job) -> Transactions:
-    data = _from_ints_and_text(baskets) if len(baskets) > _FEW else None
+    data = _from_ints_and_text(baskets, job) if len(baskets) > _FEW else None
     if data is None:
         baskets = [_as_list(basket, place) for place, basket in enumerate(baskets)]
-        data = _from_ints_and_text(baskets) if len(baskets) > _FEW else None
+        data = _from_ints_and_text(baskets, job) if len(baskets) > _FEW else None
     data = data or _from_objects(baskets, job)
     data.summary = "baskets"
     return data
@@ -44,16 +44,16 @@ def _as_list(basket: Any, place: int) -> Collection[Hashable]:
     )
 
 
-def _from_ints_and_text(baskets: list[Any]) -> Transactions | None:
+def _from_ints_and_text(baskets: list[Any], job: Job) -> Transactions | None:
     """The quick way, for lists or tuples with no other kind of item and no blank one."""
-    baskets, starts = list(baskets), np.empty(len(baskets) + 1, np.int64)
+    starts = np.empty(len(baskets) + 1, np.int64)
     if not measure_baskets(id(baskets), TYPES, starts):
         return None
     rows, code_of = Ragged(starts, np.empty(starts[-1], np.int32)), dict[Hashable, int]()
     recent = np.zeros((min(1 << (len(rows.values) >> 4).bit_length(), 1 << 18) + 1, 2), np.int64)
     if not encode_baskets(id(baskets), TYPES, id(code_of), recent, rows) or "" in code_of:
         return None
-    return Transactions.from_rows(rows, list(code_of))
+    return Transactions.from_rows(rows, list(code_of), job.options.threads)
 
 
 def _from_objects(baskets: Sequence[Collection[Hashable]], job: Job) -> Transactions:
