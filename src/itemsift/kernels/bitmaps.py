@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Ints, Words
-from itemsift.kernels.casts import wide
+from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import BLOCK_BITS, LANES, fill, load, popcount, store
@@ -33,7 +33,7 @@ def clear(words: Words, start: int, length: int) -> None:
 
 @routine
 def set_bit(words: Words, start: int, position: int) -> None:
-    words[np.uint64(start + (position >> 6))] |= np.uint64(1) << np.uint64(position & 63)
+    words[unsigned(start + (position >> 6))] |= unsigned(1) << unsigned(position & 63)
 
 
 @kernel
@@ -42,7 +42,7 @@ def pack(covers: Ragged, rows: Ints, positions: Ints, words: Words, width: int) 
     for place in range(len(rows)):
         clear(words, place * width, width)
         for i in range(covers.starts[rows[place]], covers.starts[rows[place] + 1]):
-            record = covers.values[np.uint64(i)]
+            record = covers.values[unsigned(i)]
             set_bit(words, place * width, positions[record] if len(positions) else record)
 
 
@@ -84,15 +84,15 @@ def squeeze(source: Words, start: int, mask: Mask, moves: Words, target: int) ->
             moving = bits & load(moves, (block * SQUEEZE_STEPS + step) * LANES)
             bits = (bits ^ moving) | (moving >> (1 << step))
         store(words, spill + block * LANES, bits)
-    pending, used = np.uint64(0), np.uint64(0)
+    pending, used = unsigned(0), unsigned(0)
     for block in range(mask.n_live):
         for lane in range(LANES):
-            piece = words[np.uint64(spill + block * LANES + lane)]
-            words[np.uint64(target)] = pending = pending | piece << used
-            overflow = piece >> np.uint64(1) >> (np.uint64(63) - used)
-            used += np.uint64(popcount(words[np.uint64(mask.start + mask.live[block] + lane)]))
-            full = used >> np.uint64(6)
+            piece = words[unsigned(spill + block * LANES + lane)]
+            words[unsigned(target)] = pending = pending | piece << used
+            overflow = piece >> unsigned(1) >> (unsigned(63) - used)
+            used += unsigned(popcount(words[unsigned(mask.start + mask.live[block] + lane)]))
+            full = used >> unsigned(6)
             pending = overflow if full else pending
-            target, used = target + wide(full), used & np.uint64(63)
-    words[np.uint64(target)] = pending
+            target, used = target + wide(full), used & unsigned(63)
+    words[unsigned(target)] = pending
     store(words, target + 1, fill(0))

@@ -18,6 +18,7 @@ def kernel(function: Function, *, nogil: bool = True) -> Function:
 
 
 def kernel_with_gil(function: Function) -> Function:
+    """A kernel that reads Python objects."""
     return kernel(function, nogil=False)
 
 

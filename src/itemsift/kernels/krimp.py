@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from itemsift.arrays import Flags, Floats, Ints, Words
+from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import LANES, fill, load, popcount, store, total
 
 LEAST_SAVING = 1e-6  # bits; anything less is rounding
 # NumPy's scalars, because Numba would compile `saving` once more for Python's literals.
-ADD, REMOVE, TRY, COMMIT = np.int64(1), np.int64(-1), np.False_, np.True_
+ADD, REMOVE, TRY, COMMIT = wide(1), wide(-1), np.False_, np.True_
 
 
 class Entries(NamedTuple):
@@ -76,7 +77,7 @@ def first_saving(
 
 @kernel
 def saving(
-    entries: Entries, trial: Trial, order: Ints, slot: int, place: int, sign: Any, commit: Any
+    entries: Entries, trial: Trial, order: Ints, slot: int, place: int, sign: int, commit: Any
 ) -> float:
     """The bits saved by a slot's coming to `place` in `order` (ADD), or leaving it (REMOVE).
 
@@ -120,7 +121,7 @@ def _narrow_to_users(entries: Entries, trial: Trial, order: Ints, slot: int, pla
     for position in range(place):
         earlier, overlaps = order[position], False
         for i in range(entries.sizes[earlier]):
-            overlaps |= trial.marks[np.uint32(entries.items[earlier, i])]
+            overlaps |= trial.marks[unsigned32(entries.items[earlier, i])]
         for word in range(0, entries.width if overlaps else 0, LANES):
             taken = load(entries.users, earlier * len(trial.users) + word)
             store(trial.users, word, load(trial.users, word) & (taken ^ fill(-1)))
@@ -128,7 +129,7 @@ def _narrow_to_users(entries: Entries, trial: Trial, order: Ints, slot: int, pla
         trial.marks[entries.items[slot, i]] = False
     n_words = 0
     for word in range(entries.width):
-        trial.words[np.uint64(n_words)] = word
+        trial.words[unsigned(n_words)] = word
         n_words += trial.users[word] != 0
     for lane in range(LANES):
         trial.words[n_words + lane] = entries.width  # a spare word, which is always zero
@@ -142,24 +143,24 @@ def _reach(entries: Entries, trial: Trial, order: Ints, slot: int, place: int, f
     for other in range(0, n_slots, LANES):
         reached = fill(0)
         for lane in range(LANES):
-            word = trial.words[np.uint64(first + lane)]
+            word = trial.words[unsigned(first + lane)]
             holders = load(entries.holders, word * n_slots + other)
-            reached = reached | holders & fill(trial.users[np.uint64(word)])
+            reached = reached | holders & fill(trial.users[unsigned(word)])
         store(trial.reached, other, reached)
     trial.reached[slot] = 1
     n_reached = 0
     for i in range(len(order) + 1):
-        other = slot if i == place else order[np.uint64(i - (i > place))]
-        trial.slots[np.uint64(n_reached)] = other
-        n_reached += trial.reached[np.uint64(other)] != 0
+        other = slot if i == place else order[unsigned(i - (i > place))]
+        trial.slots[unsigned(n_reached)] = other
+        n_reached += trial.reached[unsigned(other)] != 0
     for i in range(n_reached):
         other = trial.slots[i]
         for lane in range(LANES):
-            word = trial.words[np.uint64(first + lane)]
-            bits = trial.users[np.uint64(word)]
+            word = trial.words[unsigned(first + lane)]
+            bits = trial.users[unsigned(word)]
             if other != slot:
-                bits &= entries.holders[np.uint64(word * n_slots + other)]
-            trial.blocks[np.uint64(i * LANES + lane)] = bits
+                bits &= entries.holders[unsigned(word * n_slots + other)]
+            trial.blocks[unsigned(i * LANES + lane)] = bits
         for j in range(entries.sizes[other]):
             store(trial.uncovered, 2 * LANES * entries.items[other, j], fill(-1))
             store(trial.uncovered, 2 * LANES * entries.items[other, j] + LANES, fill(-1))
@@ -171,7 +172,7 @@ def _cover_both_ways(entries: Entries, trial: Trial, n_reached: int, slot: int, 
     """Cover the block without and with `slot`, and add the difference in usage to `change`."""
     uncovered = trial.uncovered
     for i in range(n_reached):
-        other = np.uint64(trial.slots[i])
+        other = unsigned(trial.slots[i])
         used_with = load(trial.blocks, i * LANES)
         used_without = fill(0) if trial.slots[i] == slot else used_with
         for j in range(entries.sizes[other]):

@@ -5,9 +5,8 @@ The model is made of independent groups of items, each a Markov chain (see `summ
 
 from typing import NamedTuple
 
-import numpy as np
-
 from itemsift.arrays import Flags, Floats, Ints
+from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.jit import routine
 from itemsift.kernels.ragged import Ragged
 
@@ -33,11 +32,11 @@ class Chains(NamedTuple):
 @routine
 def chance_of(model: Chains, item: int) -> float:
     """The chance of one more item, in records that hold the given ones."""
-    group = np.uint64(model.group_of[item])
+    group = unsigned(model.group_of[item])
     if model.n_itemsets[group] == 0:
         return float(model.chances[item, 0])
     key = model.keys[group] ^ model.item_keys[item]
-    place = np.uint64(key & (len(model.known_keys) - 1))
+    place = unsigned(key & (len(model.known_keys) - 1))
     if model.known_keys[place] != key:
         model.known_keys[place], model.known_chances[place] = key, _run_chain(model, group, item)
     return float(model.known_chances[place] / max(model.group_chances[group], TINY))
@@ -46,18 +45,18 @@ def chance_of(model: Chains, item: int) -> float:
 @routine
 def toggle(model: Chains, item: int, group_chance: float) -> None:
     """Add the item to the given ones, or take it away, which leaves its group with that chance."""
-    group = np.uint64(model.group_of[item])
+    group = unsigned(model.group_of[item])
     model.given[item] = not model.given[item]
     model.keys[group] ^= model.item_keys[item]
     model.group_chances[group] = group_chance
 
 
 @routine
-def _run_chain(model: Chains, group: np.uint64, extra: int) -> float:
+def _run_chain(model: Chains, group: int, extra: int) -> float:
     states, n_states = model.states, 1 << model.n_itemsets[group]
     for state in range(n_states):
         states[state] = state == n_states - 1
-    for member in range(model.members.starts[group], model.members.starts[np.int64(group) + 1]):
+    for member in range(model.members.starts[group], model.members.starts[wide(group) + 1]):
         item = model.members.values[member]
         chances, spared = model.chances[item], model.spared[item]
         if model.given[item] or item == extra:
@@ -67,7 +66,7 @@ def _run_chain(model: Chains, group: np.uint64, extra: int) -> float:
             for state in range(n_states):  # absence leads to a state that has had its turn
                 absent = states[state] * (1 - chances[state])
                 states[state] *= chances[state]
-                states[np.uint64(state & spared)] += absent
+                states[unsigned(state & spared)] += absent
     chance = 0.0
     for state in range(n_states):
         chance += states[state]

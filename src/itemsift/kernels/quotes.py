@@ -1,8 +1,7 @@
 """Taking the quotes out of delimited text, so that it can be cut at every separator."""
 
-import numpy as np
-
 from itemsift.arrays import Bytes
+from itemsift.kernels.casts import unsigned
 from itemsift.kernels.jit import kernel
 
 # What a separator and a line end inside quotes become.
@@ -45,7 +44,7 @@ def unquote(text: Bytes, separator: int, plain: Bytes) -> tuple[int, int]:
             elif not one_line:
                 return read, written
         while True:
-            byte = plain[np.uint64(written)] = text[np.uint64(read)]
+            byte = plain[unsigned(written)] = text[unsigned(read)]
             read, written = read + 1, written + 1
             if byte == separator or byte == _NEWLINE:  # noqa: SIM109
                 break

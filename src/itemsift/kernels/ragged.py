@@ -34,6 +34,11 @@ class Ragged(NamedTuple):
         return cls.from_lengths(lengths, np.fromiter(chain.from_iterable(rows), np.int32))
 
     @classmethod
+    def from_arrays(cls, rows: Sequence[Ints]) -> Ragged:
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+        return cls.from_lengths(lengths, np.concatenate([np.empty(0, np.int32), *rows]))
+
+    @classmethod
     def from_matrix(cls, rows: Ints) -> Ragged:
         return cls.from_lengths(np.full(len(rows), rows.shape[1]), rows.ravel())
 
@@ -143,7 +148,7 @@ def _count_values(source: Ragged, rows: Ints, lengths: Ints, last_seen: Ints) ->
     repeats = False
     for place in range(len(rows)):
         for i in range(source.starts[rows[place]], source.starts[rows[place] + 1]):
-            value = np.uint32(source.values[np.uint64(i)])
+            value = unsigned32(source.values[unsigned(i)])
             if last_seen[value] == place:
                 repeats = True
             else:

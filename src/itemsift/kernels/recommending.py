@@ -6,9 +6,8 @@ basket gets no offer from a *group* of items in which it has one.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from itemsift.arrays import Ints
+from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 
@@ -75,15 +74,15 @@ def suggest(
             if trie.best[node] > top[-1] or not trie.bits_below[node] & wanted:
                 continue
             for i in range(trie.offers.starts[node], trie.offers.starts[node + 1]):
-                offer = trie.offers.values[np.uint64(i)]
+                offer = trie.offers.values[unsigned(i)]
                 if offer > top[-1]:
                     break
-                if has_group[np.uint32(trie.groups[np.uint32(trie.offered[offer])])] != row:
+                if has_group[unsigned32(trie.groups[unsigned32(trie.offered[offer])])] != row:
                     _consider(offer, trie.offered, top)
             stop = trie.firsts[node]
-            while stop < trie.firsts[node + 1] and trie.best[np.uint64(stop)] <= top[-1]:
+            while stop < trie.firsts[node + 1] and trie.best[unsigned(stop)] <= top[-1]:
                 stop += 1
             for child in range(stop - 1, trie.firsts[node] - 1, -1):  # the best ends up on top
-                if has_item[np.uint32(trie.items[np.uint64(child)])] == row:
+                if has_item[unsigned32(trie.items[unsigned(child)])] == row:
                     stack[height] = child
                     height += 1

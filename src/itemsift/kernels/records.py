@@ -30,10 +30,8 @@ def list_records(
     end = 0
     for place in range(len(codes)):
         code = codes[place]
-        spans[place, 0], spans[place, 1] = (
-            _first_from(covers, code, first),
-            _first_from(covers, code, stop),
-        )
+        spans[place, 0] = _first_from(covers, code, first)
+        spans[place, 1] = _first_from(covers, code, stop)
         end += spans[place, 0] - covers.starts[code]
         for i in range(spans[place, 0], spans[place, 1]):
             rows.starts[unsigned32(covers.values[unsigned(i)])] += 1

@@ -125,12 +125,8 @@ def look_up_tables(
             nodes[bit] = trie.roots[item]
             for mask in range(1, bit):
                 nodes[bit + mask] = child(trie, nodes[mask], item)
-        table, count, item, bit = (
-            tables[n_left],
-            counts[row],
-            itemsets[row, size - 1],
-            last // 2 + 1,
-        )
+        table, count = tables[n_left], counts[row]
+        item, bit = itemsets[row, size - 1], last // 2 + 1
         for mask in range(bit - 1):
             node = child(trie, nodes[mask], item) if mask else wide(trie.roots[item])
             table[bit + mask, 0] = y = wide(trie.counts[node])

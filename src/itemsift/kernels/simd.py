@@ -10,16 +10,17 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import config, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from itemsift.kernels.llvm import WORD, call, splat, vector_address
 
 LANES = 8
 BLOCK_BITS = 64 * LANES
 SCAN_WIDTH = 16
 
-_WORD = ir.IntType(64)
-_BLOCK = ir.VectorType(_WORD, LANES)
+_BLOCK = ir.VectorType(WORD, LANES)
 
 
 class _BlockType(types.Type):  # type: ignore[misc]
@@ -30,31 +31,12 @@ _block = _BlockType("Block")
 register_model(_BlockType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _BLOCK))
 
 
-def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
-    signature = ir.FunctionType(returns, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
-
-
-def _splat(builder: Any, value: Any, width: int) -> Any:
-    single = builder.insert_element(ir.VectorType(value.type, width)(None), value, _WORD(0))
-    return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), width)(None))
-
-
-def _address(context: Any, builder: Any, kind: Any, given: Any, vector: Any) -> Any:
-    """A pointer to the vector that starts at the given array and index, checked as in Numba."""
-    array, index = context.make_array(kind)(context, builder, given[0]), given[1]
-    if config.BOUNDSCHECK:
-        for end in (index, builder.add(index, _WORD(vector.count - 1))):
-            cgutils.do_boundscheck(context, builder, end, array.nitems)
-    return builder.bitcast(builder.gep(array.data, [index]), vector.as_pointer())
-
-
 def _define_operator(symbol: Callable[..., Any], instruction: str, right: Any) -> None:
     def emit(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
         other = operands[1]
         if right is types.Integer:
             amount = context.cast(builder, other, signature.args[1], types.int64)
-            other = _splat(builder, amount, LANES)
+            other = splat(builder, amount, LANES)
         return getattr(builder, instruction)(operands[0], other)
 
     def typer(a: Any, b: Any) -> Any:
@@ -81,7 +63,7 @@ for _symbol, _instruction, _right in [
 @intrinsic
 def fill(_: Any, word: Any) -> Any:
     """A block with `word` in every lane."""
-    return _block(types.int64), lambda _, builder, __, given: _splat(builder, given[0], LANES)
+    return _block(types.int64), lambda _, builder, __, given: splat(builder, given[0], LANES)
 
 
 @intrinsic
@@ -89,7 +71,7 @@ def load(_: Any, words: Any, index: Any) -> Any:
     """The block that starts at `words[index]`. In an array of 32-bit values it spans 16."""
 
     def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-        return builder.load(_address(context, builder, words, given, _BLOCK), align=4)
+        return builder.load(vector_address(context, builder, words, given, _BLOCK), align=4)
 
     return _block(words, types.int64), emit
 
@@ -99,7 +81,7 @@ def store(_: Any, words: Any, index: Any, block: Any) -> Any:
     """Write a block, starting at `words[index]`."""
 
     def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-        builder.store(given[2], _address(context, builder, words, given, _BLOCK), align=4)
+        builder.store(given[2], vector_address(context, builder, words, given, _BLOCK), align=4)
 
     return types.void(words, types.int64, _block), emit
 
@@ -112,7 +94,7 @@ def popcount(_: Any, bits: Any) -> Any:
     )
 
     def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
-        return _call(builder, f"llvm.ctpop.{name}", given[0].type, *given)
+        return call(builder, f"llvm.ctpop.{name}", given[0].type, *given)
 
     return returns(takes), emit
 
@@ -122,7 +104,7 @@ def total(_: Any, block: Any) -> Any:
     """The sum of a block's words."""
 
     def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
-        return _call(builder, "llvm.vector.reduce.add.v8i64", _WORD, *given)
+        return call(builder, "llvm.vector.reduce.add.v8i64", WORD, *given)
 
     return types.int64(_block), emit
 
@@ -146,7 +128,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         data = context.make_array(array)(context, builder, given[0]).data
         address = builder.bitcast(builder.gep(data, [given[1]]), cgutils.voidptr_t)
         for_reading_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *for_reading_data)
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *for_reading_data)
 
     return types.void(array, types.int64), emit
 
@@ -181,9 +163,9 @@ def _scan(comparison: str) -> Any:
     def scan(_: Any, values: Any, index: Any, other: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
             vector = ir.VectorType(ir.IntType(32), SCAN_WIDTH)
-            loaded = builder.load(_address(context, builder, values, given, vector), align=4)
-            hits = builder.icmp_unsigned(comparison, loaded, _splat(builder, given[2], SCAN_WIDTH))
-            return builder.zext(builder.bitcast(hits, ir.IntType(SCAN_WIDTH)), _WORD)
+            loaded = builder.load(vector_address(context, builder, values, given, vector), align=4)
+            hits = builder.icmp_unsigned(comparison, loaded, splat(builder, given[2], SCAN_WIDTH))
+            return builder.zext(builder.bitcast(hits, ir.IntType(SCAN_WIDTH)), WORD)
 
         return types.int64(values, types.int64, types.uint32), emit
 
@@ -199,6 +181,6 @@ def fused_multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c` with a single rounding."""
 
     def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
-        return _call(builder, "llvm.fma.f64", ir.DoubleType(), *given)
+        return call(builder, "llvm.fma.f64", ir.DoubleType(), *given)
 
     return types.float64(types.float64, types.float64, types.float64), emit

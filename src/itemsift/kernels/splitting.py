@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
+from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import prefetch, trailing_zeros
@@ -47,13 +48,13 @@ class Splits(NamedTuple):
 
 
 @routine
-def _slot(slots: Ints, key: int) -> np.uint64:
+def _slot(slots: Ints, key: int) -> int:
     """The slot that holds the key, or else the empty one where it belongs."""
     last = len(slots) - 1
     slot = key & last
-    while (slots[np.uint64(slot)] ^ key) >> 32 and slots[np.uint64(slot)]:
+    while (slots[unsigned(slot)] ^ key) >> 32 and slots[unsigned(slot)]:
         slot = (slot + 1) & last
-    return np.uint64(slot)
+    return unsigned(slot)
 
 
 @routine
@@ -66,7 +67,7 @@ def sum_keys(itemsets: Ragged, item_keys: Ints, keys: Ints) -> None:
     for row in range(len(keys)):
         key = 0
         for i in range(itemsets.starts[row], itemsets.starts[row + 1]):
-            key += item_keys[np.uint32(itemsets.values[np.uint64(i)])]
+            key += item_keys[unsigned32(itemsets.values[unsigned(i)])]
         keys[row] = key
 
 
@@ -95,7 +96,7 @@ def split(
         start = itemsets.starts[row]
         size, whole, movable, needed = itemsets.starts[row + 1] - start, 0, 0, 0
         for i in range(size):
-            item = np.uint32(itemsets.values[np.uint64(start + i)])
+            item = unsigned32(itemsets.values[unsigned(start + i)])
             keys[i] = index.item_keys[item]
             whole += keys[i]
             movable |= 1 << i if wanted.consequent[item] else 0
@@ -110,10 +111,10 @@ def split(
                 position = path[depth]
                 mask, moved = mask - (1 << position), moved - keys[position]
             elif movable >> position & 1 and needed & ~(mask | 1 << position):
-                key = moved + keys[np.uint64(position)]
+                key = moved + keys[unsigned(position)]
                 antecedent_count = _count(index.slots, whole - key)
                 if count / antecedent_count >= wanted.min_confidence:
-                    at = np.uint64(n_rules)
+                    at = unsigned(n_rules)
                     splits.rows[at], splits.masks[at] = row, mask | 1 << position
                     splits.counts[at], splits.antecedent_counts[at] = count, antecedent_count
                     splits.consequent_counts[at] = _count(index.slots, key)
@@ -129,7 +130,7 @@ def split(
 def total_length(itemsets: Ragged, rows: Ints) -> int:
     length = 0
     for row in rows:
-        length += itemsets.starts[np.uint32(row + 1)] - itemsets.starts[np.uint32(row)]
+        length += itemsets.starts[unsigned32(row + 1)] - itemsets.starts[unsigned32(row)]
     return length
 
 
@@ -138,10 +139,10 @@ def copy_side(itemsets: Ragged, rows: Ints, masks: Ints, inside: bool, side: Rag
     """Fill `side` with the items of each row that are inside its mask, or else outside it."""
     end = side.starts[0] = 0
     for rule in range(len(rows)):
-        row = np.uint32(rows[rule])
+        row = unsigned32(rows[rule])
         start = itemsets.starts[row]
         mask = masks[rule] if inside else (1 << itemsets.starts[row + 1] - start) - 1 - masks[rule]
         while mask:
-            side.values[np.uint64(end)] = itemsets.values[np.uint64(start + trailing_zeros(mask))]
+            side.values[unsigned(end)] = itemsets.values[unsigned(start + trailing_zeros(mask))]
             end, mask = end + 1, mask & (mask - 1)
         side.starts[rule + 1] = end

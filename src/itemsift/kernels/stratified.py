@@ -80,9 +80,8 @@ def _log_tail(count: int, ys: Ints, zs: Ints, ns: Ints, known: float, scratch: F
     for t in range(len(ns)):
         if ys[t] and zs[t]:
             _, mode, length = _tilt(ys[t], zs[t], ns[t], odds, weights)
-            log_scale += log_probability(
-                mode, min(ys[t], zs[t]), max(ys[t], zs[t]), ns[t]
-            ) + math.log(_sum(weights, length))
+            y, z = min(ys[t], zs[t]), max(ys[t], zs[t])  # so that mirror images round alike
+            log_scale += log_probability(mode, y, z, ns[t]) + math.log(_sum(weights, length))
             modes += mode
     log_scale += (modes - count) * tilt
     if log_scale < known:  # Chernoff's bound

@@ -1,4 +1,4 @@
-"""Sizing up a batch of candidates, to choose between bitmaps and walking."""
+"""Sizing up a batch of candidates, to choose between bitmaps and walking the records."""
 
 from typing import NamedTuple
 

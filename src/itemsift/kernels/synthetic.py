@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from itemsift.arrays import Bytes, Floats, Ints
+from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel
 from itemsift.kernels.ragged import Ragged
 
@@ -32,7 +33,7 @@ def draw_covers(
             record = min(drawn, certain.values[place]) if place < stop else drawn
             if record >= n_records:
                 break
-            covers.values[np.uint64(length)] = record
+            covers.values[unsigned(length)] = record
             length += 1
         covers.starts[item + 1] = length
 
@@ -79,12 +80,12 @@ def spell_rows(rows: Ragged, numbers: Ints, text: Bytes) -> int:
         start -= 1
         text[start] = _NEWLINE
         for i in range(rows.starts[row + 1] - 1, rows.starts[row] - 1, -1):
-            number = np.uint32(numbers[np.uint32(rows.values[np.uint64(i)])])
+            number = unsigned32(numbers[unsigned32(rows.values[unsigned(i)])])
             while number:
                 start -= 1
-                text[np.uint64(start)] = _ZERO + number % np.uint32(10)
-                number //= np.uint32(10)
+                text[unsigned(start)] = _ZERO + number % unsigned32(10)
+                number //= unsigned32(10)
             if i > rows.starts[row]:
                 start -= 1
-                text[np.uint64(start)] = _SPACE
+                text[unsigned(start)] = _SPACE
     return start

@@ -11,9 +11,7 @@ from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import BLOCK_BITS, LANES, fill, load, popcount, store, total
 
 # Block b has its first b bits set.
-_LEADING = np.packbits(np.tri(BLOCK_BITS + 1, BLOCK_BITS, -1, bool), bitorder="little").view(
-    np.uint64
-)
+_LEADING = np.packbits(np.tri(BLOCK_BITS + 1, BLOCK_BITS, -1, bool), bitorder="little").view("u8")
 
 
 class Layout(NamedTuple):

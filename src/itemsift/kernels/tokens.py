@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Bytes, Ints, Words
+from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import prefetch, trailing_zeros
 from itemsift.kernels.text_scan import SCAN_BYTES, positions_of, word_at
 
 _TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MIXER = unsigned(0x9E3779B97F4A7C15)
 _SLOTS_PER_TOKEN = 4  # a sparse table keeps the first probe predictable
 _CACHED_SLOTS = 1 << 20
 
@@ -108,19 +109,19 @@ def _tokenize(
                     table.keys[size] = key
                     _add_name(table, size, text, start, stop)
                     size += 1
-                rows.values[np.uint64(n_codes)] = code
+                rows.values[unsigned(n_codes)] = code
                 n_codes += 1
             # Without a branch: a line's end is overwritten until its last token.
-            rows.starts[np.uint64(n_rows + 1)] = n_codes
-            n_rows += text[np.uint64(end)] == _NEWLINE
+            rows.starts[unsigned(n_rows + 1)] = n_codes
+            n_rows += text[unsigned(end)] == _NEWLINE
             position = end + 1
-            ends &= ends - np.uint64(1)
+            ends &= ends - unsigned(1)
     return position, n_rows, n_codes, size
 
 
 @routine
-def _token_ends(text: Bytes, block: int, separators: tuple[int, ...]) -> np.uint64:
-    ends: np.uint64 = positions_of(text, block, _NEWLINE)
+def _token_ends(text: Bytes, block: int, separators: tuple[int, ...]) -> int:
+    ends: int = positions_of(text, block, _NEWLINE)
     for separator in separators:
         ends |= positions_of(text, block, separator)
     return ends
@@ -139,7 +140,7 @@ def _look_ahead(text: Bytes, block: int, separators: tuple[int, ...], table: _Ta
         )
         while ends:
             start = ahead + trailing_zeros(ends) + 1
-            ends &= ends - np.uint64(1)
+            ends &= ends - unsigned(1)
             stop = ahead + trailing_zeros(ends) if ends else beyond
             slot = _first_slot(table, _key(text, start, max(stop, start + 1)))
             if lead == 2:
@@ -149,8 +150,8 @@ def _look_ahead(text: Bytes, block: int, separators: tuple[int, ...], table: _Ta
 
 
 @routine
-def _first_slot(table: _Table, key: np.uint64) -> np.uint64:
-    return (key * _MIXER) >> np.uint64(64 - trailing_zeros(len(table.slots)))
+def _first_slot(table: _Table, key: int) -> int:
+    return (key * _MIXER) >> unsigned(64 - trailing_zeros(len(table.slots)))
 
 
 @routine
@@ -160,37 +161,37 @@ def _is_blank(byte: int) -> bool:
 
 @routine
 def _trimmed(text: Bytes, start: int, stop: int) -> tuple[int, int]:
-    while start < stop and _is_blank(text[np.uint64(stop - 1)]):
+    while start < stop and _is_blank(text[unsigned(stop - 1)]):
         stop -= 1
-    while start < stop and _is_blank(text[np.uint64(start)]):
+    while start < stop and _is_blank(text[unsigned(start)]):
         start += 1
     return start, stop
 
 
 @routine
-def _key(text: Bytes, start: int, stop: int) -> np.uint64:
+def _key(text: Bytes, start: int, stop: int) -> int:
     """A short token's bytes; or a hash that ends in a zero byte, as no short token does."""
-    key: np.uint64 = word_at(text, start)
+    key: int = word_at(text, start)
     if stop - start <= 8:
-        return key & (~np.uint64(0) >> np.uint64(64 - 8 * (stop - start)))
+        return key & (~unsigned(0) >> unsigned(64 - 8 * (stop - start)))
     while start < stop - 8:
         start = min(start + 8, stop - 8)
         key *= _MIXER
-        key ^= (key >> np.uint64(32)) ^ word_at(text, start)
-    return (key * _MIXER) & ~np.uint64(255)
+        key ^= (key >> unsigned(32)) ^ word_at(text, start)
+    return (key * _MIXER) & ~unsigned(255)
 
 
 @routine
-def _find(table: _Table, key: np.uint64, text: Bytes, start: int, stop: int) -> np.uint64:
+def _find(table: _Table, key: int, text: Bytes, start: int, stop: int) -> int:
     """The token's slot, or the empty one where it belongs."""
     slot = _first_slot(table, key)
     while table.slots[slot] >= 0:
-        code = np.uint32(table.slots[slot])
+        code = unsigned32(table.slots[slot])
         if table.keys[code] == key and (
             stop - start <= 8 or _is_named(table, int(code), text, start, stop)
         ):
             break
-        slot = (slot + np.uint64(1)) & np.uint64(len(table.slots) - 1)
+        slot = (slot + unsigned(1)) & unsigned(len(table.slots) - 1)
     return slot
 
 

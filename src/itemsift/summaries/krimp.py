@@ -79,7 +79,7 @@ class Krimp:
                 doubtful |= self._commit(slot, place, REMOVE)
                 doubtful[slot] = False
 
-    def _commit(self, slot: int, place: int, sign: np.int64) -> Flags:
+    def _commit(self, slot: int, place: int, sign: int) -> Flags:
         """Returns, by slot, whether it lost usage."""
         saving(self._entries, self._trial, self._order, slot, place, sign, COMMIT)
         self._entries.usage[:] += self._trial.change
