@@ -26,6 +26,7 @@ LOTTERY_METHODS = [  # with what the paper found in the Belgian draws
     ("Self-sufficient", 0, itemsift.mine, {"k": None}),
 ]
 PUBLISHER = {"kaufmann", "morgan"}
+RULE_PARTS = 6  # all the rules at once would take 10 GB
 
 
 def lottery(_settings):
@@ -71,9 +72,7 @@ def nips(_settings):
 
 def rules(_settings):
     """Rules between NIPS words (Table IV)"""
-    # Leverage above 0.1464 needs this much support and lift, so no such rule is missed.
-    common = itemsift.frequent(whole_nips(), min_support=0.178, max_size=5)
-    ranked = common.rules(min_lift=1.21, max_consequent=1, sort_by="leverage")
+    ranked = sorted(strong_rules(whole_nips()), key=lambda rule: -rule.leverage)
     published = {
         (frozenset(left.split(", ")), right)
         for left, right in re.findall(r"(.+) \\rightarrow (\w+)", published_table("IV"))
@@ -87,6 +86,19 @@ def rules(_settings):
             print_row(rank, text, f"{rule.leverage:.4f}", "yes" if listed else "no")
         if unrelated:
             break
+
+
+def strong_rules(data, least=0.178):
+    """Every rule of up to five words, with one on the right, above a leverage of 0.1463.
+
+    That leverage needs a support of `least`, and a consequent that as many records lack.
+    """
+    common = itemsift.frequent(data, min_support=least, max_size=5)
+    singles = itemsift.frequent(data, min_support=least, max_support=1 - least, max_size=1)
+    consequents = [row.items[0] for row in singles]
+    for part in range(RULE_PARTS):
+        some = common.rules(consequent=consequents[part::RULE_PARTS], max_consequent=1)
+        yield from some[some["leverage"] > least * (1 - least)]
 
 
 def published_table(number):
