@@ -77,9 +77,7 @@ class ItemsetFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         data = read_locally(self._checked(X, reset=False), self._reading)
         data = data.derived(self._translator.recipe(data), self._translator.derivation)
         covers = [data.cover(self._codes.row(row)) for row in range(self._codes.n_rows)]
-        columns = Ragged.from_lengths(
-            np.fromiter(map(len, covers), np.int64), np.concatenate([np.empty(0, int), *covers])
-        )
+        columns = Ragged.from_arrays(covers)
         entries = np.ones(len(columns.values)), columns.values, columns.starts
         return sparse.csc_matrix(entries, shape=(data.n_records, len(covers))).tocsr()
 

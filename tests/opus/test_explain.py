@@ -96,3 +96,15 @@ def test_the_sentence_has_the_numbers():
     sentence = str(itemsift.explain(baskets(ab=30, a=10, b=20, _=140), ["a", "b"]))
     for part in "{a, b}", "self-sufficient", "30 records", "10.0 would be expected", "0.025":
         assert part in sentence
+
+
+def test_an_explanation_says_when_its_search_was_stopped():
+    records = [["a", "b", "c"]] * 40 + [["a"], ["b"], ["c"], ["d"]] * 40
+    with pytest.warns(itemsift.PartialResultWarning):
+        said = itemsift.explain(records, ["a", "b"], time_limit=1e-9)
+    assert (said.complete, said.stopped_by) == (False, "time_limit")
+    assert "Partial result: the time limit" in str(said)
+    assert said.to_dict()["complete"] is False
+
+    said = itemsift.explain(records, ["a", "b"])
+    assert said.complete and "Partial" not in str(said)

@@ -49,12 +49,11 @@ class RangeModel:
 
     def bounds(self, items: Names) -> Bounds:
         """The least and the most records that can hold all the items."""
-        return self._inference.count(self.data.encode(as_list(items)))
+        return self._inference.count(self.data.encode(items))
 
     def confidence(self, antecedent: Names, consequent: Names) -> Bounds:
         """The least and the most that the rule's confidence can be."""
-        sides = (self.data.encode(as_list(side)) for side in (antecedent, consequent))
-        return self._inference.confidence(*sides)
+        return self._inference.confidence(*map(self.data.encode, (antecedent, consequent)))
 
     def verdict(self, items: Names, min_support: Share) -> Verdict:
         """Whether the itemset is certainly "frequent", certainly "infrequent", or "unknown"."""
@@ -82,7 +81,7 @@ class RangeModel:
     def verify(self, itemsets: Iterable[Names]) -> Itemsets:
         """Count these itemsets in the data, and set each count beside its bounds."""
         data = self.data
-        codes = Ragged.from_lists([data.encode(as_list(x)).tolist() for x in as_list(itemsets)])
+        codes = Ragged.from_lists([data.encode(x).tolist() for x in as_list(itemsets)])
         counts = count_itemsets(data, codes)
         columns = {"count": counts, "support": counts / data.n_records, **self._bounded(codes)}
         return Itemsets(data, codes, columns, replace(self.run, method="Counted in the data."))

@@ -31,9 +31,8 @@ def count_within(bands: Sequence[Band], n_records: int, budget: int) -> int:
     others = _subsets(np.concatenate(loose), budget)
     if others.dtype != object and others.sum(dtype=float) > 2**62:
         others = others.astype(object)
-    return (
-        int((mined[used].astype(object) * others.cumsum()[budget - used].astype(object)).sum()) - 1
-    )
+    ways = mined[used].astype(object) * others.cumsum()[budget - used].astype(object)
+    return int(ways.sum()) - 1  # without the empty set
 
 
 def _subsets(deficits: Ints, budget: int) -> Tally:

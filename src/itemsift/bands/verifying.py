@@ -3,10 +3,9 @@
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.counting.counter import Domain
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.ragged import Ragged
-from itemsift.stats.scores import table_batches
+from itemsift.stats.scores import count_together, table_batches
 
 _MOST_TABULATED = 50  # items; a subset is a bit mask
 
@@ -19,8 +18,6 @@ def count_itemsets(data: Dataset, itemsets: Ragged) -> Ints:
         if size > _MOST_TABULATED:
             counts[rows] = [data.count(data.decode(itemsets.row(row))) for row in rows.tolist()]
             continue
-        prefixes = (1 << np.arange(size + 1)) - 1
-        for part in table_batches(data.counter, len(rows), len(prefixes)):
-            tables = data.counter.tabulate(itemsets.matrix(rows[part], size), prefixes, Domain.ALL)
-            counts[rows[part]] = tables[:, -1].sum(axis=1)
+        for part in table_batches(data.counter, len(rows), size + 1):
+            counts[rows[part]] = count_together(data.counter, itemsets.matrix(rows[part], size))
     return counts

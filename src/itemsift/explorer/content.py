@@ -64,6 +64,9 @@ def _entry(explanation: Explanation) -> Json:
         mask = sum(map(bit_of.__getitem__, partition.left))
         return mask, float(f"{partition.expected:.7g}"), partition.passes(critical)
 
+    apart = None  # the test without the records that supersets account for, if that decided
+    if explanation.partition is not weakest:
+        apart = {"count": explanation.count, "split": bar(explanation.partition)}
     return {
         "items": list(map(str, items)),
         "verdict": explanation.verdict,
@@ -76,7 +79,5 @@ def _entry(explanation: Explanation) -> Json:
         "log10P": weakest.log10_p,
         "splits": list(map(bar, explanation.partitions)),
         "supersets": [list(map(str, superset)) for superset in explanation.supersets[:5]],
-        "apart": None
-        if explanation.partition is weakest
-        else {"count": explanation.count, "split": bar(explanation.partition)},
+        "apart": apart,
     }

@@ -4,7 +4,7 @@ import io
 import textwrap
 from pathlib import PurePath
 
-from itemsift.errors import InputError, whole_number
+from itemsift.errors import InputError, one_of, whole_number
 from itemsift.explorer.network import MOST_ITEMSETS, network
 from itemsift.results.files import FilePath, replacing
 from itemsift.results.itemsets import Itemsets
@@ -33,12 +33,10 @@ class Plot(Figure):
 
 
 def plot(itemsets: Itemsets, path: FilePath | None, kind: str, n: int | None) -> Plot:
-    if kind not in _KINDS:
-        raise InputError(f"kind must be {' or '.join(map(repr, _KINDS))}, not {kind!r}.")
+    draw, usual_n = _KINDS[one_of("kind", kind, *_KINDS)]
     extension = PurePath(str(path)).suffix[1:].lower()
     if path is not None and extension not in _FORMATS:
         raise InputError(f"Cannot save a plot as {path}. End its name with .png, .svg or .pdf.")
-    draw, usual_n = _KINDS[kind]
     figure = Plot(figsize=(6, 1), dpi=_PIXELS_PER_INCH)
     axes = figure.add_axes((0, 0, 1, 1), frame_on=False)
     if len(itemsets):

@@ -35,6 +35,4 @@ def closures(data: Dataset, itemsets: Ragged, counts: Ints) -> Ragged:
             )
             owners.append(chosen[counted.parents])
             members.append(order[counted.items])
-    owner = np.concatenate(owners)
-    lengths = np.bincount(owner, minlength=itemsets.n_rows)
-    return Ragged.from_lengths(lengths, np.concatenate(members)[np.argsort(owner, kind="stable")])
+    return Ragged.from_pairs(np.concatenate(owners), np.concatenate(members), itemsets.n_rows)

@@ -20,7 +20,7 @@ from itemsift.opus.standings import Standings
 from itemsift.results.cells import number_text
 from itemsift.results.run import Run
 from itemsift.results.vocabulary import Vocabulary
-from itemsift.stats.scores import are_redundant, full_tables, score, table_batches
+from itemsift.stats.scores import are_redundant, batches_by_size, full_tables, score
 
 MOST_COUNTS = 1 << 21  # subsets times strata
 _SHADOWED: Verdict = "not-independently-productive"
@@ -33,18 +33,18 @@ class Explainer:
         self._standings = Standings(question, top.itemsets, passed)
 
     def explain(self, items: Names) -> Explanation:
-        return self._explain_alike(self._codes(items)[None])[0]
+        """An explanation that stands alone, and so says if the search was stopped."""
+        (explanation,), run = self._explain_alike(self._codes(items)[None]), self._run
+        return replace(explanation, stopped_by=run.stopped_by, partial_mark=run.partial_mark)
 
     def explain_all(self, itemsets: Ragged) -> list[Explanation]:
         """The explanation of each row of codes, with the counting and scoring done in bulk."""
-        vocabulary, lengths = Vocabulary(self._data.labels, [itemsets]), itemsets.lengths
+        vocabulary = Vocabulary(self._data.labels, [itemsets])
         code_at, places = self._data.encode(vocabulary.labels), vocabulary.places(itemsets)
         explanations: dict[int, Explanation] = {}
-        for size in np.unique(lengths).tolist():
-            rows = np.flatnonzero(lengths == size)
-            for batch in table_batches(self._data.counter, len(rows), 1 << size):
-                explained = self._explain_alike(code_at[places.matrix(rows[batch], size)])
-                explanations.update(zip(rows[batch].tolist(), explained, strict=True))
+        for rows, alike in batches_by_size(self._data.counter, places):
+            explained = self._explain_alike(code_at[alike])
+            explanations.update(zip(rows.tolist(), explained, strict=True))
         return [explanations[row] for row in range(itemsets.n_rows)]
 
     def _explain_alike(self, itemsets: Ints) -> list[Explanation]:
@@ -105,8 +105,8 @@ class Explainer:
 
     def _codes(self, items: Names) -> Ints:
         codes = self._data.encode(items)
-        most = (MOST_COUNTS // self._data.counter.n_strata).bit_length() - 1
-        if not 1 <= len(codes) <= (most := max(most, 4)):
+        most = max((MOST_COUNTS // self._data.counter.n_strata).bit_length() - 1, 4)
+        if not 1 <= len(codes) <= most:
             raise InputError(f"An explanation takes from 1 to {most} items, not {len(codes)}.")
         return codes[label_order(self._data.decode(codes))]
 

@@ -59,6 +59,13 @@ class Explanation:
     subsumed: Items = ()  # ... these
     supersets: tuple[Items, ...] = ()  # the self-sufficient ones
     left_out_because: str = ""  # for "outside-top-k"
+    stopped_by: str | None = None  # as in the search's `Run`
+    partial_mark: str = ""
+
+    @property
+    def complete(self) -> bool:
+        """False if the search was stopped: a full one may rank the itemset otherwise."""
+        return self.stopped_by is None
 
     @property
     def count(self) -> int:
@@ -81,12 +88,14 @@ class Explanation:
         return float(10**self.log10_critical_value)
 
     def to_dict(self) -> dict[str, Any]:
-        figures = "count", "expected", "p_value", "log10_p", "critical_value"
-        return (
-            asdict(self) | {name: getattr(self, name) for name in figures} | {"sentence": str(self)}
-        )
+        names = "complete", "count", "expected", "p_value", "log10_p", "critical_value"
+        figures = {name: getattr(self, name) for name in names}
+        return asdict(self) | figures | {"sentence": str(self)}
 
     def __repr__(self) -> str:
+        return f"{self._reason()} {self.partial_mark}".rstrip()
+
+    def _reason(self) -> str:
         itemset = braces(self.items)
         if len(self.items) < 2:
             occurs = f"It is in {plural(self.count, 'record')}"

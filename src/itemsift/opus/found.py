@@ -1,6 +1,5 @@
 """The result of `mine`."""
 
-import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -8,8 +7,10 @@ import numpy as np
 
 from itemsift.arrays import Flags
 from itemsift.errors import InputError
+from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.scoring import OTHER
 from itemsift.opus.closures import closures
+from itemsift.opus.columns import tested_columns
 from itemsift.opus.explainer import Explainer
 from itemsift.opus.explanation import Explanation
 from itemsift.opus.pool import COUNT, LEVERAGE, LIFT, LOG_P, VALUE, Ranking
@@ -67,20 +68,12 @@ class Found(Itemsets):
     def appendices(self) -> Mapping[str, Table[Any]]:
         return {"rejected": self.rejected}
 
-    def _rows(self, top: Ranking, chosen: Flags, run: Run) -> tuple[Any, dict[str, Column]]:
+    def _rows(self, top: Ranking, chosen: Flags, run: Run) -> tuple[Ragged, dict[str, Column]]:
         rows, data = np.flatnonzero(chosen), self.question.data
         codes, figures = top.itemsets.take(rows), top.figures[rows].T.copy()
-        counts = figures[COUNT].astype(np.int64)
-        columns: dict[str, Column] = {
-            "count": counts,
-            "support": counts / data.n_records,
-            "leverage": figures[LEVERAGE],
-            "lift": figures[LIFT],
-            "p_value": np.exp(figures[LOG_P]),
-            "log10_p": figures[LOG_P] / math.log(10),
-        }
+        columns = tested_columns(figures[[COUNT, LEVERAGE, LIFT, LOG_P]], data.n_records)
         if self.question.measure.code == OTHER:
             columns["value"] = figures[VALUE]
         if run.options["closures"]:
-            columns["closure"] = closures(data, codes, counts)
+            columns["closure"] = closures(data, codes, figures[COUNT].astype(np.int64))
         return codes, columns

@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
-from itemsift.counting.counter import Domain
 from itemsift.kernels.margins import Margins, screen_margins
 from itemsift.kernels.scoring import OTHER, Demands, Scores
 from itemsift.kernels.screening import Screen, Screened, screen
@@ -16,7 +15,7 @@ from itemsift.opus.pool import Entries, Pool
 from itemsift.opus.question import Question
 from itemsift.runtime.watch import Watch
 from itemsift.search.walk import Batch
-from itemsift.stats.scores import are_redundant, full_tables, score, table_batches
+from itemsift.stats.scores import are_redundant, count_together, full_tables, score, table_batches
 
 _SCORED_AT_ONCE = 1 << 19  # counts of subsets, when they come from the trie
 
@@ -38,9 +37,8 @@ class TopMiner:
     @property
     def status(self) -> str:
         value = self._pool.kth_value
-        return f"k-th {self._question.measure.name} " + (
-            f"{value:.4g}" if value > -math.inf else "not yet set"
-        )
+        shown = f"{value:.4g}" if value > -math.inf else "not yet set"
+        return f"k-th {self._question.measure.name} {shown}"
 
     def min_counts(self, first_items: Ints, size: int) -> Ints:
         return self._bounds.min_counts(first_items, size, self._pool.bar)
@@ -95,10 +93,8 @@ class TopMiner:
         passed = np.flatnonzero(scores.log_p < math.inf)
         if not len(passed):
             return
-        codes, counts = (
-            self._order[batch.itemsets(rows[passed])],
-            batch.counted.counts[rows[passed]],
-        )
+        rows = rows[passed]
+        codes, counts = self._order[batch.itemsets(rows)], batch.counted.counts[rows]
         scores = Scores(*(column[passed] for column in scores))
         values = self._question.measure.values(scores, tables[passed])
         admitted = self._admissible(codes)
@@ -130,13 +126,11 @@ class TabulatingMiner(TopMiner):
             keep[rows] &= seen.keep
             promise[rows] = seen.promise
             if self._lacks_subsets and size > 2:
-                others = tables[:, rest[0]]
                 if self._data.has_unknowns:
-                    prefixes = (1 << np.arange(size)) - 1
-                    others = counter.tabulate(self._order[ranks[:, 1:]], prefixes, Domain.ALL)[
-                        :, -1
-                    ]
-                keep[rows] &= others.sum(1) > batch.counted.counts[rows]
+                    without_first = count_together(counter, self._order[ranks[:, 1:]])
+                else:
+                    without_first = tables[:, rest[0]].sum(1)
+                keep[rows] &= without_first > batch.counted.counts[rows]
         return screened
 
     @property

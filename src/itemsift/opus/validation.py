@@ -1,6 +1,5 @@
 """Testing findings again on records that the search never saw."""
 
-import math
 from typing import Any, Self
 
 import numpy as np
@@ -9,13 +8,13 @@ from itemsift.arrays import Floats
 from itemsift.data.dataset import Dataset
 from itemsift.data.derivation import Derivation, Translator
 from itemsift.kernels.ragged import Ragged
+from itemsift.opus.columns import tested_columns
 from itemsift.reading.alike import read_alike
 from itemsift.reading.job import listed
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.run import Run
-from itemsift.results.table import Column
 from itemsift.stats.critical import CriticalValues
-from itemsift.stats.scores import full_tables, score, table_batches
+from itemsift.stats.scores import batches_by_size, full_tables, score
 
 
 class Validation(Itemsets):
@@ -37,19 +36,11 @@ def validate(found: Itemsets, other: Any, alpha: float) -> Validation:
     derivation = Derivation.of(found.data)
     data = data.derived(Translator(derivation, found.data.labels).recipe(data), derivation)
 
-    counts, leverage, lift, log_p = _figures(data, found.codes)
-    log_adjusted = holm(log_p)
+    figures = _figures(data, found.codes)
+    log_adjusted = holm(figures[-1])
     confirmed = log_adjusted <= uncorrected.passing(1)
-    columns: dict[str, Column] = {
-        "count": counts.astype(np.int64),
-        "support": counts / data.n_records,
-        "leverage": leverage,
-        "lift": lift,
-        "p_value": np.exp(log_p),
-        "log10_p": log_p / math.log(10),
-        "p_adjusted": np.exp(log_adjusted),
-        "confirmed": confirmed,
-    }
+    columns = tested_columns(figures, data.n_records)
+    columns |= {"p_adjusted": np.exp(log_adjusted), "confirmed": confirmed}
     notes = [f"Confirmed: {confirmed.sum():,} of {len(found):,}."]
     used = np.unique(found.codes.values)
     if absent := listed(sorted(map(str, data.decode(used[data.counts[used] == 0])))):
@@ -70,10 +61,8 @@ def holm(log_p: Floats) -> Floats:
 
 def _figures(data: Dataset, itemsets: Ragged) -> Floats:
     """The rows are the itemsets' counts, leverages, lifts and log p."""
-    figures, sizes = np.empty((4, itemsets.n_rows)), itemsets.lengths
-    for size in np.unique(sizes).tolist():
-        rows = np.flatnonzero(sizes == size)
-        for batch in table_batches(data.counter, len(rows), 1 << size):
-            tables = full_tables(data.counter, itemsets.matrix(rows[batch], size))
-            figures[:, rows[batch]] = tables[:, -1].sum(1), *score(tables, data.n_records)
+    figures = np.empty((4, itemsets.n_rows))
+    for rows, codes in batches_by_size(data.counter, itemsets):
+        tables = full_tables(data.counter, codes)
+        figures[:, rows] = tables[:, -1].sum(1), *score(tables, data.n_records)
     return figures

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from itemsift.errors import InputError
 
+SURELY_FITS = 32 << 20  # bytes, for which it is not worth asking what is available
+
 _CGROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
 # By controller name (version 2 has none): the files of limit and use, and the reclaimable part.

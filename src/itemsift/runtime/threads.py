@@ -18,7 +18,7 @@ def thread_count(threads: int | None) -> int:
     """The number asked for, or else one for each core that this process may use."""
     if threads is not None:
         return min(whole_number("threads", threads), 256)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return len(_own_cores()) or os.cpu_count() or 1
 
 
 def map_in_threads(
@@ -73,10 +73,11 @@ def _run_together(job: Callable[[], None], threads: int) -> None:
 
     Left alone, Linux often keeps threads that hand each other the GIL on one core.
     """
-    cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+    cores = _own_cores()
+    confining = 1 < threads <= len(cores)
 
     def run_on(share: list[int]) -> None:
-        if 1 < threads <= len(cores):
+        if confining:
             _confine_to(share)
         job()
 
@@ -89,10 +90,15 @@ def _run_together(job: Callable[[], None], threads: int) -> None:
             thread.start()
         run_on(cores[::threads])
     finally:
-        if 1 < threads <= len(cores):
+        if confining:
             _confine_to(cores)
     for thread in others:
         thread.join()
+
+
+def _own_cores() -> list[int]:
+    """The cores that this thread may use; empty where the system does not say."""
+    return sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
 
 
 def _confine_to(cores: list[int]) -> None:

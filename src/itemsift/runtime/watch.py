@@ -12,11 +12,10 @@ from numbers import Real
 from typing import Any, Self, TypeVar
 
 from itemsift.errors import InputError
-from itemsift.runtime.memory import available_memory, parse_size
+from itemsift.runtime.memory import SURELY_FITS, available_memory, parse_size
 from itemsift.runtime.progress import Progress, ProgressBar, ProgressOption, someone_is_watching
 
-SAFE_SHARE = 0.6  # of the available memory; the rest is for batches in flight and for the result
-_SURELY_FITS = 32 << 20
+_SAFE_SHARE = 0.6  # of the available memory; the rest is for batches in flight and for the result
 _LAST_RESERVE = 100 << 20  # stop when other programs leave less than this
 _LOOK_EVERY = 0.1  # seconds
 _BAR_DELAY = 1.0
@@ -59,7 +58,7 @@ class Watch:
     def memory_limit(self) -> int:
         """The bytes that the search may hold: never more than the machine can give."""
         if self.asked_memory is None:
-            return int(SAFE_SHARE * available_memory())
+            return int(_SAFE_SHARE * available_memory())
         return min(self.asked_memory, int(0.9 * available_memory()))
 
     def check(self, held_bytes: int = 0) -> None:
@@ -67,7 +66,7 @@ class Watch:
         now = time.monotonic()
         if now > self._deadline:
             self.stop("time_limit")
-        small = held_bytes <= min(_SURELY_FITS, self.asked_memory or _SURELY_FITS)
+        small = held_bytes <= min(SURELY_FITS, self.asked_memory or SURELY_FITS)
         if not small and held_bytes > self.memory_limit:
             self.stop("memory_limit")
         if now > self._next_look:
@@ -93,6 +92,7 @@ class Watch:
         return outcome.result()
 
     def stop(self, reason: str) -> None:
+        """Make the next `check` raise. The first reason stands."""
         self.stopped_by = self.stopped_by or reason
 
     def report(self, size: int, share: float, status: str = "") -> None:

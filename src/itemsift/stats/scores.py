@@ -7,6 +7,7 @@ import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.counting.counter import Counter, Domain, Exclusions
+from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.scoring import LEVERAGE, Demands, Scores, mark_redundant, score_pooled
 from itemsift.kernels.stratified import score_stratified
 from itemsift.runtime.watch import active_watch
@@ -43,6 +44,13 @@ def full_tables(
     return counter.tabulate(itemsets, np.arange(1 << itemsets.shape[1]), domain, without)
 
 
+def count_together(counter: Counter, itemsets: Ints) -> Ints:
+    """For each row of item codes, the number of records that hold them all."""
+    prefixes = (1 << np.arange(itemsets.shape[1] + 1)) - 1
+    counts: Ints = counter.tabulate(itemsets, prefixes, Domain.ALL)[:, -1].sum(1)
+    return counts
+
+
 def are_redundant(counter: Counter, itemsets: Ints) -> Flags:
     """For each row of item codes, whether some of its items imply another, short of all of them."""
     redundant = np.empty(len(itemsets), bool)
@@ -58,3 +66,12 @@ def table_batches(
         n_subsets += int(without.starts[-1]) // n_itemsets
     step = max(counter.limits.table_counts // (n_subsets * counter.n_strata), 1)
     return (slice(start, min(start + step, n_itemsets)) for start in range(0, n_itemsets, step))
+
+
+def batches_by_size(counter: Counter, itemsets: Ragged) -> Iterator[tuple[Ints, Ints]]:
+    """Rows of one size that are few enough for `full_tables`, and their itemsets as a matrix."""
+    lengths = itemsets.lengths
+    for size in np.unique(lengths).tolist():
+        rows = np.flatnonzero(lengths == size)
+        for batch in table_batches(counter, len(rows), 1 << size):
+            yield rows[batch], itemsets.matrix(rows[batch], size)

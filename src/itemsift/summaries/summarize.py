@@ -6,7 +6,7 @@ import numpy as np
 
 from itemsift.apriori.thresholds import Share, least_count
 from itemsift.data.transactions import Transactions
-from itemsift.errors import InputError, whole_number
+from itemsift.errors import InputError, one_of, whole_number
 from itemsift.reading import as_dataset
 from itemsift.results.run import Run
 from itemsift.runtime.progress import ProgressOption
@@ -121,14 +121,14 @@ def _own_options(
     """The method's own options, checked and with their defaults."""
     given = {"candidates": candidates, "k": k, "max_group": max_group, "penalty": penalty}
     own: dict[str, Any]
-    if _choice("method", method, "krimp", "mtv") == "krimp":
+    if one_of("method", method, "krimp", "mtv") == "krimp":
         kind = _usual_kind(max_size) if candidates is None else candidates
-        own = {"candidates": _choice("candidates", kind, "closed", "all")}
+        own = {"candidates": one_of("candidates", kind, "closed", "all")}
     else:
         own = {
             "k": None if k is None else whole_number("k", k),
             "max_group": 5 if max_group is None else whole_number("max_group", max_group),
-            "penalty": "mdl" if penalty is None else _choice("penalty", penalty, "mdl", "bic"),
+            "penalty": "mdl" if penalty is None else one_of("penalty", penalty, "mdl", "bic"),
         }
         if own["max_group"] > _LARGEST_GROUP:
             raise InputError(f"max_group can be at most {_LARGEST_GROUP}, not {max_group}.")
@@ -136,9 +136,3 @@ def _own_options(
         if value is not None and name not in own:
             raise InputError(f"{name} does not apply to the method {method}.")
     return own
-
-
-def _choice(name: str, value: str, *choices: str) -> str:
-    if value not in choices:
-        raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
-    return value

@@ -11,7 +11,7 @@ from itemsift.kernels.ragged import Ragged
 from itemsift.opus.mine import mine
 from itemsift.stats.critical import CriticalValues
 from itemsift.stats.independence import independently_productive
-from itemsift.stats.scores import are_redundant, full_tables, score, table_batches
+from itemsift.stats.scores import are_redundant, batches_by_size, full_tables, score
 from itemsift.summaries.limits import Limits
 
 _SELF_SUFFICIENT = "self-sufficient"
@@ -79,16 +79,14 @@ def _own_verdicts(data: Transactions, itemsets: Ragged, critical: CriticalValues
     verdicts, lengths = np.full(itemsets.n_rows, "", object), itemsets.lengths
     for row in np.flatnonzero(lengths >= _SCREENED_FROM).tolist():
         verdicts[row] = _screen(data, itemsets.row(row), critical)
-    for size in np.unique(lengths[verdicts == ""]).tolist():
-        rows = np.flatnonzero((lengths == size) & (verdicts == ""))
-        for batch in table_batches(data.counter, len(rows), 1 << size):
-            codes = itemsets.matrix(rows[batch], size)
-            log_p = score(full_tables(data.counter, codes), data.n_records).log_p
-            verdicts[rows[batch]] = np.select(
-                [are_redundant(data.counter, codes), log_p > critical.passing(size)],
-                ["redundant", "not-productive"],
-                _PRODUCTIVE,
-            )
+    unsettled = np.flatnonzero(verdicts == "")
+    for rows, codes in batches_by_size(data.counter, itemsets.take(unsettled)):
+        log_p = score(full_tables(data.counter, codes), data.n_records).log_p
+        verdicts[unsettled[rows]] = np.select(
+            [are_redundant(data.counter, codes), log_p > critical.passing(codes.shape[1])],
+            ["redundant", "not-productive"],
+            _PRODUCTIVE,
+        )
     return verdicts
 
 

@@ -140,5 +140,4 @@ def _draw_parents(
 
 
 def _covers(columns: Iterable[Flags]) -> Ragged:
-    covers = [np.flatnonzero(column).astype(np.int32) for column in columns]
-    return Ragged.from_lengths(np.fromiter(map(len, covers), np.int64), np.concatenate(covers))
+    return Ragged.from_arrays([np.flatnonzero(column).astype(np.int32) for column in columns])
