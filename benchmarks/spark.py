@@ -129,7 +129,7 @@ def main(scale, folder):
         print_costs(small, large)
 
         print_header("data", "records", "support", "itemsets", "MLlib s", "ours s", "jobs", "ratio")
-        for kind, size, support in ("sparse", 250_000, 0.001), ("dense", 100_000, 0.1):
+        for kind, size, support in ("sparse", 200_000, 0.001), ("dense", 100_000, 0.1):
             print_row(*against_mllib(spark, folder / kind, kind, int(size * scale), support))
 
 

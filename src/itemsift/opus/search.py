@@ -90,7 +90,8 @@ def _start(
 def _pilot_bar(question: Question, watch: Watch, threads: int) -> float:
     """A leverage that k pairs of frequent items reach. On large data it rules out most items."""
     data, k = question.data, question.k
-    if k is None or question.measure.code != LEVERAGE or data.counts.sum() < _PILOT_FROM:
+    is_quick = data.counter.limits.concurrent and data.counts.sum() < _PILOT_FROM
+    if k is None or question.measure.code != LEVERAGE or is_quick:
         return -math.inf
     n_frequent, allowed = 8 * math.isqrt(k) + 16, question.constraints.allowed
     while 4 * n_frequent < data.n_items:
