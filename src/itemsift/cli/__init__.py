@@ -6,9 +6,10 @@ that `--help` is instant.
 """
 
 import gc
+import os
 import sys
 import warnings
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -31,12 +32,11 @@ COMMANDS = [
     "explore",
     "demo",
 ]
+_HEADER_FLAGS = {"--header=true": "--header", "--header=false": "--no-header"}
 
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        if "required: FILE" in message:  # an option such as --given may have taken it as a name
-            message += f". Give it before the options: {self.prog} FILE"
         raise InputError(f"{message.rstrip('.')}. See `{self.prog} --help`.")
 
 
@@ -74,9 +74,31 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
+def _parsed(arguments: Sequence[str]) -> Namespace:
+    """Also takes two forms that argparse does not: `--header false`, and `--id order FILE`."""
+    parser, words = build_parser(), list[str]()
+    for word in arguments:
+        if words and (flag := _HEADER_FLAGS.get(f"{words[-1]}={word}".lower())):
+            words[-1] = flag
+        else:
+            words.append(_HEADER_FLAGS.get(word.lower(), word))
+    try:
+        return parser.parse_args(words)
+    except InputError as error:
+        swallowed = [
+            place
+            for place, word in enumerate(words[2:], 2)
+            if not words[place - 1].startswith("-") and (word == "-" or os.path.isfile(word))
+        ]
+        if "required: FILE" not in str(error) or len(swallowed) != 1:
+            raise
+        words.insert(1, words.pop(swallowed[0]))
+        return parser.parse_args(words)
+
+
 def _run(arguments: Sequence[str]) -> int:
     try:
-        args = build_parser().parse_args(arguments)
+        args = _parsed(arguments)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PartialResultWarning)  # the output carries the mark
             warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 
-def add_limit_arguments(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "limits", "A limit or Ctrl-C gives the exact result for the sizes that were finished."
-    )
+def add_limit_arguments(
+    parser: ArgumentParser, partial: str = "the exact result for the sizes that were finished"
+) -> None:
+    group = parser.add_argument_group("limits", f"A limit or Ctrl-C gives {partial}.")
     group.add_argument("--time-limit", type=float, metavar="SECONDS", help="default: none")
     group.add_argument(
         "--memory-limit",

@@ -52,7 +52,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "merge_case": {"action": "store_true", "help": "merge items that differ only in case"},
     "keep_empty": {"action": "store_true", "help": "count blank lines as records"},
     "sep": {"metavar": "CHARACTER", "help": "what separates cells: a character, tab or space"},
-    "header": {"action": BooleanOptionalAction, "help": "whether a row names the columns"},
+    "header": {
+        "action": BooleanOptionalAction,
+        "help": "whether a row names the columns; also --header true|false",
+    },
     "encoding": {"metavar": "NAME", "help": "for text that is not UTF-8, UTF-16 or Windows-1252"},
     "decimal": {"metavar": "MARK", "help": "the decimal mark: a point or a comma"},
     "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},

@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N|all",
         help="allow for supersets in the top N by leverage (default: 1000)",
     )
-    add_limit_arguments(parser)
+    add_limit_arguments(parser, "the summary so far, marked as partial")
     add_output_arguments(parser)
     add_source_arguments(parser)
 
