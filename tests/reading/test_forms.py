@@ -193,3 +193,9 @@ def test_other_encodings_are_named(saved):
     assert "encoding=" in read(path).summary
     with pytest.raises(InputError, match="not valid utf-8"):
         read(path, encoding="utf-8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-16-be"])
+def test_the_first_accent_may_come_late(saved, encoding):
+    text = "tea,jam\n" * 40_959 + "tea,jamé\n"  # in UTF-8 the accent straddles 320 KiB
+    assert read(saved(text.encode(encoding))).items == ["jam", "jamé", "tea"]

@@ -37,6 +37,19 @@ BASKETS = {
     "comments": ("# made today\n# by us\na b\nb\n", 2, 2),
     "declared separator": ("sep=;\na,b;c\nc\n", 2, 2),
     "a title": (lines(lambda r, i: some(r), head="Sales in May\n\n"), 120, 12),
+    "a title of two lines": (
+        lines(lambda r, i: some(r), head="Sales in May,2024\nLeeds\n\n"),
+        120,
+        12,
+    ),
+    "a title and spaces": (lines(lambda r, i: some(r, sep=" "), head="Sales in May\n\n"), 120, 12),
+    "a title above numbers": ("Sales 2024\n" + "1 2 3\n2 4\n" * 9, 18, 4),
+    "a code above numbers": ("POST 2\n" + "1 2 3\n2 4\n" * 9, 19, 5),
+    "braces": (lines(lambda r, i: f"{{{some(r)}}}"), 120, 12),
+    "braces and a header": (lines(lambda r, i: f'"{{{some(r)}}}"', head="items\n"), 120, 12),
+    "one quoted column": ('"tea,oat milk"\n"jam,tea"\noat milk\n' * 9, 27, 3),
+    "labelled lines": (lines(lambda r, i: f"T{i}: {some(r, sep=', ')}"), 120, 12),
+    "dates": (lines(lambda r, i: f"2024-05-{i // 9 + 10},{some(r)}"), 120, 12),
     "names that look the same": ("café noir,a\ncafe\u0301\xa0noir\n", 2, 2),
     "a header": (lines(lambda r, i: some(r), head="items\n"), 120, 12),
     "ids and a header": (lines(lambda r, i: f"{i},{some(r)}", head="tid,items\n"), 120, 12),
@@ -73,6 +86,7 @@ TABLES = {
         lines(lambda r, i: f"{i // 10},{answers(r, 2, 'ab')}", head="grade,x,y\n"),
         "grade=3",
     ),
+    "ticks that repeat the name": ("car,bus,van\n" + "car,,van\n,bus,\n" * 9, "bus=bus"),
     "years": (
         lines(lambda r, i: f"{some(r, 1)},{i % 2},{i % 3}", head="food,2019,2020\n"),
         "2019=1",
@@ -102,6 +116,20 @@ QUESTIONS = {
     "other names": (
         lines(lambda r, i: f"{i // 3},{some(r, 2)}", head="Beleg,Ware,Gruppe\n"),
         "id=.*item=.*Beleg, Ware, Gruppe",
+    ),
+    "an id of another name": (
+        lines(
+            lambda r, i: f"#{i // 3},{some(r, 1)},{answers(r, 4, 'ab')}", head="Name,Item,p,q,r,s\n"
+        ),
+        "long data.*id=",
+    ),
+    "ids on first lines only": (
+        lines(lambda r, i: f"{'' if i % 3 else i},{some(r, 1)}", head="order,item\n"),
+        "Fill it down",
+    ),
+    "unnamed columns": (
+        "age,kids,owns,,\n" + "30,1,car,,van\n40,2,,bus,\n" * 9,
+        "2 columns have no name",
     ),
     "counts or answers": (lines(lambda r, i: answers(r, 4, "0012"), head="a,b,c,d\n"), "onehot"),
     "baskets or answers": (lines(lambda r, i: answers(r, 3, "abcde")), "layout='baskets'"),

@@ -25,7 +25,7 @@ _CACHED_SHARE = 2 << 20  # smaller shares stay in cache, but each adds a vocabul
 def read_basket_text(
     text: Delimited, job: Job, first_cell: str | None = None, padding: Collection[str] = ()
 ) -> Transactions:
-    """`first_cell` is `id` or `size` if each line starts with that."""
+    """`first_cell` is `id`, `size` or `date` if each line starts with that."""
     pieces, ids = text.pieces(), list[str]()
     if first_cell:
         pieces = _without_first_cells(pieces, text.sep, ids)

@@ -17,7 +17,9 @@ from itemsift.reading.sheet import Column, Sheet
 from itemsift.text import plural
 
 _RULE = r"^(?:\s*[-=_]{3,})*\s*$"  # also matches a blank
-_TOTAL = re.compile(r"(?:grand )?totals?:?|sum", re.IGNORECASE)
+_FOOTER = re.compile(
+    r"(?i)(?:grand )?totals?:?|sum|(?:source|note): .*|\(\d+ rows?(?: affected)?\)"
+)
 
 
 @dataclass(kw_only=True)
@@ -44,7 +46,7 @@ class CsvSheet(Sheet):
             decimal="," if text.sep == ";" else None,
             text=text,
             header=header,
-            first_rows=rows[:-1] if len(rows) > 2 and _TOTAL.fullmatch(rows[-1][0]) else rows,
+            first_rows=rows[:-1] if len(rows) > 2 and _FOOTER.fullmatch(rows[-1][0]) else rows,
             job=job,
         )
 
@@ -62,9 +64,9 @@ class CsvSheet(Sheet):
                 frame = self._parsed(piece, range(len(self.names)))
                 rows = self._rows_of_data(frame)
                 n_dropped += len(frame) - len(rows)
-                if following is None and _ends_with_total(rows):
+                if following is None and _ends_with_footer(rows):
                     rows = rows[:-1]
-                    self._report("Skipped the totals in the last row.")
+                    self._report("Skipped the totals or footnote in the last row.")
             yield [self._restored(Column.of(rows[str(column)])) for column in columns]
         if n_dropped:
             self._report(f"Skipped {plural(n_dropped, 'row')} with no data.")
@@ -105,7 +107,7 @@ class CsvSheet(Sheet):
     def _may_hold_junk(self, first_column: pl.Series) -> bool:
         cells = first_column.unique().fill_null("")
         is_odd = cells.str.contains(_RULE) | cells.is_in(list(self.header[:1]))
-        return bool(is_odd.any() or _TOTAL.fullmatch("".join(first_column.tail(1)).strip()))
+        return bool(is_odd.any() or _FOOTER.fullmatch("".join(first_column.tail(1)).strip()))
 
     def _rows_of_data(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Without blank rows, ruled lines and repeats of the header."""
@@ -128,8 +130,8 @@ class CsvSheet(Sheet):
         return column.through(Column.of(column.values.str.replace_many(hidden)))
 
 
-def _ends_with_total(rows: pl.DataFrame) -> bool:
+def _ends_with_footer(rows: pl.DataFrame) -> bool:
     if len(rows) < 3:
         return False
     place, label = next(((i, cell) for i, cell in enumerate(rows.row(-1)) if cell), (0, ""))
-    return bool(_TOTAL.fullmatch(label.strip())) and (rows.to_series(place) == label).sum() == 1
+    return bool(_FOOTER.fullmatch(label.strip())) and (rows.to_series(place) == label).sum() == 1

@@ -19,6 +19,7 @@ _SEPARATORS = "\t;,|"  # on equal evidence the first wins: commas also occur in 
 _QUOTED = re.compile(r'"[^"]*"')
 _DECLARED = re.compile(rb'"?sep=(.)"?\r?\n')  # Excel's first line
 _COMMENT = re.compile(rb"(?:#[ #\r\n]|// |@CONVERTED|@ITEM=|sep=.\r?\n)")
+_WRAPPING = re.compile(rb"(?m)^[ \t]*(?:\w*\d:[ \t]+)?\{?|\}(?=[ \t\r]*$)")
 _NUMBERS = re.compile(r"\d+(?: \d+){2,}")
 
 
@@ -30,6 +31,7 @@ class Delimited:
     sep: str
     n_comments: int = 0  # lines at the top, whose quotes mean nothing
     n_headings: int = 0  # rows after those and before the data
+    is_wrapped: bool = False  # whether each line is a list in braces, in quotes or after `T1:`
 
     @classmethod
     def of(cls, file: File, sep: str | None) -> Delimited:
@@ -71,6 +73,10 @@ class Delimited:
             if rest:
                 start = rest[:60].decode(errors="ignore").splitlines()[0]
                 raise InputError(f"{self.file.name} has a quote that is never closed, at: {start}")
+            if self.is_wrapped:
+                plain = _WRAPPING.sub(b"", plain)
+                if self.sep.encode() not in plain:
+                    plain = plain.replace(bytes([HIDDEN_SEPARATOR]), self.sep.encode())
             yield plain
 
     @property
@@ -111,6 +117,8 @@ def _find_separator(head: bytes) -> str:
     lines = list(islice(filter(str.strip, text.split("\n")), 300))
     evidence = {sep: _evidence(sep, lines) for sep in _SEPARATORS if sep in text}
     sep = max(evidence, key=evidence.__getitem__, default=" ")
+    if sep == " " and b"," in head and share([line.strip() == "_" for line in lines]) > 0.5:
+        return ","  # one column, whose cells are quoted for their commas
     spaced = share([" " in line.strip() for line in lines])
     if sep == " " or (sep == "\t" and not any(sep in line.strip() for line in lines)):
         return " "

@@ -159,7 +159,7 @@ def _finished(data: AnyDataset, job: Job) -> AnyDataset:
     shape = f"{plural(data.n_records, 'record')} and {plural(data.n_items, 'item')}"
     data.summary = "\n".join([f"Read {shape} from {data.summary}.", *job.notes])
     data.reading = {"like": job.precedent(data.labels)}
-    if job.guessed:
+    if job.guessed or job.has_doubts:
         note(data.summary)
     return data
 

@@ -108,7 +108,7 @@ class File:
         try:
             with self._unpacked() as stream:
                 block = stream.read(PIECE_BYTES)
-                self.encoding = codecs.lookup(self.encoding or self._encoding_of(block)).name
+                self.encoding = codecs.lookup(self.encoding or _encoding_of(block)).name
                 decoder = codecs.getincrementaldecoder(self.encoding)()
                 while True:
                     is_last = len(block) < PIECE_BYTES
@@ -121,31 +121,17 @@ class File:
         except LookupError:
             raise InputError(f"There is no encoding named {self.encoding!r}.") from None
         except UnicodeError:
-            advice = "Pass the right encoding=, such as 'cp1252' or 'utf-16'"
-            raise InputError(f"{self.name} is not valid {self.encoding} text. {advice}.") from None
+            raise self._not_text() from None
         except InputError:
             raise
         except Exception as error:  # each decompressor has errors of its own
             raise InputError(f"{self.name} is damaged or cut short: {error}") from None
 
-    def _encoding_of(self, block: bytes) -> str:
-        # Leading ASCII says nothing about the encoding; UTF-16 has zero bytes or a mark.
-        starts = range(0, len(block), _HEAD_BYTES)
-        start = next((i for i in starts if not block[i : i + _HEAD_BYTES].isascii()), None)
-        if b"\0" in block[:_HEAD_BYTES]:
-            start = 0
-        if start is None:
-            return "utf-8"
-        import chardet
-
-        sample = block[start : start + 3 * _HEAD_BYTES]
-        found = chardet.detect(sample, max_bytes=2 * _HEAD_BYTES, include_encodings=_ENCODINGS)
-        if found["encoding"] is None:
-            raise self._not_text()
-        return found["encoding"]
-
     def _not_text(self) -> InputError:
-        return InputError(f"{self.name} is a binary file, or text that needs encoding= to be read.")
+        return InputError(
+            f"{self.name} is a binary file, or is not valid {self.encoding} text. "
+            "If it is text, pass the right encoding=, such as 'cp1252' or 'utf-16'."
+        )
 
     def _raw(self) -> IO[bytes]:
         content = self.content
@@ -166,6 +152,19 @@ class File:
                     yield unpacked
             else:
                 yield stream
+
+
+def _encoding_of(block: bytes) -> str:
+    """chardet is shown the first part that is not plain ASCII, as the rest says nothing."""
+    for start in range(0, len(block), _HEAD_BYTES):
+        part = block[start : start + _HEAD_BYTES]
+        if not part.isascii() or b"\0" in part:
+            import chardet
+
+            sample = block[start : start + 3 * _HEAD_BYTES]
+            found = chardet.detect(sample, max_bytes=2 * _HEAD_BYTES, include_encodings=_ENCODINGS)
+            return found["encoding"] or "utf-8"
+    return "utf-8"
 
 
 def _check(block: bytes, decoder: codecs.IncrementalDecoder, is_last: bool) -> None:

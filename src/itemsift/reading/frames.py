@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,7 +18,6 @@ from itemsift.reading.matrices import column_names
 from itemsift.reading.sheet import Column, Sheet, spelled
 
 _CELLS_AT_ONCE = 8_000_000
-_COLLECTIONS = list, tuple, set, frozenset, np.ndarray
 
 
 def read_frame(source: Any, job: Job) -> Transactions:
@@ -42,7 +41,7 @@ def read_rows(rows: Any, job: Job) -> Transactions:
     elif all(isinstance(row, Mapping) for row in rows):
         names = list(dict.fromkeys(name for row in rows for name in row))
         columns = [[row.get(name) for row in rows] for name in names]
-    elif all(isinstance(row, _COLLECTIONS) for row in rows):
+    elif _list_kinds(rows) == set(map(type, rows)):
         columns = columns_of(rows[1:] if job.options.header else rows)
         given = rows[0] if job.options.header else getattr(rows[0], "_fields", job.options.names)
         names = list(given or range(len(columns)))
@@ -69,8 +68,8 @@ def _series(cells: Any) -> pl.Series:
         return pl.Series(cells)
     cells = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
     kinds = set(map(type, cells)) - {type(None)}
-    if any(issubclass(kind, _COLLECTIONS) for kind in kinds):
-        lists = [list(cell) if isinstance(cell, _COLLECTIONS) else None for cell in cells]
+    if list_kinds := _list_kinds(cells):
+        lists = [list(cell) if type(cell) in list_kinds else None for cell in cells]
         if any(isinstance(cell, str) and cell for cell in cells):
             raise InputError("A column holds both lists and text. Make every cell a list.")
         alike = {type(item) for cell in lists for item in cell or ()} - {type(None)}
@@ -84,8 +83,15 @@ def _series(cells: Any) -> pl.Series:
     return pl.Series(cells, dtype=pl.Object)
 
 
+def _list_kinds(cells: Iterable[Any]) -> set[type]:
+    """The types among these cells that hold several values: lists, sets, arrays and the like."""
+    kinds = (kind for kind in set(map(type, cells)) if issubclass(kind, Collection))
+    return {kind for kind in kinds if not issubclass(kind, str | bytes | Mapping)}
+
+
 def _sample_of(cells: Any) -> list[str]:
-    cells = [list(cell) if isinstance(cell, _COLLECTIONS) else cell for cell in cells]
+    if list_kinds := _list_kinds(cells):
+        cells = [list(cell) if type(cell) in list_kinds else cell for cell in cells]
     return [(spelled(cell) or "").strip() if cell == cell else "" for cell in cells]
 
 

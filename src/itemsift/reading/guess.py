@@ -37,6 +37,8 @@ def plan_for(sheet: Sheet, job: Job) -> Plan:
         else:
             _refuse_baskets_among_others(sheet, content)
             _refuse_onehot_among_others(sheet, content, job)
+            lists = (sheet.names[place] for place in content if list_separator(sheet, place))
+            job.name("Each list is one value, unless item= and split= cut it, in", lists)
     if layout in (None, "table"):
         return Plan(
             "table", [c for c in columns if sheet.names[c] != "" or any(sheet.sample[c])], ids
@@ -85,7 +87,20 @@ def _labelling(sheet: Sheet, columns: Sequence[int]) -> list[int]:
         agreeing = clues.share([a == b for a, b in zip(sizes, stated, strict=False)])
         if agreeing > 0.95 and len(set(sizes)) > 1:
             found.append(rest[0])
+        if _is_total(sheet, rest):
+            found.append(rest[-1])
     return found
+
+
+def _is_total(sheet: Sheet, columns: Sequence[int]) -> bool:
+    """Whether the last column is the margin of a pivot table."""
+    if clues.words_of(sheet.names[columns[-1]])[-1:] not in (["total"], ["all"], ["sum"]):
+        return False
+    counts = [
+        [int(cell) if cell.isdecimal() else 0 for cell in (x.removesuffix(".0") for x in row)]
+        for row in _rows(sheet, columns)
+    ]
+    return all(sum(row[:-1]) == row[-1] for row in counts) and any(row[-1] > 1 for row in counts)
 
 
 def _rows(sheet: Sheet, columns: Sequence[int]) -> list[tuple[str, ...]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from itemsift.errors import InputError
@@ -9,6 +10,8 @@ from itemsift.reading import clues
 from itemsift.reading.job import Plan
 from itemsift.reading.options import Options
 from itemsift.reading.sheet import Sheet
+
+LIST_LITERAL = r"(?s)^(?:\[.*\]|\{[^:]*\})$"  # as Python, JSON, R or SQL write a list or a set
 
 
 def seems_long(
@@ -23,8 +26,13 @@ def seems_long(
     keys = ids or _with_role(sheet, [*columns, *sheet.index], "record", "owner")
     if keys and (named_items or ids or len(columns) <= 4) and _repeats(sheet, keys, bool(ids)):
         return True
+    if named_items and any(_is_unfilled(sheet, key) for key in keys):
+        return True
     if ids:
         return False
+    unnamed_keys = [] if keys else [place for place in columns[:2] if place not in named_items]
+    if any(_groups(sheet, key, item) for key in unnamed_keys for item in named_items):
+        return True
     few_valued = [place for place in columns if len(set(sheet.sample[place])) <= 12]
     if len(few_valued) > 3:  # a table that happens to be sorted
         return False
@@ -49,6 +57,11 @@ def long_plan(sheet: Sheet, columns: Sequence[int], ids: Sequence[int], options:
         is_key = is_key and not _repeats(sheet, keys, True)
         return Plan("long", items, ids or (keys if is_key else []), split)
     keys = ids or _keys(sheet, others, items)
+    if len(keys) == 1 and _is_unfilled(sheet, keys[0]):
+        raise InputError(
+            f"The column {sheet.listed(keys)} seems to be filled only on each record's first line. "
+            "Fill it down, or pass layout='table' if each row is a record."
+        )
     if len(items) == 1 and (ids or len(keys) == 1):
         return Plan("long", items, keys, split)
     if len(items) == 1 and not keys and options.item is not None and options.layout:
@@ -59,7 +72,7 @@ def long_plan(sheet: Sheet, columns: Sequence[int], ids: Sequence[int], options:
 def list_separator(sheet: Sheet, place: int) -> str | None:
     """What separates the items, if a column's cells are lists."""
     cells = clues.filled(sheet.sample[place][:300])
-    if cells and all(cell.startswith("[") and cell.endswith("]") for cell in cells):
+    if cells and all(re.fullmatch(LIST_LITERAL, cell) for cell in cells):
         return ","
     is_plural = clues.words_of(sheet.names[place])[-1:] in (["items"], ["products"], ["tags"])
     for sep in ";|," + " " * is_plural:
@@ -94,6 +107,13 @@ def _repeats(sheet: Sheet, keys: Sequence[int], together: bool) -> bool:
     if len(set(rows)) < 0.9 * len(rows) or len(keys) > 1 or len(rows) < 30:
         return len(set(rows)) < len(rows)
     return sheet.distinct_share(keys[0]) < 0.95  # shuffled lines repeat only far apart
+
+
+def _is_unfilled(sheet: Sheet, key: int) -> bool:
+    """Whether ids are written once and then left blank, as a pivot table shows them."""
+    cells = sheet.sample[key]
+    ids = clues.filled(cells)
+    return cells[0] in ids and 10 <= len(ids) == len(set(ids)) < 0.7 * len(cells)
 
 
 def _groups(sheet: Sheet, key: int, item: int) -> bool:

@@ -35,15 +35,9 @@ def find_header(rows: Sequence[Row], sep: str, options: Options) -> int | None:
         if _is_header(rows[place], body, doubt if place == used[0] else doubt / 1e5, is_expected):
             return place
     if options.header:
-        return next((place for place in used if extent(rows[place]) > 1), used[0])
+        has_columns = is_rectangular([rows[place] for place in used[1:]])
+        return next((place for place in used if has_columns and extent(rows[place]) > 1), used[0])
     return None
-
-
-def has_title(rows: Sequence[Row]) -> bool:
-    """Whether rows with no header start with a lone phrase, and the only blank line follows it."""
-    if len(rows) < 12 or extent(rows[0]) != 1 or rows[1] or not all(rows[3:-3]):
-        return False
-    return " " in rows[0][0] and not any(rows[0][0] in row for row in rows[2:])
 
 
 def extent(row: Row) -> int:
@@ -92,7 +86,9 @@ def _is_header(row: Row, body: Sequence[Row], doubt: float, is_expected: bool) -
         return not _only_flags(set(names))
     columns = list(zip(row, columns_of(body), strict=False))
     if sum(bool(name) and name in column for name, column in columns) > len(names) // 10:
-        return False
+        # As in a survey's export, a ticked cell may repeat the name of its column.
+        are_ticks = all(set(column) == {name, ""} for name, column in columns)
+        return are_ticks and len(body) > 10 and not any(map(all, body))
     if any(_names_numbers(name, column) for name, column in columns):
         return True
     if len(cells.intersection(names)) > 1 or all(map(clues.is_number_or_date, names)):
@@ -101,7 +97,7 @@ def _is_header(row: Row, body: Sequence[Row], doubt: float, is_expected: bool) -
         doubt = min(doubt, 1e-4)
     elif is_new and any(map(clues.role_of, names)):
         return True
-    chance = math.prod(_chance_of_new(column) for _, column in columns)
+    chance = math.prod(chance_of_new(column) for _, column in columns)
     if chance > doubt or is_expected:
         return chance <= doubt
     if not clues.pooled([column for _, column in columns]) or clues.repeating(body) > 0.1:
@@ -137,7 +133,7 @@ def _names_numbers(name: str, column: Row) -> bool:
     return is_word and clues.is_numeric(column)
 
 
-def _chance_of_new(column: Row) -> float:
+def chance_of_new(column: Row) -> float:
     """Good and Turing's estimate that one more cell holds a value not seen yet."""
     counts = Counter(filter(None, column))
     return (sum(count == 1 for count in counts.values()) + 1) / (counts.total() + 1)

@@ -47,6 +47,12 @@ class Job:
     rules: Sequence[Rule] = ()
     partly_unknown: Sequence[Hashable] = ()
     notes: list[str] = field(default_factory=list)
+    has_doubts: bool = False
+
+    def doubt(self, note: str) -> None:
+        """A note that the user sees even if they gave the layout."""
+        self.notes.append(note)
+        self.has_doubts = True
 
     def dropped(self, number: SupportsInt, noun: str, reason: str = "") -> None:
         if int(number):

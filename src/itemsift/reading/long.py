@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 import numpy as np
 import polars as pl
 
@@ -9,7 +11,9 @@ from itemsift.arrays import Flags
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
+from itemsift.reading import clues
 from itemsift.reading.attributes import is_marker
+from itemsift.reading.guess_long import LIST_LITERAL
 from itemsift.reading.job import Job, Plan
 from itemsift.reading.numbers import parse_numbers
 from itemsift.reading.records import Records
@@ -28,7 +32,13 @@ def read_long(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
             [key.by_row(~is_marker(key.values, options.na_values), False) for key in others]
         )
         job.dropped(np.count_nonzero(kept & ~identified), "line", "with no id")
-        records = Records.by_key(sheet, others, kept & identified)
+        kept &= identified
+        if (items.codes < 0).any():
+            is_subtotal = as_text(others[0].values).str.contains(r"(?i) total$").to_numpy()
+            subtotals = others[0].by_row(is_subtotal, False) & (items.codes < 0) & kept
+            job.dropped(np.count_nonzero(subtotals), "subtotal")
+            kept &= ~subtotals
+        records = Records.by_key(sheet, others, kept)
     elif quantity:
         raise InputError("quantity= needs id=, the column that ties lines into records.")
     else:
@@ -57,7 +67,17 @@ def read_long(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     )
     if not options.na_values:
         job.name("Kept as items, unless named in na_values=", values.filter(is_marker(values, ())))
+    if not quantity:
+        job.name("Kept the returns, which quantity= drops, in", _with_returns(sheet))
     return data.keeping(data.counts > 0)
+
+
+def _with_returns(sheet: Sheet) -> list[Hashable]:
+    return [
+        name
+        for name, cells in zip(sheet.names, sheet.sample, strict=True)
+        if {"qty", "quantity"} & {*clues.words_of(name)} and any(x.startswith("-") for x in cells)
+    ]
 
 
 def _is_bought(quantity: Column, sheet: Sheet, job: Job) -> Flags:
@@ -76,7 +96,7 @@ def _split(cells: pl.Series, split: str | None) -> tuple[Ragged, pl.Series]:
     """The item codes in each cell, and the items."""
     if cells.dtype != pl.List:
         cells = as_text(cells)
-        if split == "," and cells.str.contains(r"(?s)^\[.*\]$").all():  # Python or JSON lists
+        if split == "," and cells.str.contains(LIST_LITERAL).all():
             quoted = cells.str.slice(1).str.head(-1).str.extract_all(_LITERAL_ITEM)
             cells = quoted.list.eval(pl.element().str.replace(r"""^["'](.*)["']$""", "$1"))
         else:

@@ -177,6 +177,8 @@ class Sheet(ABC):
 
     def require_distinct_names(self, columns: Sequence[int]) -> None:
         name, times = Counter(str(self.names[place]).strip() for place in columns).most_common(1)[0]
+        if times > 1 and not name:
+            raise InputError(f"{times} columns have no name. Give each its own, in one header row.")
         if times > 1:
             raise InputError(f"{times} columns are named {name!r}. Give them different names.")
 

@@ -13,11 +13,13 @@ from itemsift.reading import clues
 from itemsift.reading.basket_text import read_basket_text
 from itemsift.reading.delimited import Delimited
 from itemsift.reading.files import File
-from itemsift.reading.header import Row, columns_of, extent, find_header, has_title, is_rectangular
-from itemsift.reading.job import Job
+from itemsift.reading.header import Row, columns_of, extent, find_header, is_rectangular
+from itemsift.reading.headings import count_subheadings, count_title_rows, may_be_title
+from itemsift.reading.job import Job, listed
 from itemsift.text import plural
 
 _RECORD_ID = re.compile(r"(?:t|tid|txn|trans|order|basket|id|#)?[ _-]?(\d+)", re.IGNORECASE)
+_WRAPPED = re.compile(r"\{.*\}|\w*\d: .*")
 
 
 def read_text(file: File, job: Job) -> Transactions:
@@ -34,17 +36,8 @@ def read_text(file: File, job: Job) -> Transactions:
         return read_basket_text(text, job)
 
     rows = text.rows(220)
-    place = find_header(rows, text.sep, options)
-    header = [] if place is None else rows[place]
-    start = 0 if place is None else place + 1
-    body = list(filter(None, rows[start:]))
-    if place is not None:
-        if n_title := sum(map(bool, rows[:place])):
-            job.notes.append(f"Skipped {plural(n_title, 'line')} above the header.")
-        text = replace(text, n_headings=place + 1)
-    elif not options.keep_empty and has_title(rows):
-        job.notes.append("Skipped the title in the first line.")
-        text, body = replace(text, n_headings=1), body[1:]
+    header, start = _header_and_start(rows, text.sep, job)
+    text, body = replace(text, n_headings=start), list(filter(None, rows[start:]))
     if options.layout == "baskets" and not options.columns and not is_rectangular(body):
         ids = {str(name).casefold() for name in options.id}
         if len(ids) == 1 and ids < {"0", header[0].casefold() if header else "column1"}:
@@ -53,6 +46,10 @@ def read_text(file: File, job: Job) -> Transactions:
         job.notes.append("Skipped the header.")
         return read_basket_text(text, job, first_cell="id" if _starts_with_id(header) else None)
     if may_be_baskets and not header:
+        if may_be_title(body):
+            job.doubt(f"Took the first line as a basket; delete it if it is a title: {body[0][0]}.")
+        if _are_wrapped(body, text.sep):
+            return read_basket_text(replace(text, is_wrapped=True), job)
         first_cell = None if options.layout else _first_cell_role(body[:200])
         if options.layout or first_cell or _are_baskets(body[:200], text.sep):
             return read_basket_text(text, job, first_cell, clues.padding(body[:200]))
@@ -64,14 +61,39 @@ def read_text(file: File, job: Job) -> Transactions:
     return read_sheet(CsvSheet.of(text, header, body, job), job)
 
 
+def _header_and_start(rows: Sequence[Row], sep: str, job: Job) -> tuple[Row, int]:
+    """The names of the columns, if any, and the number of rows before the data."""
+    place = find_header(rows, sep, job.options)
+    if place is None:
+        n_title = 0 if job.options.keep_empty else count_title_rows(rows, sep)
+        if n_title:
+            job.doubt(f"Skipped the title: {listed([' '.join(rows[0]).strip()])}.")
+        return [], n_title
+    if n_title := sum(map(bool, rows[:place])):
+        job.notes.append(f"Skipped {plural(n_title, 'line')} above the header.")
+    if n_below := count_subheadings(rows[place + 1 :]):
+        cells = listed(filter(None, rows[place + 1]), 4)
+        job.doubt(f"Skipped {plural(n_below, 'row')} of units or labels below the header: {cells}.")
+    return rows[place], place + 1 + n_below
+
+
+def _are_wrapped(rows: Sequence[Row], sep: str) -> bool:
+    """Whether the lines are like `{a,b}`, `T1: a,b` or `"a,b"`."""
+    if len(rows) > 4 and all(extent(row) == 1 for row in rows):
+        return clues.share([sep in row[0] for row in rows]) > 0.3 and sep != " "
+    return len(rows) > 1 and all(_WRAPPED.fullmatch(" ".join(row).strip()) for row in rows)
+
+
 def _is_plain(rows: Sequence[Row]) -> bool:
     """The quick test for the usual file of baskets with spaces between items."""
+    if count_title_rows(rows, " "):
+        return False
     rows = list(filter(None, rows))
     if not rows:
         return True
     if all(map(str.isdigit, rows[0])) and len(rows[0]) > 2 and max(map(len, rows[-1])) > 1:
         return all(map(str.isdigit, rows[-1]))
-    is_named = rows[0][0].isdigit() or clues.role_of(rows[0][0])
+    is_named = rows[0][0].isdigit() or clues.role_of(rows[0][0]) or _are_wrapped(rows, " ")
     return not is_named and not is_rectangular(rows[3:])
 
 
@@ -88,15 +110,18 @@ def _starts_with_id(header: Row) -> bool:
 
 
 def _first_cell_role(rows: Sequence[Row]) -> str | None:
-    """`id` or `size` if baskets of names each start with such a number."""
+    """`id`, `size` or `date` if baskets of names each start with one."""
     matches = [_RECORD_ID.fullmatch(row[0]) for row in rows]
     rest = [row[1:] for row in rows]
-    if len(rows) < 3 or not all(matches):
+    is_dated = all(clues.is_date(row[0]) for row in rows)
+    if len(rows) < 3 or not (is_dated or all(matches)):
         return None
     if clues.share([_RECORD_ID.fullmatch(cell) for cell in chain(*rest) if cell]) > 0.1:
         return None
     if is_rectangular(rows) and not (len(rows[0]) > 2 and _are_items(rest)):
         return None
+    if is_dated:
+        return "date"
     numbers = [int(match[1]) for match in matches if match]
     if numbers == [sum(map(bool, row)) for row in rest]:
         return "size"

@@ -16,7 +16,7 @@ from itemsift.reading.attributes import is_marker
 from itemsift.reading.job import Job, Plan
 from itemsift.reading.numbers import parse_numbers
 from itemsift.reading.records import Records
-from itemsift.reading.sheet import Sheet, as_labels, spelled
+from itemsift.reading.sheet import Column, Sheet, as_labels, as_text, spelled
 from itemsift.reading.table import rows_where, unknowns
 from itemsift.text import plural
 
@@ -28,7 +28,10 @@ def read_onehot(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     familiar = job.options.like.partly_unknown if job.options.like else ()
     settled = {place for name in familiar for place in sheet.matching(name)}
     settled.update(plan.partly_unknown or ())
-    for place, column in zip(plan.items, sheet.load(plan.items), strict=True):
+    columns = sheet.load(plan.items)
+    if _ends_with_totals(columns):
+        raise InputError("The last row holds the totals of the columns. Remove it.")
+    for place, column in zip(plan.items, columns, strict=True):
         yes, no = answers(sheet.names[place], column.values, sheet, job)
         covers.append(rows_where(column.by_row(yes, False)))
         has_blanks = bool(column.codes.min() < 0)
@@ -46,6 +49,18 @@ def read_onehot(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     )
     job.dropped(np.count_nonzero(data.counts == 0), "column", "that no record has")
     return data.keeping(data.counts > 0)
+
+
+def _ends_with_totals(columns: list[Column]) -> bool:
+    has_counts = any(len(column.values) > 2 for column in columns)
+    is_telling = has_counts and len(columns) > 2 and len(columns[0].codes) > 10
+    return is_telling and all(map(_ends_with_sum, columns))
+
+
+def _ends_with_sum(column: Column) -> bool:
+    numbers = as_text(column.values).cast(pl.Float64, strict=False).fill_null(0).to_numpy()
+    cells = column.by_row(numbers, 0)
+    return bool(0 < cells[-1] == cells[:-1].sum())
 
 
 def read_cell_baskets(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
