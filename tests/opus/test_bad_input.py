@@ -20,6 +20,8 @@ DATA = [["milk", "bread"]] * 20 + [["tea"]] * 20
         *(({"threads": threads}, "threads") for threads in (0, -1, 1.5)),
         *(({"time_limit": limit}, "time_limit") for limit in (0, -1, math.nan, "1s")),
         *(({"memory_limit": limit}, "memory_limit") for limit in (0, -5, "lots", "2XB", "")),
+        *(({"memory_limit": limit}, "memory_limit") for limit in (0.5, "1e999")),
+        ({"progress": "yes"}, "progress must be"),
         ({"including": "mlk"}, "no item 'mlk'. Did you mean 'milk'"),
         ({"excluding": ["milk", "eggs"]}, "no item 'eggs'"),
         ({"including": []}, "including is empty"),

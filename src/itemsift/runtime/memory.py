@@ -1,6 +1,7 @@
 """How much memory there really is."""
 
 import contextlib
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,9 +22,10 @@ _CGROUP_FILES = {
 def parse_size(size: int | float | str) -> int:
     """Bytes, from a number or from text such as `"2GB"` or `"512 MiB"`."""
     match = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d+)?) ?(?:([kmgt])(i?))?b?", str(size).strip().lower())
-    if not match or not float(match[1]):
+    unit = (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " ") if match else 0
+    if not match or not 1 <= float(match[1]) * unit < math.inf:
         raise InputError(f'memory_limit must be a size such as "2GB" or "500MB", not {size!r}.')
-    return int(float(match[1]) * (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " "))
+    return int(float(match[1]) * unit)
 
 
 def available_memory() -> int:

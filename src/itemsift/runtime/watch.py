@@ -42,6 +42,8 @@ class Watch:
     ) -> None:
         if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
             raise InputError(f"time_limit must be a number of seconds above 0, not {time_limit!r}.")
+        if not (callable(progress) or progress in (True, False, None)):
+            raise InputError(f"progress must be True, False or a function, not {progress!r}.")
         self.stopped_by: str | None = None
         self.cleanups: set[Callable[[], None]] = set()  # called if the search does not finish
         self._started = time.monotonic()
@@ -51,7 +53,7 @@ class Watch:
         self._next_report = self._started + (0 if callable(progress) else _BAR_DELAY)
         if progress is None:
             progress = someone_is_watching()
-        self._listener = ProgressBar() if progress is True else progress
+        self._listener = progress if callable(progress) else ProgressBar() if progress else None
         self._owns_sigint = False
 
     @cached_property

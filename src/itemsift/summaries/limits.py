@@ -28,7 +28,7 @@ class Limits:
         threads: int | None,
         progress: ProgressOption,
     ) -> None:
-        self.memory_limit = Watch(time_limit, memory_limit).memory_limit
+        self.memory_limit = Watch(time_limit, memory_limit, progress).memory_limit
         self.threads = thread_count(threads)
         self.stopped_by: str | None = None
         self._progress = progress

@@ -17,6 +17,7 @@ from itemsift.summaries.limits import Limits
 from itemsift.summaries.mtv import Costs, Mtv
 from itemsift.summaries.results import CodeTable, MaxEntSummary, Summary
 from itemsift.summaries.verdicts import account, judge
+from itemsift.text import plural
 
 _LARGEST_GROUP = 10
 
@@ -82,7 +83,7 @@ def summarize(
         with limits.watching() as watch:
             krimp.run(pool.itemsets, pool.counts, watch)
         itemsets, figures = krimp.table()
-        how = f"KRIMP's code table, from {len(pool.counts):,} candidates"
+        how = f"KRIMP's code table, from {plural(len(pool.counts), 'candidate')}"
     else:
         mtv = Mtv(data, Costs.of(data, own["penalty"]))
         with limits.watching() as watch:
