@@ -178,3 +178,21 @@ def test_only_a_guess_is_announced(saved, capsys):
     data = read(path)
     assert capsys.readouterr().err == data.summary + "\n"
     assert data.summary == "Read 2 records and 2 items from baskets."
+
+
+def test_a_last_basket_that_looks_like_a_flag_makes_no_header(saved):
+    assert read(saved("B;P;;\nA;E;K;\nA;N;;\nM;;;\nA;F;M;J\nN;;;\n")).n_records == 6
+
+
+def test_nested_json(saved):
+    assert read(saved('{"baskets": [["a", "b"], ["b"]]}')).count(["b"]) == 2
+    for orient in "columns", "index", "split":
+        with pytest.raises(InputError, match="orient='records'"):
+            read(saved(pd.DataFrame({"a": ["x", "y"], "b": ["u", "v"]}).to_json(orient=orient)))
+
+
+def test_python_objects_that_are_not_baskets(capsys):
+    with pytest.raises(InputError, match="Cannot read groups"):
+        read(pd.DataFrame({"order": [1], "item": ["a"]}).groupby("order")["item"])
+    assert read([[1, 0, 0], [0, 1, 1]]).items == [0, 1]
+    assert "layout='onehot'" in capsys.readouterr().err

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import partial
 from importlib import import_module
+from operator import length_hint
 from typing import Any, Unpack, overload
 
 import numpy as np
@@ -115,6 +116,9 @@ def _read_objects(source: Iterable[Any], job: Job) -> Transactions:
 
         return read_rows(source if isinstance(source, Mapping) else rows, job)
     data = read_lists(rows, job)
+    is_binary = data.n_items == 2 and set(data.labels) == {0, 1}
+    if is_binary and not options.layout and length_hint(rows[0]) > 2:
+        job.doubt("Took 0 and 1 as items. If the rows are one-hot, pass layout='onehot'.")
     data.ids = partial(pick, list(source)) if is_dict else None
     return data
 

@@ -64,6 +64,13 @@ def read_json(file: File, job: Job) -> Transactions:
     first, _, rest = text.strip().partition("\n")
     is_lines = bool(rest) and first.rstrip().endswith(("]", "}"))
     rows = _parsed(text, file.name, is_lines)
+    if isinstance(rows, dict) and len(rows) == 1 and _is_nested(*rows.values()):
+        (rows,) = rows.values()  # as in {"baskets": [...]}
+    if isinstance(rows, dict) and any(map(_is_nested, rows.values())):
+        raise InputError(
+            f"Cannot tell what the records of {file.name} are. Save it as a list of them, "
+            "as pandas does with orient='records'."
+        )
     if isinstance(rows, dict) and all(isinstance(basket, list) for basket in rows.values()):
         return read_rows({"id": list(rows), "items": list(rows.values())}, job)
     if not all(isinstance(row, list | dict) for row in rows):
@@ -85,6 +92,13 @@ def _parsed(text: str, name: str, is_lines: bool) -> Any:
             line, cause = number + getattr(error, "lineno", 1), getattr(error, "msg", "too deep")
             raise InputError(f"{name} is not valid JSON: line {line}: {cause}.") from None
     return documents if is_lines else documents[0]
+
+
+def _is_nested(value: Any) -> bool:
+    """Whether this is more than a cell or a list of items."""
+    if isinstance(value, list):
+        return any(isinstance(part, list | dict) for part in value[:1])
+    return isinstance(value, dict)
 
 
 def _stripped(row: Any) -> list[Any]:

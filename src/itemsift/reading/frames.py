@@ -25,6 +25,8 @@ def read_frame(source: Any, job: Job) -> Transactions:
         names = column_names(source, job)
         cells = [_series(column) for column in np.asarray(source).T]
         return read_sheet(SeriesSheet(names=names, named=bool(job.options.names), cells=cells), job)
+    if type(source).__name__.endswith("GroupBy"):
+        raise InputError("Cannot read groups. Pass the frame itself, with id= and item=.")
     if type(source).__module__.startswith("pandas"):
         return read_sheet(PandasSheet.of(source), job)
     try:

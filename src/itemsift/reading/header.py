@@ -82,7 +82,7 @@ def _is_header(row: Row, body: Sequence[Row], doubt: float, is_expected: bool) -
     usual = Counter(map(extent, body)).most_common(1)[0][0]
     if len(names) < max(min(2, usual), 0.6 * usual):
         return False
-    if _only_flags(cells) and (len(row) > 2 or max(map(len, cells)) > 1):
+    if _only_flags(cells) and usual * len(body) > 1 and (len(row) > 2 or max(map(len, cells)) > 1):
         return not _only_flags(set(names))
     columns = list(zip(row, columns_of(body), strict=False))
     if sum(bool(name) and name in column for name, column in columns) > len(names) // 10:
