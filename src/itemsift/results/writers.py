@@ -15,6 +15,7 @@ import polars as pl
 from itemsift.results.frames import label_series, metadata, polars_frame
 from itemsift.results.plain import json_text
 from itemsift.runtime.threads import map_in_threads, run_in_order, thread_count
+from itemsift.text import printable
 
 if TYPE_CHECKING:
     from itemsift.results.table import Table
@@ -25,6 +26,9 @@ def write_csv(table: Table[Any], file: BinaryIO) -> None:
 
     def render(rows: pl.DataFrame, first: bool) -> memoryview:
         texts = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")
+        texts = texts.str.replace_all(r';([ "]*[=+\-@])', ";'$1")
+        if file.isatty():
+            texts = texts.map_elements(printable, pl.String)
         arrays = [_json_array(name) for name, kind in rows.schema.items() if kind == pl.List]
         return _lines(rows.with_columns(texts, *arrays), include_header=first)
 
