@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pytest
@@ -20,3 +21,10 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the public data in ../shared")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def usual_ctrl_c(request):
+    """A Spark session takes SIGINT over for the rest of the process."""
+    if request.path.parent.name != "spark":
+        signal.signal(signal.SIGINT, signal.default_int_handler)

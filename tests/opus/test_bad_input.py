@@ -82,3 +82,15 @@ def test_extreme_options_that_are_not_wrong(options):
 
 def test_excluding_everything():
     assert len(itemsift.mine(DATA, excluding=["milk", "bread", "tea"])) == 0
+
+
+def test_miners_take_reading_options(tmp_path):
+    path = tmp_path / "lines.csv"
+    lines = [(order, item) for order in range(60) for item in ["ab", "c"][order % 2]]
+    path.write_text("order,item\n" + "".join(f"{order},{item}\n" for order, item in lines))
+    long = {"id": "order", "item": "item"}
+    assert itemsift.mine(path, **long)["items"] == [("a", "b")]
+    assert itemsift.explain(path, ["a", "b"], k=1, **long).verdict == "self-sufficient"
+    assert len(itemsift.frequent(path, min_count=30, **long)) == 4
+    with pytest.raises(itemsift.InputError, match="no option 'mesure'"):
+        itemsift.mine(path, mesure="lift")

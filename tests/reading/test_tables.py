@@ -135,7 +135,7 @@ def test_other_data_is_read_into_the_same_items(saved):
         ({"exclude": ["a", "n"]}, "No column is left"),
         ({"missing": "drop"}, "missing must be"),
         ({"item": "a"}, "item= is for layout 'long'"),
-        ({"colums": ["a"]}, "no reading option 'colums'"),
+        ({"colums": ["a"]}, "no option 'colums'"),
     ],
 )
 def test_bad_options(options, message):

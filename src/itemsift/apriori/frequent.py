@@ -26,11 +26,12 @@ def frequent(
     memory_limit: int | str | None = None,
     threads: int | None = None,
     progress: ProgressOption = None,
+    **reading: Any,
 ) -> Frequent:
     """Find the itemsets that are in at least a given share, or number, of the records.
 
     Args:
-        data: anything that `read` takes.
+        data: anything that `read` takes. Its options, such as `id` and `item`, may follow too.
         min_support: the least share of the records, read as the decimal that was typed.
         min_count: the least number of records, in place of `min_support`.
         max_support: use only the items whose own support is below this (RangeApriori).
@@ -55,7 +56,7 @@ def frequent(
                 f"max_support ({max_support}) must exceed min_support ({min_support})."
             )
 
-    data = as_dataset(data, threads=threads)
+    data = as_dataset(data, threads=threads, **reading)
     least = least_count(min_support, min_count, data.n_records)
     options = {
         "kind": kind,

@@ -19,13 +19,12 @@ from itemsift.results.itemsets import Itemsets
 from itemsift.results.run import Run
 from itemsift.results.table import Column, Row, Table
 from itemsift.results.vocabulary import Vocabulary
-from itemsift.runtime.memory import available_memory
+from itemsift.runtime.memory import SURELY_FITS, available_memory
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _BYTES_TO_MAKE = {"items": 80, "count": 24, "support": 32}  # about, for a row of each column
-_SURELY_FITS = 32 << 20
 
 
 class Frequent(Itemsets):
@@ -129,7 +128,7 @@ class _Columns(Mapping[str, Column]):
 
     def _make(self, name: str) -> Column:
         needed = len(self.rows) * _BYTES_TO_MAKE[name]
-        if needed > _SURELY_FITS and needed > available_memory():
+        if needed > SURELY_FITS and needed > available_memory():
             raise InputError(
                 f"The {name} of {len(self.rows):,} itemsets would not fit in memory. Take a slice "
                 "of the result, go through it row by row, or save it to a file."

@@ -36,11 +36,12 @@ def ranges(
     memory_limit: int | str | None = None,
     threads: int | None = None,
     progress: ProgressOption = None,
+    **reading: Any,
 ) -> RangeModel:
     """Count the itemsets inside bands of support, as a model that bounds every other itemset.
 
     Args:
-        data: anything that `read` takes.
+        data: anything that `read` takes. Its options, such as `id` and `item`, may follow too.
         edges: rising supports that divide the items into bands. The last band has no upper limit.
         mine_below: mine the bands that start below this. The others keep single items only.
         max_size: the most items in an itemset that is counted.
@@ -60,7 +61,7 @@ def ranges(
         raise InputError(f"mine_below must be a support, such as 0.6, not {mine_below!r}.")
     max_size = None if max_size is None else whole_number("max_size", max_size)
 
-    data = as_dataset(data, threads=threads)
+    data = as_dataset(data, threads=threads, **reading)
     supports = [0.0, *map(float, shares), math.inf]
     least = [1, *(count_for("Each edge", edge, data.n_records) for edge in edges)]
     band_of = np.searchsorted(least, data.counts, "right") - 1

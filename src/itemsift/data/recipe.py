@@ -8,9 +8,7 @@ import numpy as np
 from itemsift.arrays import Flags, Ints
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
-from itemsift.runtime.memory import available_memory
-
-_SURELY_FITS = 32 << 20
+from itemsift.runtime.memory import SURELY_FITS, available_memory
 
 
 class Recipe(NamedTuple):
@@ -35,7 +33,7 @@ class Recipe(NamedTuple):
     def _negating(self, unions: Ragged, unknown: Ragged | None, n_records: int) -> Ragged:
         n_known = n_records - (np.append(unknown.lengths, 0)[self.column_of] if unknown else 0)
         lengths = np.where(self.negated, n_known - unions.lengths, unions.lengths)
-        if (needed := 4 * int(lengths.sum())) > _SURELY_FITS and needed > available_memory() / 2:
+        if (needed := 4 * int(lengths.sum())) > SURELY_FITS and needed > available_memory() / 2:
             raise InputError(
                 f"Negating {self.negated.sum():,} items would take {needed / 1e9:,.1f} GB, more "
                 "than is to spare. Name the items to negate."

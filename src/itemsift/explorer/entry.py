@@ -6,7 +6,7 @@ from typing import Any
 
 from itemsift.explorer.server import Explorer, listen
 from itemsift.explorer.session import Session
-from itemsift.reading import as_dataset
+from itemsift.reading import read_with
 
 
 def explore(
@@ -18,10 +18,10 @@ def explore(
         data: anything that `read` takes.
         port: by default, any free one.
         browser: open the page in a web browser.
-        options: those of `mine`, for the first search.
+        options: those of `read`, and those of `mine` for the first search.
     """
     with listen(port) as listener:  # first, so that a taken port costs no search
-        session = Session(as_dataset(data, threads=options.get("threads")), options)
+        session = Session(read_with(data, options), options)
         explorer = Explorer(session, listener)
     if browser:
         # A browser that runs in the terminal would not return.

@@ -94,10 +94,8 @@ def close(
                 n = _gather(scratch, n, known.items[unsigned(entry)], 1 << j)
         entry = seeds.heads[nodes[row]]
         while entry:
-            n, entry = (
-                _gather(scratch, n, seeds.entries[entry, 0], _SEEDED),
-                seeds.entries[entry, 1],
-            )
+            n = _gather(scratch, n, seeds.entries[entry, 0], _SEEDED)
+            entry = seeds.entries[entry, 1]
         lacking = 0  # bit j says that some extra needs item j
         for item in scratch.extras[:n]:
             lacking |= ~scratch.sources[unsigned(item)] & (1 << size) - 1

@@ -37,9 +37,9 @@ def _prefix(scratch: Scratch, given_up: int, item: int) -> tuple[int, int]:
         place -= 1
     if place - (place > given_up) == 0:
         return _EMPTY_SET, place
-    return scratch.links[place - 1, given_up] if place > given_up else scratch.path[
-        place - 1
-    ], place
+    if place > given_up:
+        return scratch.links[place - 1, given_up], place
+    return scratch.path[place - 1], place
 
 
 @routine
@@ -106,10 +106,6 @@ def exchange_jointly(
             if not height:
                 break
             height -= 1
-            node, place, offer, spare = (
-                stack[height, 0],
-                stack[height, 1],
-                stack[height, 2],
-                stack[height, 3],
-            )
+            frame = stack[height]
+            node, place, offer, spare = frame[0], frame[1], frame[2], frame[3]
     return n

@@ -11,7 +11,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from itemsift.arrays import Ints
-from itemsift.kernels.casts import unsigned
+from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.jit import kernel_with_gil, routine
 from itemsift.kernels.ragged import Ragged
 
@@ -88,7 +88,7 @@ def encode_baskets(baskets: int, known: Types, code_of: int, recent: Ints, rows:
     if _length(baskets) != len(rows.starts) - 1:
         return False
     slots = len(recent) - 2
-    overflow = np.intp(recent[-1].ctypes.data)  # a too large int sets a flag here, and gives -1
+    overflow = wide(recent[-1].ctypes.data)  # a too large int sets a flag here, and gives -1
     for row in range(len(rows.starts) - 1):
         basket, start = _list_item(baskets, row), rows.starts[row]
         is_list = _word_at(basket + _TYPE_FIELD) == known.of_list

@@ -11,7 +11,7 @@ from itemsift.opus.found import Found
 from itemsift.opus.measures import SupportFunction, as_measure
 from itemsift.opus.question import Constraints, Names, Question
 from itemsift.opus.search import search
-from itemsift.reading import as_dataset
+from itemsift.reading import as_dataset, read_with
 from itemsift.reading.hierarchy import read_hierarchy
 from itemsift.runtime.progress import ProgressOption
 from itemsift.runtime.threads import thread_count
@@ -42,11 +42,12 @@ def mine(
     memory_limit: int | str | None = None,
     threads: int | None = None,
     progress: ProgressOption = None,
+    **reading: Any,
 ) -> Found:
     """Find the self-sufficient itemsets among the `k` best productive, non-redundant ones.
 
     Args:
-        data: anything that `read` takes.
+        data: anything that `read` takes. Its options, such as `id` and `item`, may follow too.
         k: how many itemsets to rank, or None for all of them.
         measure: "leverage", "lift", or a function of three supports: the itemset's and those of
             the two parts of a partition.
@@ -81,7 +82,7 @@ def mine(
     strata = [] if given is None else list(map(str, as_list(given)))
 
     parents = None if hierarchy is None else read_hierarchy(hierarchy)
-    data = as_dataset(data, threads=threads)
+    data = as_dataset(data, threads=threads, **reading)
     if strata:
         data = data.stratified(strata)
     data, conflicts = derive(data, negate=negate, hierarchy=parents, level=level, given=strata)
@@ -120,7 +121,7 @@ def mine(
 
 def explain(data: Any, items: Names, **options: Any) -> Explanation:
     """Say why an itemset is, or is not, among the findings of `mine(data, **options)`."""
-    data, items = as_dataset(data, threads=options.get("threads")), as_list(items)
+    data, items = read_with(data, options), as_list(items)
     if not options.get("negate") and options.get("hierarchy") is None:
         data.encode(items)  # an unknown item should not have to wait for the search
     return mine(data, **options).explain(items)

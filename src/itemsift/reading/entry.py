@@ -81,6 +81,13 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
     return _finished(_read_source(source, job), job)
 
 
+def read_with(data: Any, options: dict[str, Any]) -> Dataset:
+    """Read `data` with the reading options among a miner's, and remove those from `options`."""
+    names = options.keys() & ReadOptions.__annotations__.keys() - {"threads"}
+    reading = {name: options.pop(name) for name in names}
+    return as_dataset(data, threads=options.get("threads"), **reading)
+
+
 def as_dataset(data: Any, **options: Any) -> Dataset:
     """What a miner was given as `data`, read unless it has been already."""
     dataset: Dataset = read(data, **options)

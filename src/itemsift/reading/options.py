@@ -77,7 +77,9 @@ class Options:
     def checked(cls, keywords: Mapping[str, Any]) -> Options:
         if unknown := keywords.keys() - ReadOptions.__annotations__:
             known = ", ".join(ReadOptions.__annotations__)
-            raise InputError(f"There is no reading option {min(unknown)!r}. They are: {known}.")
+            raise InputError(
+                f"There is no option {min(unknown)!r}. Reading takes: {known}."
+            )
         given = {name: value for name, value in keywords.items() if value is not None}
         given.pop("spark", None)  # it picks the engine, which gets these options
         like = given.pop("like", None)

@@ -1,5 +1,6 @@
 """From an itemset result to its rules."""
 
+from collections.abc import Callable
 from itertools import chain
 
 import numpy as np
@@ -14,22 +15,31 @@ from itemsift.results.vocabulary import Vocabulary
 from itemsift.rules.options import RuleOptions
 from itemsift.rules.splits import MOST_ITEMS, Fields, by_look_up, from_records, most_splits
 from itemsift.rules.table import Rules
-from itemsift.runtime.memory import available_memory
+from itemsift.runtime.memory import SURELY_FITS, available_memory
 from itemsift.runtime.threads import run_in_order, thread_count
 
-_SURELY_FITS = 32 << 20
 _MEMORY_SHARE = 0.3  # the rest is for the columns
 
 
 def generate(result: Itemsets, asked: RuleOptions, threads: int | None) -> Rules:
-    itemsets, fields = _split(result, asked.wanted(result.data), thread_count(threads))
-    rules = Rules(result.data, itemsets, fields, asked.describe(result.run))
-    if asked.min_lift:
-        rules = rules[np.flatnonzero(rules["lift"] >= asked.min_lift)]
+    run = asked.describe(result.run)
+
+    def strong_enough(itemsets: Ragged, piece: Fields) -> Fields:
+        if not asked.min_lift:
+            return piece
+        kept = np.flatnonzero(Rules(result.data, itemsets, piece, run)["lift"] >= asked.min_lift)
+        return {name: field[kept] for name, field in piece.items()}
+
+    itemsets, fields = _split(
+        result, asked.wanted(result.data), strong_enough, thread_count(threads)
+    )
+    rules = Rules(result.data, itemsets, fields, run)
     return rules.sorted(asked.sort_by) if asked.sort_by else rules
 
 
-def _split(result: Itemsets, wanted: Wanted, threads: int) -> tuple[Ragged, Fields]:
+def _split(
+    result: Itemsets, wanted: Wanted, sift: Callable[[Ragged, Fields], Fields], threads: int
+) -> tuple[Ragged, Fields]:
     data, itemsets, sizes = result.data, result.codes, result.codes.lengths
     if sizes.max(initial=0) > MOST_ITEMS:
         raise InputError(
@@ -56,7 +66,7 @@ def _split(result: Itemsets, wanted: Wanted, threads: int) -> tuple[Ragged, Fiel
     if len(tabulated) and not data.counter.limits.concurrent:
         threads = 1
     store = _Store(int(most_splits(sizes, wanted).sum(dtype=float)))
-    run_in_order(tasks, lambda task: task(), store.add, threads)
+    run_in_order(tasks, lambda task: sift(itemsets, task()), store.add, threads)
     fields = store.finished()
     if len(tabulated):
         order = np.argsort(fields["rows"], kind="stable")
@@ -82,7 +92,7 @@ class _Store:
     def add(self, piece: Fields) -> None:
         if not self._fields:
             rule_bytes = sum(field.itemsize for field in piece.values())
-            if self._room * rule_bytes > _SURELY_FITS:
+            if self._room * rule_bytes > SURELY_FITS:
                 self._room = min(self._room, int(_MEMORY_SHARE * available_memory()) // rule_bytes)
             self._fields = {name: np.empty(self._room, f.dtype) for name, f in piece.items()}
         start, self._n_rules = self._n_rules, self._n_rules + len(piece["rows"])

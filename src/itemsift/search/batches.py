@@ -49,9 +49,8 @@ class Batcher:
 
     def _pair_tasks(self, min_counts: Callable[[Ints], Ints]) -> Iterator[Task]:
         counts, ranks = self._counts, np.arange(len(self._counts), dtype=np.int32)
-        rising = -np.maximum.accumulate(counts[::-1])[
-            ::-1
-        ]  # minus the best count from each rank on
+        best_from = np.maximum.accumulate(counts[::-1])[::-1]  # by rank
+        rising = -best_from
         row_lengths = np.append(0, counts.cumsum()) / self._n_records
         per_pair = PER_CANDIDATE + PER_BLOCK * self._limits.records / BLOCK_BITS
         root, work_done = 0, 0.0

@@ -39,11 +39,12 @@ def summarize(
     memory_limit: int | str | None = None,
     threads: int | None = None,
     progress: ProgressOption = None,
+    **reading: Any,
 ) -> Summary:
     """Choose a small set of itemsets that describe the data together.
 
     Args:
-        data: anything that `read` takes.
+        data: anything that `read` takes. Its options, such as `id` and `item`, may follow too.
         method: "krimp" compresses the records; "mtv" fits a maximum entropy model.
         min_support, min_count: how frequent an itemset must be. By default, as rare as is quick.
         max_size: the most items in an itemset.
@@ -62,7 +63,7 @@ def summarize(
     max_size = None if max_size is None else whole_number("max_size", max_size, least=2)
     among = None if among is None else whole_number("among", among, least=0)
     own = _own_options(method, max_size, candidates, k, max_group, penalty)
-    data = as_dataset(data, threads=limits.threads)
+    data = as_dataset(data, threads=limits.threads, **reading)
     if not isinstance(data, Transactions):
         raise InputError("summarize needs the records in this process. Read a sample of them.")
     critical = CriticalValues(alpha, data.n_items)
