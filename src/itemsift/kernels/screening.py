@@ -7,7 +7,7 @@ from itemsift.arrays import Flags, Floats, Ints
 from itemsift.kernels.bounds import SLACK, Goal, ItemFacts, min_count
 from itemsift.kernels.candidates import Counted
 from itemsift.kernels.casts import unsigned32, wide
-from itemsift.kernels.fisher import is_weak, least_deviance, log_probability
+from itemsift.kernels.fisher import is_weak, log_probability
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.scoring import LIFT, Demands
 from itemsift.kernels.trie import PRUNED, UNTRACKED, Trie, child, link_subsets
@@ -50,10 +50,7 @@ def _promise(
         if rest * alone[j] > y * z:
             y, z = rest, alone[j]
     value = _value(count, y, z, n, demands)
-    if value < demands.value:
-        return -math.inf
-    doubtful = least_deviance(count, y, z, n) < -demands.log_p  # spares the logarithms if not
-    if doubtful and log_probability(count, y, z, n) > demands.log_p + SLACK:
+    if value < demands.value or log_probability(count, y, z, n) > demands.log_p + SLACK:
         return -math.inf
     return float(value)
 
