@@ -15,9 +15,9 @@ except ImportError as error:
     ) from error
 
 from itemsift.data.derivation import Derivation, Translator
+from itemsift.data.labels import Names
 from itemsift.kernels.ragged import Ragged
 from itemsift.opus.mine import mine
-from itemsift.opus.question import Names
 from itemsift.reading import as_dataset
 from itemsift.reading.alike import read_locally
 from itemsift.results.itemsets import Itemsets

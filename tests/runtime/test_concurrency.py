@@ -43,13 +43,6 @@ def test_a_failure_stops_endless_tasks_and_leaves_no_thread():
     assert set(threading.enumerate()) <= before
 
 
-@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs CPU affinity")
-def test_the_caller_keeps_all_its_cores(endless):
-    cores = os.sched_getaffinity(0)
-    itemsift.mine(endless, k=None, max_size=3, threads=2)
-    assert os.sched_getaffinity(0) == cores
-
-
 def test_searches_from_several_threads_share_one_data_set(endless):
     untouched = replace(endless)
     with ThreadPoolExecutor(4) as pool:

@@ -1,12 +1,12 @@
 """What the model says about one itemset or one rule."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from itemsift.data.labels import Items
 from itemsift.text import braces
 
-Items = tuple[Hashable, ...]
 Verdict = Literal["frequent", "infrequent", "unknown"]
 _VERDICTS = {
     "frequent": "it is certainly frequent",

@@ -10,10 +10,10 @@ from itertools import groupby
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.bands.answers import Bounds, Items
+from itemsift.bands.answers import Bounds
 from itemsift.bands.band import Band
 from itemsift.data.dataset import Dataset
-from itemsift.data.labels import label_key
+from itemsift.data.labels import Items, label_key
 from itemsift.errors import InputError
 from itemsift.text import braces, plural
 

@@ -1,6 +1,6 @@
 """The result of `ranges`."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -11,7 +11,7 @@ import numpy as np
 from itemsift.apriori.result import Frequent
 from itemsift.apriori.thresholds import Share, count_for
 from itemsift.arrays import Ints
-from itemsift.bands.answers import Bounds, Items, Verdict
+from itemsift.bands.answers import Bounds, Verdict
 from itemsift.bands.band import Band
 from itemsift.bands.inference import Inference
 from itemsift.bands.listing import Lister
@@ -19,14 +19,12 @@ from itemsift.bands.tables import Bands, Levels, verified_itemsets
 from itemsift.bands.tally import count_within
 from itemsift.bands.verifying import count_itemsets
 from itemsift.data.dataset import Dataset
-from itemsift.data.labels import as_list, label_order
+from itemsift.data.labels import Items, Names, as_list, label_order
 from itemsift.errors import whole_number
 from itemsift.kernels.ragged import Ragged
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.run import Run
 from itemsift.results.table import Column
-
-Names = Hashable | Iterable[Hashable]
 
 
 class RangeModel:

@@ -13,6 +13,7 @@ from itemsift.cli.mining import add_mining_arguments, mining_options
 from itemsift.cli.names import typed_names
 from itemsift.cli.output import SENTENCE_FORMATS, Output, add_output_arguments
 from itemsift.cli.source import add_source_arguments, read_source
+from itemsift.cli.status import Status
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,4 +28,6 @@ def run(args: Namespace) -> int:
     output = Output(args)
     data = read_source(args)
     items = typed_names(data, args.items)
-    return output.deliver_answer(itemsift.explain(data, items, **mining_options(args, data)))
+    explanation = itemsift.explain(data, items, **mining_options(args, data))
+    output.deliver_answer(explanation)
+    return Status.after(explanation.stopped_by)

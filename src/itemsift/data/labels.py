@@ -8,6 +8,9 @@ import numpy as np
 
 from itemsift.arrays import Ints
 
+Items = tuple[Hashable, ...]
+Names = Hashable | Iterable[Hashable]  # one or several
+
 
 def label_key(label: Hashable) -> tuple[int, str, Any]:
     """Numbers by value, then text by code point, then anything else by its type and text."""

@@ -71,4 +71,4 @@ def _digest(text: str) -> str:
 
 @functools.cache
 def _announce_compiling() -> None:
-    note("itemsift is compiling for this machine. That takes a few seconds, the first time only.")
+    note("itemsift is compiling for this machine. That takes up to 20 s, the first time only.")

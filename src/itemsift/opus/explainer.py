@@ -9,13 +9,13 @@ import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.counting.counter import Domain, Exclusions
-from itemsift.data.labels import label_order
+from itemsift.data.labels import Items, Names, label_order
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
-from itemsift.opus.explanation import Explanation, Items, Partition, Verdict
+from itemsift.opus.explanation import Explanation, Partition, Verdict
 from itemsift.opus.partitions import subset, weakest_partitions
 from itemsift.opus.pool import VALUE, Ranking
-from itemsift.opus.question import Names, Question
+from itemsift.opus.question import Question
 from itemsift.opus.standings import Standings
 from itemsift.results.cells import number_text
 from itemsift.results.run import Run

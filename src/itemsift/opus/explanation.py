@@ -5,10 +5,10 @@ from collections.abc import Hashable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from itemsift.data.labels import Items
 from itemsift.results.cells import p_text
 from itemsift.text import braces, plural, printable
 
-Items = tuple[Hashable, ...]
 Verdict = Literal[
     "self-sufficient",
     "not-productive",

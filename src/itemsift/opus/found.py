@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from itemsift.arrays import Flags
+from itemsift.data.labels import Names
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.scoring import OTHER
@@ -14,7 +15,7 @@ from itemsift.opus.columns import tested_columns
 from itemsift.opus.explainer import Explainer
 from itemsift.opus.explanation import Explanation
 from itemsift.opus.pool import COUNT, LEVERAGE, LIFT, LOG_P, VALUE, Ranking
-from itemsift.opus.question import Names, Question
+from itemsift.opus.question import Question
 from itemsift.opus.validation import Validation, validate
 from itemsift.results.files import FilePath
 from itemsift.results.itemsets import Itemsets

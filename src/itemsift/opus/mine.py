@@ -3,13 +3,13 @@
 from typing import Any
 
 from itemsift.data.derived import derive
-from itemsift.data.labels import as_list
+from itemsift.data.labels import Names, as_list
 from itemsift.errors import whole_number
 from itemsift.opus.account import account
 from itemsift.opus.explanation import Explanation
 from itemsift.opus.found import Found
 from itemsift.opus.measures import SupportFunction, as_measure
-from itemsift.opus.question import Constraints, Names, Question
+from itemsift.opus.question import Constraints, Question
 from itemsift.opus.search import search
 from itemsift.reading import as_dataset, read_with
 from itemsift.reading.hierarchy import read_hierarchy

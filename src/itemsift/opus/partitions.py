@@ -9,7 +9,8 @@ import numpy as np
 
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
-from itemsift.opus.explanation import Items, Partition
+from itemsift.data.labels import Items
+from itemsift.opus.explanation import Partition
 from itemsift.stats.scores import score
 
 _LISTED = 32

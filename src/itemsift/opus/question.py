@@ -1,19 +1,16 @@
 """What one search asks: the data as it is to be tested, and the checked options."""
 
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Dataset
-from itemsift.data.labels import as_list
+from itemsift.data.labels import Names, as_list
 from itemsift.errors import InputError
 from itemsift.kernels.scoring import OTHER
 from itemsift.opus.measures import Measure
 from itemsift.stats.critical import CriticalValues
-
-Names = Iterable[Hashable] | Hashable
 
 
 @dataclass(frozen=True)

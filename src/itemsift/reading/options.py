@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
+from itemsift.data.labels import Names
 from itemsift.errors import InputError, whole_number
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ MAX_ITEMS = 50_000_000
 MAX_RECORDS = 2**31 - 1
 
 Binning = int | Literal["log"] | Sequence[float] | None
-Names = Hashable | Iterable[Hashable]  # one or several
 
 
 class ReadOptions(TypedDict, total=False):
@@ -77,9 +77,7 @@ class Options:
     def checked(cls, keywords: Mapping[str, Any]) -> Options:
         if unknown := keywords.keys() - ReadOptions.__annotations__:
             known = ", ".join(ReadOptions.__annotations__)
-            raise InputError(
-                f"There is no option {min(unknown)!r}. Reading takes: {known}."
-            )
+            raise InputError(f"There is no option {min(unknown)!r}. Reading takes: {known}.")
         given = {name: value for name, value in keywords.items() if value is not None}
         given.pop("spark", None)  # it picks the engine, which gets these options
         like = given.pop("like", None)

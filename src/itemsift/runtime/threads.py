@@ -1,6 +1,5 @@
 """Running kernels on several cores. Threads live for one call, which keeps forking safe."""
 
-import contextlib
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +17,9 @@ def thread_count(threads: int | None) -> int:
     """The number asked for, or else one for each core that this process may use."""
     if threads is not None:
         return min(whole_number("threads", threads), 256)
-    return len(_own_cores()) or os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def map_in_threads(
@@ -63,44 +64,12 @@ def run_in_order(
         except BaseException as failure:
             failures.append(failure)
 
-    _run_together(serve, threads if len(first) > 1 else 1)
-    if failures:
-        raise failures[0]
-
-
-def _run_together(job: Callable[[], None], threads: int) -> None:
-    """Run the job on this thread and on others, each on its own share of the cores.
-
-    Left alone, Linux often keeps threads that hand each other the GIL on one core.
-    """
-    cores = _own_cores()
-    confining = 1 < threads <= len(cores)
-
-    def run_on(share: list[int]) -> None:
-        if confining:
-            _confine_to(share)
-        job()
-
-    others = [
-        threading.Thread(target=copy_context().run, args=[run_on, cores[i::threads]])
-        for i in range(1, threads)
-    ]
-    try:
-        for thread in others:
-            thread.start()
-        run_on(cores[::threads])
-    finally:
-        if confining:
-            _confine_to(cores)
+    n_others = threads - 1 if len(first) > 1 else 0
+    others = [threading.Thread(target=copy_context().run, args=[serve]) for _ in range(n_others)]
+    for thread in others:
+        thread.start()
+    serve()
     for thread in others:
         thread.join()
-
-
-def _own_cores() -> list[int]:
-    """The cores that this thread may use; empty where the system does not say."""
-    return sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
-
-
-def _confine_to(cores: list[int]) -> None:
-    with contextlib.suppress(OSError):  # a sandbox may forbid it
-        os.sched_setaffinity(0, cores)
+    if failures:
+        raise failures[0]

@@ -6,15 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from itemsift.data.labels import label_key
+from itemsift.data.labels import Items, label_key
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.ragged import Ragged
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.run import Run
 from itemsift.results.table import Column
 from itemsift.summaries.maxent import Model
-
-Items = tuple[Hashable, ...]
 
 
 class Summary(Itemsets):
