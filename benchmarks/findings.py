@@ -48,5 +48,6 @@ if __name__ == "__main__":
         read("groceries.csv", layout="baskets"),
         read("online_retail.csv.gz", layout="long", id="InvoiceNo", item="StockCode"),
     )
+    itemsift.mine(shops[0], given="size")  # compiles
     searches(*shops)
     recommendations(*shops)

@@ -121,7 +121,8 @@ def growth(folder, large):
     ]:
         for size in [least, 10 * least, 100 * least][: 2 + large]:
             write(path, size)
-            figures, peak = in_new_process(timed_read, path, layout)
+            runs = [in_new_process(timed_read, path, layout) for _ in range(2)]
+            figures, peak = min(runs)  # the first may compile
             print_row(f"{size:,} {noun}", path.stat().st_size / 1e6, *figures, peak)
 
 

@@ -10,7 +10,7 @@ from itemsift.kernels.jit import kernel
 from itemsift.kernels.simd import LANES
 
 # Rough costs, in counts of a block.
-PER_RECORD, PER_OCCURRENCE = 16, 3
+PER_RECORD, PER_OCCURRENCE = 10, 1.3
 
 
 class Survey(NamedTuple):

@@ -99,6 +99,7 @@ class BasketScan:
 
 
 def _shares(piece: bytes, threads: int) -> list[Bytes]:
-    n_shares = max(1, min(threads, len(piece) // _LEAST_SHARE), min(4, len(piece) // _CACHED_SHARE))
+    for_cache = len(piece) // _CACHED_SHARE if len(piece) < 6 * _CACHED_SHARE else 1
+    n_shares = max(1, min(threads, len(piece) // _LEAST_SHARE), min(4, for_cache))
     cuts = [piece.find(b"\n", len(piece) * i // n_shares) + 1 for i in range(1, n_shares)]
     return np.split(np.frombuffer(piece, np.uint8), cuts)

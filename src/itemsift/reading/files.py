@@ -18,7 +18,7 @@ from typing import IO, Any
 from itemsift.errors import InputError
 from itemsift.reading.options import MAX_LINE_BYTES
 
-PIECE_BYTES = 64 << 20
+PIECE_BYTES = 30 << 20  # small enough for malloc to reuse, which saves page faults
 _HEAD_BYTES = 1 << 16
 _COMPRESSED = b"\x1f\x8b", *(b"BZh%d1AY" % n for n in range(10)), b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"
 _ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"

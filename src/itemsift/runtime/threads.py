@@ -38,11 +38,12 @@ def run_in_order(
 ) -> None:
     """Do the tasks on up to `threads` threads, this one included, and commit outcomes in order.
 
-    Only `work` runs concurrently. The first exception stops all the threads and is raised here.
+    `tasks` and `commit` are each used by one thread at a time.
+    The first exception stops all the threads and is raised here.
     """
     first = list(islice(tasks, min(threads, 2)))
     numbered = enumerate(chain(first, tasks))
-    lock = threading.Lock()
+    taking, committing = threading.Lock(), threading.Lock()
     waiting: dict[int, Outcome] = {}
     failures: list[BaseException] = []
     committed = 0
@@ -51,12 +52,12 @@ def run_in_order(
         nonlocal committed
         try:
             while not failures:
-                with lock:
+                with taking:
                     taken = next(numbered, None)
                 if taken is None:
                     return
                 outcome = work(taken[1])
-                with lock:
+                with committing:
                     waiting[taken[0]] = outcome
                     while committed in waiting:
                         commit(waiting.pop(committed))
