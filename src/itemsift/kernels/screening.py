@@ -10,7 +10,7 @@ from itemsift.kernels.casts import unsigned32, wide
 from itemsift.kernels.fisher import is_weak, log_probability
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.scoring import LIFT, Demands
-from itemsift.kernels.trie import PRUNED, UNTRACKED, Trie, child, link_subsets
+from itemsift.kernels.trie import PRUNED, UNTRACKED, Trie, link_subsets
 
 
 class Screened(NamedTuple):
@@ -26,14 +26,14 @@ class Screen(NamedTuple):
 
 
 @routine
-def _weak_below(demands: Demands, n: int) -> float:
+def weak_limit(demands: Demands, n: int) -> float:
     """A chi-square that any significant partition exceeds."""
     limit = -demands.log_p - math.log(n)
     return limit if limit > 0 else -math.inf
 
 
 @routine
-def _value(count: int, y: int, z: int, n: int, demands: Demands) -> float:
+def partition_value(count: int, y: int, z: int, n: int, demands: Demands) -> float:
     return count * n / (y * z) if demands.measure == LIFT else (count * n - y * z) / (n * n)
 
 
@@ -49,7 +49,7 @@ def _promise(
             return -math.inf
         if rest * alone[j] > y * z:
             y, z = rest, alone[j]
-    value = _value(count, y, z, n, demands)
+    value = partition_value(count, y, z, n, demands)
     if value < demands.value or log_probability(count, y, z, n) > demands.log_p + SLACK:
         return -math.inf
     return float(value)
@@ -70,7 +70,7 @@ def screen(
     """Fill `screened`. `scratch` is two rows as long as the itemsets."""
     n, demands, branch, least = rules.ahead.n_records, rules.demands, -1, 0
     subsets, alone, last = scratch[0], scratch[1], parents.shape[1]
-    weak_below = _weak_below(demands, n)
+    weak_below = weak_limit(demands, n)
     for c in range(len(counted.items)):
         parent, item, count = unsigned32(counted.parents[c]), counted.items[c], counted.counts[c]
         if parents[parent, 0] != branch:
@@ -96,47 +96,3 @@ def screen(
             for j in range(last):
                 alone[j] = facts.counts[unsigned32(parents[parent, j])]
             screened.promise[c] = _promise(trie, count, subsets, alone, n, demands, weak_below)
-
-
-@kernel
-def look_up_tables(
-    trie: Trie,
-    itemsets: Ints,
-    counts: Ints,
-    n: int,
-    demands: Demands,
-    nodes: Ints,
-    tables: Ints,
-    rows: Ints,
-) -> int:
-    """Fill one-stratum tables for itemsets whose proper subsets are all in the trie.
-
-    It gives up on an itemset at the first partition that plainly fails. Returns how many are left,
-    whose places are in `rows`. `nodes` has room for half a table.
-    """
-    size, last, n_left = itemsets.shape[1], tables.shape[1] - 1, 0
-    weak_below = _weak_below(demands, n)
-    for row in range(len(itemsets)):
-        same = 0
-        while row and same < size - 1 and itemsets[row, same] == itemsets[row - 1, same]:
-            same += 1
-        for position in range(same, size - 1):
-            item, bit = itemsets[row, position], 1 << position
-            nodes[bit] = trie.roots[item]
-            for mask in range(1, bit):
-                nodes[bit + mask] = child(trie, nodes[mask], item)
-        table, count = tables[n_left], counts[row]
-        item, bit = itemsets[row, size - 1], last // 2 + 1
-        for mask in range(bit - 1):
-            node = child(trie, nodes[mask], item) if mask else wide(trie.roots[item])
-            table[bit + mask, 0] = y = wide(trie.counts[node])
-            table[bit - 1 - mask, 0] = z = wide(trie.counts[nodes[bit - 1 - mask]])
-            if (
-                is_weak(count, y, z, n, weak_below)
-                or _value(count, y, z, n, demands) < demands.value
-            ):
-                break
-        else:
-            table[0, 0], table[last, 0], rows[n_left] = n, count, row
-            n_left += 1
-    return n_left

@@ -9,8 +9,8 @@ import numpy as np
 from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.candidates import Counted
+from itemsift.kernels.lookup import Room, look_up_tables
 from itemsift.kernels.scoring import Demands
-from itemsift.kernels.screening import look_up_tables
 from itemsift.kernels.trie import Trie, find_subsets, new_links
 from itemsift.runtime.threads import run_in_order
 from itemsift.runtime.watch import Watch
@@ -46,10 +46,15 @@ class Batch:
     ) -> tuple[Ints, Ints]:
         """The rows that may meet the demands, and the counts of their subsets, all in the trie."""
         itemsets = self.itemsets(rows), self.counted.counts[rows]
-        nodes, left = np.empty(1 << (self.size - 1), np.int64), np.empty(len(rows), np.int64)
+        room = Room(np.empty(1 << (self.size - 1), np.int64), self._sides)
+        left = np.empty(len(rows), np.int64)
         tables = np.empty((len(rows), 1 << self.size, 1), np.int64)
-        n = look_up_tables(self.trie, *itemsets, n_records, demands, nodes, tables, left)
+        n = look_up_tables(self.trie, *itemsets, n_records, demands, room, tables, left)
         return rows[left[:n]], tables[:n]
+
+    @cached_property
+    def _sides(self) -> Ints:
+        return np.zeros(len(self.trie.roots), np.int8)
 
     @cached_property
     def subsets(self) -> Ints:
