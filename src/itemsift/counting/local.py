@@ -37,7 +37,7 @@ class LocalCounter:
         self.n_records = n_records
         self.n_strata = len(self._bitmaps.boundaries) - 1
         blocks = self._bitmaps.width // LANES
-        table_counts = min(1 << 19, (1 << 25) * self.n_strata // (blocks + self.n_strata))
+        table_counts = min(1 << 19, (1 << 23) * self.n_strata // (blocks + self.n_strata))
         self.limits = BatchLimits(6e5, 4e7, n_records, table_counts, concurrent=True)
 
     def extender(self, order: Ints) -> LocalExtender:
