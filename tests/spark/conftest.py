@@ -1,8 +1,17 @@
+import os
+import shutil
+
 import pytest
 
 
+@pytest.fixture(scope="package", autouse=True)
+def java():
+    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+        pytest.skip("needs Java")
+
+
 @pytest.fixture(scope="package")
-def spark():
+def spark(java):
     from spark.cluster import local_cluster
 
     quick_start = {
