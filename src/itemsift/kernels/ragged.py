@@ -12,7 +12,9 @@ import numpy as np
 from itemsift.arrays import Ints
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
+from itemsift.kernels.simd import prefetch
 
+_AHEAD = 16  # rows
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
@@ -134,12 +136,15 @@ def _copy_rows(source: Ragged, rows: Ints, target: Ragged) -> None:
 @kernel
 def _append_rows(source: Ragged, rows: Ints, offset: int, values: Ints, ends: Ints) -> None:
     """Add each source row, raised by `offset`, at the end of the row that `rows` names for it."""
+    last = len(rows) - 1
     for place in range(len(rows)):
-        origin = source.values[source.starts[place] : source.starts[place + 1]]
-        copy = values[ends[rows[place]] :]
-        for i in range(len(origin)):
-            copy[i] = origin[i] + offset
-        ends[rows[place]] += len(origin)
+        prefetch(ends, rows[min(place + 2 * _AHEAD, last)])
+        prefetch(values, ends[unsigned32(rows[min(place + _AHEAD, last)])])
+        start, stop, row = source.starts[place], source.starts[place + 1], unsigned32(rows[place])
+        shift = ends[row] - start
+        for i in range(start, stop):
+            values[unsigned(shift + i)] = source.values[unsigned(i)] + offset
+        ends[row] = shift + stop
 
 
 @kernel
