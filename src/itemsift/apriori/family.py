@@ -14,7 +14,7 @@ import numpy as np
 from itemsift.apriori.miners import FrequentMiner
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
-from itemsift.data.labels import label_order
+from itemsift.data.labels import by_label
 from itemsift.kernels.listing import Tree, count_candidates, spell
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.trie import new_links
@@ -35,7 +35,7 @@ class Level(NamedTuple):
 
 def rarest_first(data: Dataset, codes: Ints) -> Ints:
     """The order in which a walk is quickest. Ties go by label, so that row order cannot matter."""
-    codes = codes[label_order(data.decode(codes))[::-1]]
+    codes = by_label(codes, data.labels)[::-1]
     return codes[np.argsort(data.counts[codes], kind="stable")].astype(np.int32)
 
 

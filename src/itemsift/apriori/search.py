@@ -74,7 +74,7 @@ class Search:
         """Whether an itemset is maximal shows one size later."""
         miner = LookaheadMiner(self.least, self.data.n_records, self.watch)
         walked = self._walk(miner, self.codes, self.max_size and self.max_size + 1)
-        threads = self.threads if self.data.counter.limits.concurrent else 1
+        threads = self.data.counter.limits.usable(self.threads)
         watch, size, rows = self.watch, self.max_size, None
         if not watch.stopped_by:
             with watch:

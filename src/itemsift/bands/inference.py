@@ -13,7 +13,6 @@ from itemsift.arrays import Ints
 from itemsift.bands.answers import Bounds
 from itemsift.bands.band import Band
 from itemsift.data.dataset import Dataset
-from itemsift.data.labels import Items, label_key
 from itemsift.errors import InputError
 from itemsift.text import braces, plural
 
@@ -28,7 +27,7 @@ class Inference:
             self._places[band.codes, 1] = np.arange(len(band.codes))
 
     def count(self, codes: Ints) -> Bounds:
-        n, items, parts = self._data.n_records, self._items(codes), list(self._parts(codes))
+        n, items, parts = self._data.n_records, self._data.itemset(codes), list(self._parts(codes))
         pieces = [piece for band, part in parts for piece in self._pieces(band, part)]
         if len(pieces) < 2:
             count = pieces[0][1] if pieces else n
@@ -66,11 +65,8 @@ class Inference:
         sides = {"antecedent": x.subject["items"], "consequent": y.subject["items"]}
         return Bounds.of(low, high, x.verified and xy.verified, derivation, **sides)
 
-    def _items(self, codes: Ints) -> Items:
-        return tuple(sorted(self._data.decode(codes), key=label_key))
-
     def _name(self, band: Band, part: Sequence[int]) -> str:
-        return braces(self._items(band.codes[list(part)]))
+        return braces(self._data.itemset(band.codes[list(part)]))
 
     def _parts(self, codes: Ints) -> Iterator[tuple[Band, list[int]]]:
         for number, places in groupby(sorted(self._places[codes].tolist()), lambda place: place[0]):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING, Any
 
+from itemsift.cli.names import NAMES
 from itemsift.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def _binning(text: str) -> tuple[str | None, Any]:
 
 
 def _names(metavar: str, help: str) -> dict[str, Any]:
-    return {"metavar": metavar, "nargs": "+", "action": "extend", "help": help}
+    return {**NAMES, "metavar": metavar, "help": help}
 
 
 _OPTIONS: dict[str, dict[str, Any]] = {

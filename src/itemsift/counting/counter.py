@@ -6,6 +6,8 @@ Counts add up across records, so an engine can answer by summing over any split 
 from enum import Enum
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from itemsift.arrays import Ints
 from itemsift.kernels.candidates import Candidates, Counted
 from itemsift.kernels.ragged import Ragged
@@ -27,9 +29,7 @@ class Exclusions(NamedTuple):
 
     def part(self, start: int, stop: int) -> "Exclusions":
         starts = self.starts[start : stop + 1]
-        inner = self.itemsets.starts[starts[0] : starts[-1] + 1]
-        itemsets = Ragged(inner - inner[0], self.itemsets.values[inner[0] : inner[-1]])
-        return Exclusions(starts - starts[0], itemsets)
+        return Exclusions(starts - starts[0], self.itemsets.part(starts[0], starts[-1]))
 
 
 class BatchLimits(NamedTuple):
@@ -42,6 +42,10 @@ class BatchLimits(NamedTuple):
     concurrent: bool  # whether several threads should count at once
     branches: int = 4096  # the most in one batch
     opening_work: float = 0  # if set, that of the first batch of pairs, which is to set the bar
+
+    def usable(self, threads: int) -> int:
+        """How many of these threads should count at once."""
+        return threads if self.concurrent else 1
 
 
 class Extender(Protocol):
@@ -73,3 +77,11 @@ class Counter(Protocol):
         A subset is a bit mask of positions in the itemset. The masks ascend from 0, which counts
         the domain itself, and with each mask comes the mask that lacks its highest bit.
         """
+
+
+def with_prefixes(masks: Ints, size: int) -> Ints:
+    """Subsets as `tabulate` takes them: these masks of `size` positions, and all their prefixes."""
+    subsets: Ints = np.unique(masks)
+    for position in reversed(range(size)):
+        subsets = np.union1d(subsets, subsets & ((1 << position) - 1))
+    return subsets

@@ -35,24 +35,21 @@ class Window:
         return sum(array.nbytes for array in self.unfilled.rows)
 
     def filled(self) -> Records:
-        records, watch = self.unfilled, active_watch.get()
+        watch = active_watch.get()
         for wait in False, True:  # first the pieces that no other thread has taken
             for piece, lock in list(self._pieces.items()):
                 if watch:
                     watch.check(self.nbytes)
                 if lock.acquire(wait):
                     try:
-                        if piece in self._pieces:
-                            spans = np.empty((len(self._codes), 2), np.int64)
-                            list_records(
-                                records.covers,
-                                self._codes,
-                                piece.start,
-                                piece.stop,
-                                spans,
-                                records.rows,
-                            )
-                            del self._pieces[piece]
+                        self._fill(piece)
                     finally:
                         lock.release()
-        return records
+        return self.unfilled
+
+    def _fill(self, piece: range) -> None:
+        """Unless the thread that held its lock has just done so."""
+        if piece in self._pieces:
+            records, spans = self.unfilled, np.empty((len(self._codes), 2), np.int64)
+            list_records(records.covers, self._codes, piece.start, piece.stop, spans, records.rows)
+            del self._pieces[piece]

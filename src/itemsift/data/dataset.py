@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
-from itemsift.data.labels import as_list, label_order, match_name
+from itemsift.data.labels import Items, as_list, label_key, label_order, match_name
 from itemsift.errors import InputError
 from itemsift.text import plural
 
@@ -141,6 +141,10 @@ class Dataset(ABC):
 
     def decode(self, codes: Ints) -> list[Hashable]:
         return [self.labels[code] for code in codes.tolist()]
+
+    def itemset(self, codes: Ints) -> Items:
+        """The labels of the codes, sorted."""
+        return tuple(sorted(self.decode(codes), key=label_key))
 
     def _code(self, item: Hashable) -> int:
         if not isinstance(item, Hashable):

@@ -86,12 +86,11 @@ def _with_negations(data: Dataset, negate: Any) -> Dataset:
         taken.add(f"not {text}")
         negations[f"not {text}"] = derivation.meaning(label)._replace(is_negated=True)
     sources = np.append(np.arange(data.n_items), codes)
-    column_of = data.columns.of_item if data.columns else np.full(data.n_items, -1, np.int32)
     recipe = Recipe(
         [*data.labels, *negations],
         Ragged.from_matrix(sources[:, None]),
         np.arange(len(sources)) >= data.n_items,
-        column_of[sources],
+        data.column_of[sources],
     )
     return data.derived(recipe, replace(derivation, meanings={**derivation.meanings, **negations}))
 

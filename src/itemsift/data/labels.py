@@ -28,6 +28,11 @@ def label_order(labels: Sequence[Hashable]) -> Ints:
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
 
 
+def by_label(codes: Ints, labels: Sequence[Hashable]) -> Ints:
+    """The codes, which are positions in `labels`, in the order of their labels."""
+    return codes[label_order([labels[code] for code in codes.tolist()])]
+
+
 def as_list(names: Any) -> list[Any]:
     """Several names as a list. A lone string or number is one name."""
     return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)

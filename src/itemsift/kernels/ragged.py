@@ -82,6 +82,11 @@ class Ragged(NamedTuple):
     def row(self, row: int) -> Ints:
         return self.values[self.starts[row] : self.starts[row + 1]]
 
+    def part(self, start: int, stop: int) -> Ragged:
+        """The rows start:stop, which share their values with these."""
+        starts = self.starts[start : stop + 1]
+        return Ragged(starts - starts[0], self.values[starts[0] : starts[-1]])
+
     def to_lists(self) -> list[list[int]]:
         values = self.values.tolist()
         return [values[start:stop] for start, stop in pairwise(self.starts.tolist())]

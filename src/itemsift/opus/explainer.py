@@ -9,7 +9,7 @@ import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.counting.counter import Domain, Exclusions
-from itemsift.data.labels import Items, Names, label_order
+from itemsift.data.labels import Items, Names, by_label
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
 from itemsift.opus.explanation import Explanation, Partition, Verdict
@@ -40,10 +40,10 @@ class Explainer:
     def explain_all(self, itemsets: Ragged) -> list[Explanation]:
         """The explanation of each row of codes, with the counting and scoring done in bulk."""
         vocabulary = Vocabulary(self._data.labels, [itemsets])
-        code_at, places = self._data.encode(vocabulary.labels), vocabulary.places(itemsets)
+        places = vocabulary.places(itemsets)
         explanations: dict[int, Explanation] = {}
         for rows, alike in batches_by_size(self._data.counter, places):
-            explained = self._explain_alike(code_at[alike])
+            explained = self._explain_alike(vocabulary.codes[alike])
             explanations.update(zip(rows.tolist(), explained, strict=True))
         return [explanations[row] for row in range(itemsets.n_rows)]
 
@@ -108,7 +108,7 @@ class Explainer:
         most = max((MOST_COUNTS // self._data.counter.n_strata).bit_length() - 1, 4)
         if not 1 <= len(codes) <= most:
             raise InputError(f"An explanation takes from 1 to {most} items, not {len(codes)}.")
-        return codes[label_order(self._data.decode(codes))]
+        return by_label(codes, self._data.labels)
 
     def _implication(self, codes: Ints) -> tuple[object, Items] | None:
         """An item and the fewest others that imply it, short of the whole itemset."""

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
+from itemsift.counting.counter import with_prefixes
 from itemsift.kernels.margins import Margins, screen_margins
 from itemsift.kernels.scoring import OTHER, Demands, Scores
 from itemsift.kernels.screening import Screen, Screened, screen
@@ -155,6 +156,5 @@ def _margin_subsets(size: int) -> tuple[Ints, Ints, Ints]:
     """The masks to tabulate for `Margins`, and where each item and each rest stands among them."""
     whole, alone = (1 << size) - 1, 1 << np.arange(size)
     rest = whole - alone
-    prefixes = np.append(rest, whole)[:, None] & (2 * alone - 1)
-    subsets = np.unique(np.concatenate([[0], alone, prefixes.ravel()]))
+    subsets = with_prefixes(np.concatenate([alone, rest, [whole]]), size)
     return subsets, subsets.searchsorted(alone), subsets.searchsorted(rest)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Floats, Ints
-from itemsift.data.labels import label_order
+from itemsift.data.labels import by_label
 from itemsift.kernels.ragged import Ragged
 
 VALUE, COUNT, LEVERAGE, LIFT, LOG_P = range(5)  # the columns of `figures`
@@ -108,7 +108,7 @@ class Pool:
         ranks = np.zeros(len(self._labels), np.int64)
         ranks[itemsets] = 1
         used = np.flatnonzero(ranks)
-        ranks[used[label_order([self._labels[code] for code in used.tolist()])]] = range(len(used))
+        ranks[by_label(used, self._labels)] = range(len(used))
         columns, bits = np.sort(ranks[itemsets], axis=1), len(used).bit_length()
         groups = np.split(columns, range(63 // bits, columns.shape[1], 63 // bits), axis=1)
         return [group @ (1 << bits * np.arange(group.shape[1])[::-1]) for group in groups]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
-from itemsift.data.labels import label_key
 from itemsift.kernels.ragged import Ragged
 from itemsift.opus.question import Question
 from itemsift.stats.independence import independently_productive
@@ -63,6 +62,5 @@ class Standings:
     def _member(self, row: int) -> Member:
         if row not in self._members:
             codes = self._top.row(row)
-            labels = tuple(sorted(self._data.decode(codes), key=label_key))
-            self._members[row] = Member(frozenset(codes.tolist()), labels)
+            self._members[row] = Member(frozenset(codes.tolist()), self._data.itemset(codes))
         return self._members[row]

@@ -193,7 +193,6 @@ def take_rows(column: Column, rows: range | NDArray[Any]) -> Column:
         return column.take(rows)
     if rows.step != 1 or not rows:
         return column.take(np.arange(rows.start, rows.stop, rows.step))
-    if not isinstance(column, Ragged):
-        return column[rows.start : rows.stop]
-    starts = column.starts[rows.start : rows.stop + 1]
-    return Ragged(starts - starts[0], column.values[starts[0] : starts[-1]])
+    if isinstance(column, Ragged):
+        return column.part(rows.start, rows.stop)
+    return column[rows.start : rows.stop]

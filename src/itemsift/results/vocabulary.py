@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from itemsift.data.labels import label_order
+from itemsift.data.labels import by_label
 from itemsift.kernels.ragged import Ragged
 
 
@@ -18,11 +18,10 @@ class Vocabulary:
         in_use = np.zeros(len(labels), np.bool_)
         for column in columns:
             in_use[column.values] = True
-        codes = np.flatnonzero(in_use)
-        codes = codes[label_order([labels[code] for code in codes.tolist()])]
-        self.labels = [labels[code] for code in codes.tolist()]
+        self.codes = by_label(np.flatnonzero(in_use), labels).astype(np.int32)  # by place
+        self.labels = [labels[code] for code in self.codes.tolist()]
         self._place = np.empty(len(labels), np.int32)
-        self._place[codes] = np.arange(len(codes))
+        self._place[self.codes] = np.arange(len(self.codes))
 
     def places(self, codes: Ragged) -> Ragged:
         """Each row's items as positions in `labels`, ascending."""

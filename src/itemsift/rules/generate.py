@@ -6,7 +6,6 @@ from itertools import chain
 import numpy as np
 
 from itemsift.data.dataset import Dataset
-from itemsift.data.labels import label_order
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.splitting import Splits, Wanted
@@ -63,8 +62,8 @@ def _split(
     tasks = from_records(data, itemsets, tabulated, wanted)
     if family is not None and len(looked_up):
         tasks = chain(tasks, by_look_up(data, itemsets, looked_up, wanted, family))
-    if len(tabulated) and not data.counter.limits.concurrent:
-        threads = 1
+    if len(tabulated):
+        threads = data.counter.limits.usable(threads)
     store = _Store(int(most_splits(sizes, wanted).sum(dtype=float)))
     run_in_order(tasks, lambda task: sift(itemsets, task()), store.add, threads)
     fields = store.finished()
@@ -76,10 +75,8 @@ def _split(
 
 def _by_label(data: Dataset, itemsets: Ragged) -> Ragged:
     """Each itemset in the order of its labels, which makes the order of its rules repeatable."""
-    used = np.unique(itemsets.values)
-    used = used[label_order(data.decode(used))]
-    places = Vocabulary(data.labels, [itemsets]).places(itemsets)
-    return Ragged(itemsets.starts, used[places.values])
+    vocabulary = Vocabulary(data.labels, [itemsets])
+    return Ragged(itemsets.starts, vocabulary.codes[vocabulary.places(itemsets).values])
 
 
 class _Store:

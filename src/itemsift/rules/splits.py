@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from itemsift.arrays import Ints
+from itemsift.counting.counter import with_prefixes
 from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
 from itemsift.kernels.ragged import Ragged
@@ -109,7 +110,5 @@ def _plan(size: int, max_consequent: int) -> tuple[Ints, Ints, Ints]:
     chosen = (combinations(bits, moved) for moved in range(1, max_consequent + 1))
     masks = np.fromiter(map(sum, chain.from_iterable(chosen)), np.int64)
     cells = np.column_stack([0 * masks, whole - masks, masks, 0 * masks + whole])
-    subsets = np.unique(cells)
-    for bit in reversed(bits):
-        subsets = np.union1d(subsets, subsets & (bit - 1))
+    subsets = with_prefixes(cells, size)
     return masks, subsets, subsets.searchsorted(cells)

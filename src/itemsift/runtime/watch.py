@@ -46,11 +46,11 @@ class Watch:
             raise InputError(f"progress must be True, False or a function, not {progress!r}.")
         self.stopped_by: str | None = None
         self.cleanups: set[Callable[[], None]] = set()  # called if the search does not finish
-        self._started = time.monotonic()
-        self._deadline = self._started + (time_limit or math.inf)
+        started = time.monotonic()
+        self._deadline = started + (time_limit or math.inf)
         self.asked_memory = None if memory_limit is None else parse_size(memory_limit)
-        self._next_look = self._started + _LOOK_EVERY
-        self._next_report = self._started + (0 if callable(progress) else _BAR_DELAY)
+        self._next_look = started + _LOOK_EVERY
+        self._next_report = started + (0 if callable(progress) else _BAR_DELAY)
         if progress is None:
             progress = someone_is_watching()
         self._listener = progress if callable(progress) else ProgressBar() if progress else None

@@ -102,7 +102,7 @@ class Walk:
             limits = limits._replace(most_work=min(max(share, limits.least_work), limits.most_work))
         self._batcher = Batcher(self.store, counts, data.n_records, limits)
         self._watch = watch
-        self._threads = threads if counter.limits.concurrent else 1
+        self._threads = limits.usable(threads)
 
     @property
     def size(self) -> int:

@@ -49,9 +49,7 @@ def independently_productive(
 
     for size in np.flatnonzero(np.bincount(lengths))[-2::-1].tolist():
         rows = np.flatnonzero(lengths == size)
-        tested = map_in_threads(
-            test, tasks(rows, size), threads if counter.limits.concurrent else 1
-        )
+        tested = map_in_threads(test, tasks(rows, size), counter.limits.usable(threads))
         passed[rows] = True
         for shadowed, still_productive in tested:
             passed[shadowed] = still_productive

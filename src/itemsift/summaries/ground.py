@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Ints, Words
-from itemsift.data.labels import label_order
+from itemsift.data.labels import by_label
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.bitmaps import aligned_words, pack
 from itemsift.kernels.simd import BLOCK_BITS, LANES
@@ -21,7 +21,7 @@ class Ground(NamedTuple):
 
     @classmethod
     def of(cls, data: Transactions, codes: Ints, watch: Watch) -> "Ground":
-        codes = codes[label_order(data.decode(codes))].astype(np.int64)
+        codes = by_label(codes, data.labels).astype(np.int64)
         width = -(-data.n_records // BLOCK_BITS) * LANES
         watch.check(8 * width * len(codes))
         bitmaps = aligned_words(width * len(codes))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from itemsift.data.labels import Items, label_key
+from itemsift.data.labels import Items
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.ragged import Ragged
 from itemsift.results.itemsets import Itemsets
@@ -88,11 +88,7 @@ class CodeTable(Summary):
         return covers
 
     def _labelled(self) -> list[Items]:
-        labels = self.data.labels
-        return [
-            tuple(sorted((labels[code] for code in codes), key=label_key))
-            for codes in self._entries.to_lists()
-        ]
+        return [self.data.itemset(self._entries.row(row)) for row in range(self._entries.n_rows)]
 
     def _encoded_bits(self, entries: Ragged, usage: Any) -> float:
         """Each code in use is written once for each use, and once beside its spelled-out items."""
