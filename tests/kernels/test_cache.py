@@ -1,6 +1,7 @@
 """Compiled kernels are kept between runs, outside the install, and never go stale."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,8 @@ import pytest
 import itemsift
 
 MINE = "import itemsift; print(*itemsift.mine([['a', 'b']] * 20 + [['c']] * 20)[0].items)"
-PROBE = "from itemsift.kernels.outer import outer; print(outer(1))"
+PROBE = "from itemsift.first.outer import outer; print(outer(1))"
+FOLDERS = {"outer": "first", "middle": "kernels", "inner": "second.nested"}
 MODULE = """
 from itemsift.kernels.jit import kernel, routine
 {imports}
@@ -24,7 +26,7 @@ def {name}(x):
 
 
 class Install:
-    """A copy of the package, with a cache of its own and a small kernel that spans three files."""
+    """A copy of the package, with a cache of its own and a small kernel that spans three folders."""
 
     def __init__(self, folder):
         self.package, self.cache = folder / "site" / "itemsift", folder / "cache"
@@ -34,9 +36,11 @@ class Install:
         self.define("outer", "middle(x)", calls="middle", decorator="kernel")
 
     def define(self, name, body, calls=None, decorator="routine"):
-        imports = f"from itemsift.kernels.{calls} import {calls}" if calls else ""
+        imports = f"from itemsift.{FOLDERS[calls]}.{calls} import {calls}" if calls else ""
         source = MODULE.format(name=name, body=body, imports=imports, decorator=decorator)
-        (self.package / "kernels" / f"{name}.py").write_text(source)
+        folder = self.package.joinpath(*FOLDERS[name].split("."))
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{name}.py").write_text(source)
 
     def run(self, script):
         """What a new process prints, and whether it said that it was compiling."""
@@ -62,7 +66,7 @@ def test_two_first_runs_at_once_from_a_read_only_install_and_then_a_warm_one(ins
     assert {install.package, *install.package.rglob("*")} == paths  # root could have written there
 
 
-def test_editing_a_callee_two_files_away_compiles_again(install):
+def test_editing_a_nested_callee_two_files_away_compiles_again(install):
     assert install.run(PROBE) == ("20", True)
     assert install.run(PROBE) == ("20", False)
     install.define("inner", "x + 2")
@@ -82,7 +86,14 @@ def test_nowhere_to_write(install):
 
 
 def test_kernels_import_only_in_the_form_that_the_cache_key_follows():
-    for path in (Path(itemsift.__file__).parent / "kernels").glob("*.py"):
-        for line in path.read_text().splitlines():
-            if line.lstrip().startswith(("from itemsift.kernels", "import itemsift", "from .")):
-                assert line.startswith("from itemsift.kernels."), (path.name, line)
+    package = Path(itemsift.__file__).parent
+    sources = {path: path.read_text() for path in package.rglob("*.py")}
+    waiting = [path for path, text in sources.items() if re.search("@(kernel|routine)", text)]
+    assert len(waiting) > 20
+    for path in waiting:
+        for line in re.findall(r"^ *(?:from|import) (?:itemsift|\.).*", sources[path], re.M):
+            module = re.match(r"from itemsift\.([\w.]+) import", line)
+            imported = module and package / f"{module[1].replace('.', '/')}.py"
+            assert imported in sources, (path.name, line)
+            if imported not in waiting:
+                waiting.append(imported)

@@ -1,9 +1,9 @@
 """Where compiled kernels are kept between runs.
 
 Numba's own cache goes stale when a callee in another file changes, and two first runs at once can
-mix up its index. This one is keyed on the source of a kernel's module and of every kernel module
-that it imports, and has one file for each compiled signature, written atomically. It lives in the
-user's cache folder, so installs may be read-only.
+mix up its index. This one is keyed on the source of a kernel's module and of every module of the
+package that it imports, at any depth, and has one file for each compiled signature, written
+atomically. It lives in the user's cache folder, so installs may be read-only.
 """
 
 import contextlib
@@ -31,7 +31,7 @@ from itemsift.text import note
 
 class KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._module = function.__module__.rpartition(".")[2]
+        self._module = function.__module__.removeprefix("itemsift.")
         self._name = function.__name__
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -60,8 +60,10 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
 @functools.cache
 def _source_digest(module: str) -> str:
-    source = (resources.files("itemsift.kernels") / f"{module}.py").read_text("utf-8")
-    imported = re.findall(r"^from itemsift\.kernels\.(\w+) import", source, re.MULTILINE)
+    source = (
+        resources.files("itemsift").joinpath(f"{module.replace('.', '/')}.py").read_text("utf-8")
+    )
+    imported = re.findall(r"^from itemsift\.([\w.]+) import", source, re.MULTILINE)
     return _digest(source + "".join(map(_source_digest, imported)))
 
 
