@@ -32,7 +32,7 @@ def write_lines(path, n_lines):
     data = synthetic.quest(n_lines // 10, n_items=10_000, n_itemsets=5000)
     rows = data.covers.transposed(data.n_records)
     orders = np.repeat(np.arange(data.n_records), rows.lengths)
-    pq.write_table(pa.table({"order": orders, "product": rows.values}), path, ROWS_A_GROUP)
+    pq.write_table(pa.table({"order": orders, "product": rows.indices}), path, ROWS_A_GROUP)
     return len(orders)
 
 
@@ -42,7 +42,7 @@ def write_baskets(path, kind, n_records):
     else:
         data = synthetic.quest(n_records, n_items=60, mean_length=25, n_itemsets=30, mean_size=8)
     rows = data.covers.transposed(data.n_records)
-    baskets = pa.ListArray.from_arrays(rows.starts, rows.values)
+    baskets = pa.ListArray.from_arrays(rows.indptr, rows.indices)
     pq.write_table(pa.table({"items": baskets}), path, n_records // 8)
 
 

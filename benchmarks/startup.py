@@ -11,7 +11,7 @@ import numpy as np
 from harness import best_time, print_header, print_row
 
 import itemsift
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.run import Run
 
@@ -43,7 +43,7 @@ def startup(folder):
 def exports(folder):
     random = np.random.default_rng(0)
     data = itemsift.read([[f"product {number}" for number in range(100)]])
-    codes = Ragged.from_matrix(np.cumsum(random.integers(1, 13, (N_ROWS, 8)), axis=1))
+    codes = CSR.from_matrix(np.cumsum(random.integers(1, 13, (N_ROWS, 8)), axis=1))
     counts = random.integers(1, 10_000, N_ROWS)
     found = Itemsets(data, codes, {"count": counts, "support": counts / 10_007}, Run("", {}))
     frame = found.to_pandas()

@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and its map of the kernels is whole."""
+"""The manual's links lead somewhere."""
 
 import re
 from pathlib import Path
@@ -20,11 +20,3 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
-
-
-def test_the_map_names_every_kernel_module():
-    text = (ROOT / "docs/architecture.md").read_text("utf-8")
-    section = text.partition("## The kernels")[2].partition("\n## ")[0]
-    mapped = re.findall(r"`(\w+)`", "".join(re.findall(r"\|([^|\n]*)\|\n", section)))
-    modules = {path.stem for path in ROOT.glob("src/itemsift/kernels/*.py")} - {"__init__"}
-    assert sorted(mapped) == sorted(modules)

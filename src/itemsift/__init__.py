@@ -12,34 +12,34 @@ from itemsift.errors import UnknownItemWarning as UnknownItemWarning
 
 if TYPE_CHECKING:
     from itemsift import synthetic as synthetic
-    from itemsift.apriori.frequent import frequent as frequent
-    from itemsift.apriori.result import Frequent as Frequent
-    from itemsift.bands.model import RangeModel as RangeModel
-    from itemsift.bands.ranges import ranges as ranges
     from itemsift.data.transactions import Transactions as Transactions
     from itemsift.explorer.entry import explore as explore
-    from itemsift.opus.explanation import Explanation as Explanation
-    from itemsift.opus.found import Found as Found
-    from itemsift.opus.mine import explain as explain
-    from itemsift.opus.mine import mine as mine
+    from itemsift.miners.frequent.frequent import frequent as frequent
+    from itemsift.miners.frequent.result import Frequent as Frequent
+    from itemsift.miners.ranges.model import RangeModel as RangeModel
+    from itemsift.miners.ranges.ranges import ranges as ranges
+    from itemsift.miners.selfsufficient.explanation import Explanation as Explanation
+    from itemsift.miners.selfsufficient.found import Found as Found
+    from itemsift.miners.selfsufficient.mine import explain as explain
+    from itemsift.miners.selfsufficient.mine import mine as mine
+    from itemsift.miners.summaries.summarize import summarize as summarize
     from itemsift.reading import read as read
     from itemsift.rules.table import Rules as Rules
-    from itemsift.summaries.summarize import summarize as summarize
 
 __version__ = "0.1.0"
 
 _HOMES = {
-    "Frequent": "apriori.result",
-    "frequent": "apriori.frequent",
-    "RangeModel": "bands.model",
-    "ranges": "bands.ranges",
-    "Explanation": "opus.explanation",
-    "Found": "opus.found",
+    "Frequent": "miners.frequent.result",
+    "frequent": "miners.frequent.frequent",
+    "RangeModel": "miners.ranges.model",
+    "ranges": "miners.ranges.ranges",
+    "Explanation": "miners.selfsufficient.explanation",
+    "Found": "miners.selfsufficient.found",
     "Rules": "rules.table",
     "explore": "explorer.entry",
-    "explain": "opus.mine",
-    "mine": "opus.mine",
-    "summarize": "summaries.summarize",
+    "explain": "miners.selfsufficient.mine",
+    "mine": "miners.selfsufficient.mine",
+    "summarize": "miners.summaries.summarize",
     "synthetic": "synthetic",
     "Transactions": "data.transactions",
     "read": "reading",

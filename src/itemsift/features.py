@@ -16,8 +16,8 @@ except ImportError as error:
 
 from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.labels import Names
-from itemsift.kernels.ragged import Ragged
-from itemsift.opus.mine import mine
+from itemsift.kernels.csr import CSR
+from itemsift.miners.selfsufficient.mine import mine
 from itemsift.reading import as_dataset
 from itemsift.reading.alike import read_locally
 from itemsift.results.itemsets import Itemsets
@@ -77,8 +77,8 @@ class ItemsetFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         data = read_locally(self._checked(X, reset=False), self._reading)
         data = data.derived(self._translator.recipe(data), self._translator.derivation)
         covers = [data.cover(self._codes.row(row)) for row in range(self._codes.n_rows)]
-        columns = Ragged.from_arrays(covers)
-        entries = np.ones(len(columns.values)), columns.values, columns.starts
+        columns = CSR.from_arrays(covers)
+        entries = np.ones(len(columns.indices)), columns.indices, columns.indptr
         return sparse.csc_matrix(entries, shape=(data.n_records, len(covers))).tocsr()
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:

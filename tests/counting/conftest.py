@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from itemsift.counting import bitmaps, extender, local
+from itemsift.counting import bitmap_cache, local, support
 from itemsift.kernels.bitmaps import aligned_words
 
 
@@ -14,14 +14,14 @@ def dirty_memory(monkeypatch):
         words[:] = np.uint64(0xB7E151628AED2A6B)
         return words
 
-    for module in bitmaps, extender, local:
+    for module in bitmap_cache, support, local:
         monkeypatch.setattr(module, "aligned_words", dirty_words)
 
 
 @pytest.fixture(params=["bitmaps", "walking"])
 def method(request, monkeypatch):
-    """Makes the extender prefer one way of counting, whatever it costs."""
-    survey, walking = extender.Survey, request.param == "walking"
+    """Makes the support counter prefer one way of counting, whatever it costs."""
+    survey, walking = support.Survey, request.param == "walking"
     costs = {"bitmap_cost": float(walking), "walking_cost": float(not walking)}
-    monkeypatch.setattr(extender, "Survey", lambda *fields: survey(*fields)._replace(**costs))
+    monkeypatch.setattr(support, "Survey", lambda *fields: survey(*fields)._replace(**costs))
     return request.param

@@ -3,7 +3,7 @@
 import numpy as np
 
 from itemsift.data.transactions import Transactions
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 
 
 def random_cells(seed, n_records, rates):
@@ -15,7 +15,7 @@ def random_cells(seed, n_records, rates):
 
 
 def covers_of(cells):
-    return Ragged.from_lengths(cells.sum(1), np.nonzero(cells)[1])
+    return CSR.from_lengths(cells.sum(1), np.nonzero(cells)[1])
 
 
 def transactions(cells, **details):

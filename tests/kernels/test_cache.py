@@ -26,7 +26,7 @@ def {name}(x):
 
 
 class Install:
-    """A copy of the package, with a cache of its own and a small kernel that spans three folders."""
+    """A copy of the package, with a cache of its own and a kernel that spans three folders."""
 
     def __init__(self, folder):
         self.package, self.cache = folder / "site" / "itemsift", folder / "cache"

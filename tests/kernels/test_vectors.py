@@ -7,7 +7,7 @@ import numba
 import pytest
 
 import itemsift
-from itemsift.kernels.extension import count_extensions
+from itemsift.counting.eclat import count_extensions
 
 X86, ARM = "x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu"
 

@@ -12,7 +12,7 @@ from oracles.reading import baskets_in, covers_of, held_by
 
 from itemsift import InputError, read
 from itemsift.kernels import tokens
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.reading import basket_text, files, lists, options
 
 
@@ -153,5 +153,5 @@ def test_baskets_need_no_frame_library(saved):
 def test_transposing_chosen_rows(rows, data):
     chosen = data.draw(st.lists(st.integers(0, len(rows) - 1)))
     covers = covers_of([rows[row] for row in chosen])
-    result = Ragged.from_lists(rows).transposed(7, np.array(chosen, np.int64))
+    result = CSR.from_lists(rows).transposed(7, np.array(chosen, np.int64))
     assert result.to_lists() == [covers.get(value, []) for value in range(7)]

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.table import ROWS_PER_PIECE
 
@@ -55,7 +55,7 @@ def test_pieces_join_up(itemsets, tmp_path):
     small = itemsets([["a", "b", "c"]])
     codes = np.arange(n) % 3 + 1
     found = Itemsets(
-        small.data, Ragged.from_matrix(codes[:, None]), {"count": np.arange(n)}, small.run
+        small.data, CSR.from_matrix(codes[:, None]), {"count": np.arange(n)}, small.run
     )
     expected = pl.DataFrame({"items": [["abc"[row % 3]] for row in range(n)], "count": range(n)})
     for name in "a.csv", "a.json", "a.parquet":
@@ -91,7 +91,7 @@ def test_json_is_strict_about_infinity_and_nan(itemsets):
 
 
 def test_other_kinds_of_column(itemsets):
-    closure = Ragged.from_lists([[], [2, 1]])
+    closure = CSR.from_lists([[], [2, 1]])
     found = itemsets([["a"], ["b"]], sure=[True, False], why=['"so"', ""], closure=closure)
     assert strict_json(found.to_json())["itemsets"] == [
         {"items": ["a"], "count": 1, "sure": True, "why": '"so"', "closure": []},
@@ -111,7 +111,7 @@ def test_json_holds_appendices_in_full(itemsets):
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_no_csv_cell_is_a_formula(itemsets, delimiter):
     names = ["=1+1", "+x", "-x", "@x", "a,=1", "a;=1", "a; @x", "a\t=1", "a\n=1"]
-    second_list = Ragged.from_lists([[code] for code in range(1, len(names) + 1)])
+    second_list = CSR.from_lists([[code] for code in range(1, len(names) + 1)])
     found = itemsets([[name] for name in names], closure=second_list, why=["=2+2"] * len(names))
     cells = [cell for line in csv_rows(found.to_csv(), delimiter=delimiter) for cell in line]
     assert [cell for cell in cells if re.match(r"\s*[=+\-@]", cell)] == []

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from itemsift import PartialResultWarning
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 
 ROWS = [["b", "a"], ["c"], ["d", "a", "c"], [], ["b", "d"]]
 
@@ -22,7 +22,7 @@ def test_mixed_labels_keep_their_types(itemsets):
 
 
 def test_rows_are_plain_python_values(itemsets):
-    found = itemsets([["b", "a"]], lift=[1.5], closure=Ragged.from_lists([[1, 0]]))
+    found = itemsets([["b", "a"]], lift=[1.5], closure=CSR.from_lists([[1, 0]]))
     assert repr(found[0]) == (
         "Itemset(items=('a', 'b'), count=1, lift=1.5, closure=('b', 'never used'))"
     )

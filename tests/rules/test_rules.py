@@ -12,7 +12,7 @@ from oracles import association
 from scipy import stats
 
 import itemsift
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.run import Run
 
@@ -28,7 +28,7 @@ def every_itemset(records, kind=Itemsets, data=None):
     data = data or itemsift.read([sorted(record) for record in records])
     itemsets = {s for r in records if r for s in association.subsets(r, range(1, len(r) + 1))}
     itemsets = sorted(map(sorted, itemsets))
-    codes = Ragged.from_lists([data.encode(itemset) for itemset in itemsets])
+    codes = CSR.from_lists([data.encode(itemset) for itemset in itemsets])
     return kind(data, codes, {"count": np.array([*map(data.count, itemsets)])}, Run("", {}))
 
 
@@ -155,7 +155,7 @@ def test_no_itemsets_give_an_empty_table_with_every_column():
 
 def test_long_itemsets_need_short_consequents():
     data = itemsift.read([list(range(40)), list(range(39))])
-    result = Itemsets(data, Ragged.from_lists([range(40)]), {}, Run("", {}))
+    result = Itemsets(data, CSR.from_lists([range(40)]), {}, Run("", {}))
     with pytest.raises(itemsift.InputError, match="max_consequent=1"):
         result.rules()
     assert sorted(result.rules(max_consequent=1)["confidence"]) == [0.5] + [1] * 39

@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from opus.cases import rows_of
+from selfsufficient.cases import rows_of
 
 import itemsift
 from itemsift.runtime.threads import map_in_threads, run_in_order

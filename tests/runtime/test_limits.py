@@ -9,13 +9,13 @@ import sys
 import warnings
 
 import pytest
-from opus.cases import KINDS, random_case, rows_of
+from selfsufficient.cases import KINDS, random_case, rows_of
 
 import itemsift
 from itemsift.cli import main
 from itemsift.errors import PartialResultWarning
-from itemsift.opus import search
-from itemsift.runtime import watch
+from itemsift.miners.selfsufficient import search
+from itemsift.runtime import budget
 from itemsift.search.store import TrieStore
 
 
@@ -51,7 +51,7 @@ def test_limits_that_are_not_reached_leave_no_mark(endless):
 @pytest.mark.parametrize("options", [{"k": None}, {"k": 6}, {"k": 6, "measure": "lift"}], ids=str)
 @pytest.mark.parametrize("filter_as_it_goes", [False, True])
 def test_a_stop_at_every_possible_moment(monkeypatch, kind, options, filter_as_it_goes):
-    case, check, sizes = random_case(2, **KINDS[kind]), watch.Watch.check, set()
+    case, check, sizes = random_case(2, **KINDS[kind]), budget.Budget.check, set()
     whole = {size: case.check(**options, max_size=size)[0] for size in range(2, 9)}
     if filter_as_it_goes:
         monkeypatch.setattr(search, "_QUICK_FILTER", 0)
@@ -61,7 +61,7 @@ def test_a_stop_at_every_possible_moment(monkeypatch, kind, options, filter_as_i
             self.stop("time_limit")
         check(self, *arguments)
 
-    monkeypatch.setattr(watch.Watch, "check", check_until_the_moment)
+    monkeypatch.setattr(budget.Budget, "check", check_until_the_moment)
     for moment in itertools.count():  # noqa: B007
         checks = itertools.count()
         if (found := case.mine(**options)).complete:
@@ -73,7 +73,7 @@ def test_a_stop_at_every_possible_moment(monkeypatch, kind, options, filter_as_i
 
 
 def test_the_default_limit_is_a_share_of_the_available_memory(endless, monkeypatch):
-    monkeypatch.setattr(watch, "available_memory", lambda: 60 << 20)
+    monkeypatch.setattr(budget, "available_memory", lambda: 60 << 20)
     with pytest.warns(PartialResultWarning, match="memory limit"):
         assert itemsift.mine(endless, k=None).exact_up_to == 4
 
@@ -108,14 +108,14 @@ def test_the_command_exits_with_3(endless, endless_file, tmp_path, limit):
 # Says when size 4 has begun, and leaves the rest to the script or the command.
 ANNOUNCE_SIZE_4 = """
 import signal, sys, itemsift
-from itemsift.search.walk import Walk
+from itemsift.search.levelwise import LevelwiseSearch
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-grow = Walk.grow
+grow = LevelwiseSearch.grow
 def announcing(walk, miner):
     if walk.size == 3:
         print("size 4", file=sys.stderr, flush=True)
     grow(walk, miner)
-Walk.grow = announcing
+LevelwiseSearch.grow = announcing
 """
 
 

@@ -10,13 +10,13 @@ import pytest
 
 import itemsift
 from itemsift.errors import PartialResultWarning
-from itemsift.runtime import watch
+from itemsift.runtime import budget
 
 
 @pytest.fixture(autouse=True)
 def report_at_once(monkeypatch):
-    monkeypatch.setattr(watch, "_BAR_DELAY", 0)
-    monkeypatch.setattr(watch, "_LOOK_EVERY", 0)
+    monkeypatch.setattr(budget, "_BAR_DELAY", 0)
+    monkeypatch.setattr(budget, "_LOOK_EVERY", 0)
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
 
 
@@ -64,7 +64,7 @@ def test_the_bar_can_be_turned_off(endless):
 
 
 def test_a_quick_search_shows_none(endless, monkeypatch):
-    monkeypatch.setattr(watch, "_BAR_DELAY", 600)
+    monkeypatch.setattr(budget, "_BAR_DELAY", 600)
     assert shown(terminal(), endless) == ""
 
 

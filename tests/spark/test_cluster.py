@@ -81,14 +81,14 @@ def test_a_stop_cancels_the_job_and_frees_the_cache(spark, data, local, monkeypa
         if count.func.__name__ == "_extend" and count.args[1].parents.shape[1] > 1:
             count = Stall()
             stalled.append(count)
-            threading.Timer(1, stop, [cache.active_watch.get()]).start()
+            threading.Timer(1, stop, [cache.active_budget.get()]).start()
         return real_sum(count, *arguments, **options)
 
-    def stop(watch):
+    def stop(budget):
         if how == "interrupt":
             signal.raise_signal(signal.SIGINT)
         else:
-            watch._deadline = 0
+            budget._deadline = 0
 
     stalled, real_sum = [], data.cached.sum
     monkeypatch.setattr(data.cached, "sum", stall_after_pairs)

@@ -6,7 +6,7 @@ from oracles import summaries as oracle
 
 import itemsift
 from itemsift import synthetic
-from itemsift.summaries import mtv as mtv_module
+from itemsift.miners.summaries import mtv as mtv_module
 
 
 def mtv(data, **options):

@@ -9,7 +9,7 @@ import pytest
 import itemsift
 from itemsift import InputError, PartialResultWarning, synthetic
 from itemsift.cli import main
-from itemsift.summaries import candidates, verdicts
+from itemsift.miners.summaries import candidates, verdicts
 
 both_methods = pytest.mark.parametrize("method", ["krimp", "mtv"])
 
@@ -54,7 +54,7 @@ def test_the_default_threshold_is_the_lowest_within_the_budget(planted, budget, 
 
 @both_methods
 def test_ctrl_c_keeps_the_summary_so_far(planted, method, monkeypatch):
-    monkeypatch.setattr("itemsift.runtime.watch._LOOK_EVERY", 0)
+    monkeypatch.setattr("itemsift.runtime.budget._LOOK_EVERY", 0)
 
     def press(progress):
         if progress.status == "3 kept":

@@ -24,8 +24,8 @@ from itemsift.cli.status import Status
 from itemsift.errors import InputError
 
 if TYPE_CHECKING:
-    from itemsift.bands.answers import Report
-    from itemsift.bands.model import RangeModel
+    from itemsift.miners.ranges.answers import Report
+    from itemsift.miners.ranges.model import RangeModel
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -88,8 +88,8 @@ def run(args: Namespace) -> int:
 
 
 def _report(model: RangeModel, args: Namespace, support: float) -> Report:
-    from itemsift.apriori.thresholds import count_for
-    from itemsift.bands.answers import Report
+    from itemsift.miners.frequent.thresholds import count_for
+    from itemsift.miners.ranges.answers import Report
 
     data, mark = model.data, model.run.partial_mark
     items, x, y = (

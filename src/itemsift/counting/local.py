@@ -1,28 +1,28 @@
-"""The counter for records in this process."""
+"""The backend for records in this process."""
 
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.counting.bitmaps import Bitmaps
-from itemsift.counting.counter import BatchLimits, Domain, Exclusions
-from itemsift.counting.extender import LocalExtender
+from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain
+from itemsift.counting.bitmap_cache import BitmapCache
+from itemsift.counting.subset_counts import Layout, Recipe, tabulate
+from itemsift.counting.support import LocalSupportCounter
 from itemsift.kernels.bitmaps import aligned_words
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import LANES
-from itemsift.kernels.tabulation import Layout, Recipe, tabulate
 
-_NO_ITEMSETS = Ragged.from_lists([])
+_NO_ITEMSETS = CSR.from_lists([])
 
 
-class LocalCounter:
-    """Implements `Counter`. `unknown` is by column, and `column_of` gives each item's, or -1."""
+class LocalBackend:
+    """A `CountingBackend`. `unknown` is by column; `column_of` gives each item's, or -1."""
 
     def __init__(
         self,
         n_records: int,
-        covers: Ragged,
+        covers: CSR,
         strata: Ints | None = None,
-        unknown: Ragged | None = None,
+        unknown: CSR | None = None,
         column_of: Ints | None = None,
     ) -> None:
         self._unknown_row: Ints | None = None
@@ -30,38 +30,38 @@ class LocalCounter:
             # Unknowns get bitmaps as if they were items, and the incomplete records come last.
             has_unknowns = np.append(unknown.lengths > 0, False)[column_of]
             self._unknown_row = np.where(has_unknowns, covers.n_rows + column_of, -1)
-            incomplete = Ragged.from_matrix(np.unique(unknown.values)[None])
-            covers = Ragged.stack([covers, unknown, incomplete])
+            incomplete = CSR.from_matrix(np.unique(unknown.indices)[None])
+            covers = CSR.stack([covers, unknown, incomplete])
         self._covers = covers
-        self._bitmaps = Bitmaps(n_records, covers, strata)
+        self._bitmaps = BitmapCache(n_records, covers, strata)
         self.n_records = n_records
         self.n_strata = len(self._bitmaps.boundaries) - 1
         blocks = self._bitmaps.width // LANES
         table_counts = min(1 << 19, (1 << 23) * self.n_strata // (blocks + self.n_strata))
         self.limits = BatchLimits(6e5, 4e7, n_records, table_counts, concurrent=True)
 
-    def extender(self, order: Ints) -> LocalExtender:
-        return LocalExtender(self.n_records, self._covers, self._bitmaps, order)
+    def support_counter(self, order: Ints) -> LocalSupportCounter:
+        return LocalSupportCounter(self.n_records, self._covers, self._bitmaps, order)
 
-    def tabulate(
+    def subset_counts(
         self,
         itemsets: Ints,
         subsets: Ints,
         domain: Domain = Domain.KNOWN,
-        without: Exclusions | None = None,
+        without: ExclusiveDomain | None = None,
     ) -> Ints:
         n, bitmaps = len(itemsets), self._bitmaps
         itemsets = np.ascontiguousarray(itemsets, np.int32)
-        without = without or Exclusions(np.zeros(n + 1, np.int64), _NO_ITEMSETS)
+        without = without or ExclusiveDomain(np.zeros(n + 1, np.int64), _NO_ITEMSETS)
         unknowns = self._unknowns(itemsets, domain)
-        rows = np.concatenate([itemsets.ravel(), unknowns[unknowns >= 0], without.itemsets.values])
+        rows = np.concatenate([itemsets.ravel(), unknowns[unknowns >= 0], without.itemsets.indices])
         if n > 1 and min(len(rows), self._covers.n_rows) > bitmaps.capacity:
             rows = np.unique(rows)
             if len(rows) > bitmaps.capacity:
                 halves = [(0, n // 2), (n // 2, n)]
                 return np.concatenate(
                     [
-                        self.tabulate(itemsets[a:b], subsets, domain, without.part(a, b))
+                        self.subset_counts(itemsets[a:b], subsets, domain, without.part(a, b))
                         for a, b in halves
                     ]
                 )

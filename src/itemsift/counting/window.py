@@ -5,11 +5,11 @@ import threading
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.records import list_records
+from itemsift.counting.occurrence_deliver import Records
+from itemsift.counting.transposition import list_records
+from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import SCAN_WIDTH
-from itemsift.kernels.walking import Records
-from itemsift.runtime.watch import active_watch
+from itemsift.runtime.budget import active_budget
 
 _PIECE = 150_000  # occurrences; a piece should fit the cache
 
@@ -17,12 +17,10 @@ _PIECE = 150_000  # occurrences; a piece should fit the cache
 class Window:
     """It is filled in pieces, by all the threads that are waiting for it."""
 
-    def __init__(
-        self, n_records: int, covers: Ragged, order: Ints, ranks: range, length: int
-    ) -> None:
+    def __init__(self, n_records: int, covers: CSR, order: Ints, ranks: range, length: int) -> None:
         self.ranks = ranks
         self._codes = order[ranks.start : ranks.stop][::-1].copy()
-        rows = Ragged(np.zeros(n_records, np.int64), np.empty(length + SCAN_WIDTH, np.int32))
+        rows = CSR(np.zeros(n_records, np.int64), np.empty(length + SCAN_WIDTH, np.int32))
         self.unfilled = Records(rows, ranks.stop - 1, covers, order)
         step = -(-n_records // (length // (_PIECE + 64 * len(ranks)) + 1))
         self._pieces = {
@@ -35,11 +33,11 @@ class Window:
         return sum(array.nbytes for array in self.unfilled.rows)
 
     def filled(self) -> Records:
-        watch = active_watch.get()
+        budget = active_budget.get()
         for wait in False, True:  # first the pieces that no other thread has taken
             for piece, lock in list(self._pieces.items()):
-                if watch:
-                    watch.check(self.nbytes)
+                if budget:
+                    budget.check(self.nbytes)
                 if lock.acquire(wait):
                     try:
                         self._fill(piece)

@@ -17,7 +17,7 @@ from itemsift.errors import InputError
 from itemsift.text import plural
 
 if TYPE_CHECKING:
-    from itemsift.counting.counter import Counter
+    from itemsift.counting.backend import CountingBackend
     from itemsift.data.derivation import Derivation
     from itemsift.data.recipe import Recipe
 
@@ -44,7 +44,7 @@ class Dataset(ABC):
 
     @property
     @abstractmethod
-    def counter(self) -> Counter:
+    def backend(self) -> CountingBackend:
         """The engine that counts these records."""
 
     @abstractmethod

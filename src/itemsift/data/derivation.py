@@ -13,7 +13,7 @@ from itemsift.arrays import Ints
 from itemsift.data.hierarchy import Hierarchy
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 
 if TYPE_CHECKING:
     from itemsift.data.dataset import Dataset
@@ -44,7 +44,7 @@ class Derivation:
             return data.derivation
         choices = {}
         if data.columns is not None:
-            by_column = Ragged.from_matrix(data.columns.of_item[:, None] + 1)
+            by_column = CSR.from_matrix(data.columns.of_item[:, None] + 1)
             by_column = by_column.transposed(len(data.columns.names) + 1)
             for column, name in enumerate(data.columns.names):
                 codes = by_column.row(column + 1)
@@ -93,7 +93,7 @@ class Translator:
 
     def recipe(self, source: Dataset) -> Recipe:
         names = list(map(self.spelled, source.labels))
-        members = Ragged.from_lists(list(map(self._fed_by, names))).transposed(len(self.labels))
+        members = CSR.from_lists(list(map(self._fed_by, names))).transposed(len(self.labels))
         recipe = Recipe(self.labels, members, self.negated, self._columns(source, members))
         blind = [i for i in self.choice_of if self.negated[i] and recipe.column_of[i] < 0]
         return self._by_other_choices(recipe, blind, names) if blind else recipe
@@ -101,7 +101,7 @@ class Translator:
     def _fed_by(self, name: Hashable) -> list[int]:
         return [i for fed in self.derivation.implied_by(name) for i in self._items.get(fed, ())]
 
-    def _columns(self, source: Dataset, members: Ragged) -> Ints:
+    def _columns(self, source: Dataset, members: CSR) -> Ints:
         """Each item's column in the source: that of all its members, or else its original one."""
         column_of = np.full(len(self.labels), -1, np.int32)
         if source.columns is None:
@@ -130,4 +130,4 @@ class Translator:
             choices = self.derivation.choices[self.choice_of[item]]
             present = {code_of[choice] for choice in choices if choice in code_of}
             members[item], negated[item] = sorted(present.difference(members[item])), False
-        return recipe._replace(members=Ragged.from_lists(members), negated=negated)
+        return recipe._replace(members=CSR.from_lists(members), negated=negated)

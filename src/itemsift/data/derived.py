@@ -13,7 +13,7 @@ from itemsift.data.hierarchy import Hierarchy
 from itemsift.data.labels import match_name
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError, whole_number
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 
 
 def derive(
@@ -88,7 +88,7 @@ def _with_negations(data: Dataset, negate: Any) -> Dataset:
     sources = np.append(np.arange(data.n_items), codes)
     recipe = Recipe(
         [*data.labels, *negations],
-        Ragged.from_matrix(sources[:, None]),
+        CSR.from_matrix(sources[:, None]),
         np.arange(len(sources)) >= data.n_items,
         data.column_of[sources],
     )

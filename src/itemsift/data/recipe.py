@@ -7,7 +7,7 @@ import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.runtime.memory import SURELY_FITS, available_memory
 
 
@@ -18,19 +18,19 @@ class Recipe(NamedTuple):
     """
 
     labels: Sequence[Hashable]
-    members: Ragged  # by new item, codes of the old
+    members: CSR  # by new item, codes of the old
     negated: Flags
     column_of: Ints  # int32; -1 for none
 
-    def apply(self, covers: Ragged, unknown: Ragged | None, n_records: int) -> Ragged:
+    def apply(self, covers: CSR, unknown: CSR | None, n_records: int) -> CSR:
         """The new items' covers, from those of the old items and the columns' unknown records."""
-        taken = covers.take(self.members.values)
-        unions = Ragged(taken.starts[self.members.starts], taken.values)
+        taken = covers.take(self.members.indices)
+        unions = CSR(taken.indptr[self.members.indptr], taken.indices)
         if self.members.lengths.max(initial=0) > 1:  # there and back sorts, and drops repeats
             unions = unions.transposed(n_records).transposed(unions.n_rows)
         return self._negating(unions, unknown, n_records) if self.negated.any() else unions
 
-    def _negating(self, unions: Ragged, unknown: Ragged | None, n_records: int) -> Ragged:
+    def _negating(self, unions: CSR, unknown: CSR | None, n_records: int) -> CSR:
         n_known = n_records - (np.append(unknown.lengths, 0)[self.column_of] if unknown else 0)
         lengths = np.where(self.negated, n_known - unions.lengths, unions.lengths)
         if (needed := 4 * int(lengths.sum())) > SURELY_FITS and needed > available_memory() / 2:
@@ -38,7 +38,7 @@ class Recipe(NamedTuple):
                 f"Negating {self.negated.sum():,} items would take {needed / 1e9:,.1f} GB, more "
                 "than is to spare. Name the items to negate."
             )
-        covers = Ragged.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
+        covers = CSR.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
         for item, column in enumerate(self.column_of.tolist()):
             records = unions.row(item)
             if self.negated[item]:

@@ -11,11 +11,11 @@ import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Dataset
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.runtime.threads import map_in_threads, thread_count
 
 if TYPE_CHECKING:
-    from itemsift.counting.local import LocalCounter
+    from itemsift.counting.local import LocalBackend
     from itemsift.data.derivation import Derivation
     from itemsift.data.recipe import Recipe
 
@@ -26,8 +26,8 @@ _PART = 300_000  # occurrences that are worth another thread
 class Transactions(Dataset):
     """Records and their items, stored by item. `itemsift.read` makes one."""
 
-    covers: Ragged  # by item, the records that hold it, ascending
-    unknown: Ragged | None = None  # by column of `columns`, the records where it is unknown
+    covers: CSR  # by item, the records that hold it, ascending
+    unknown: CSR | None = None  # by column of `columns`, the records where it is unknown
     ids: Callable[[Ints], list[Any]] | None = None  # the ids of the given records
     # By column name, a function that gives each record's value there as a whole number.
     record_columns: Mapping[str, Callable[[], Ints]] = field(default_factory=dict)
@@ -38,10 +38,10 @@ class Transactions(Dataset):
 
     @classmethod
     def from_rows(
-        cls, rows: Ragged, labels: Sequence[Hashable], threads: int | None = 1, **details: Any
+        cls, rows: CSR, labels: Sequence[Hashable], threads: int | None = 1, **details: Any
     ) -> Self:
         """From each record's item codes. Repeats count once, and unused labels are dropped."""
-        n_parts = min(thread_count(threads), len(rows.values) // (_PART + 8 * len(labels)) + 1)
+        n_parts = min(thread_count(threads), len(rows.indices) // (_PART + 8 * len(labels)) + 1)
         covers = rows.transposed(len(labels), n_parts=n_parts, each=map_in_threads)
         data = cls(n_records=rows.n_rows, labels=labels, covers=covers, **details)
         return data.keeping(data.counts > 0)
@@ -56,14 +56,14 @@ class Transactions(Dataset):
         )
 
     @cached_property
-    def counter(self) -> LocalCounter:
-        from itemsift.counting.local import LocalCounter
+    def backend(self) -> LocalBackend:
+        from itemsift.counting.local import LocalBackend
 
         column_of = self.columns.of_item if self.columns and self.has_unknowns else None
-        return LocalCounter(self.n_records, self.covers, self.strata, self.unknown, column_of)
+        return LocalBackend(self.n_records, self.covers, self.strata, self.unknown, column_of)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "counter"}
+        return {name: value for name, value in vars(self).items() if name != "backend"}
 
     def cover(self, codes: Ints) -> Ints:
         """The records that hold every one of these items."""
@@ -94,7 +94,7 @@ class Transactions(Dataset):
         data = self.keeping(~self.in_columns(columns))
         values = [self.record_columns[name]() for name in columns]
         if len(columns) < len(given):
-            values.append(np.bincount(data.covers.values, minlength=self.n_records))
+            values.append(np.bincount(data.covers.indices, minlength=self.n_records))
         strata = np.zeros(self.n_records, np.int64)
         for value in values:
             dense = np.unique(value, return_inverse=True)[1]

@@ -6,15 +6,15 @@ from typing import cast
 
 import numpy as np
 
-from itemsift.bands.model import RangeModel
-from itemsift.bands.ranges import ranges
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import as_list, label_key
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.explorer.content import Json, entries
-from itemsift.kernels.ragged import Ragged
-from itemsift.opus.found import Found
+from itemsift.kernels.csr import CSR
+from itemsift.miners.ranges.model import RangeModel
+from itemsift.miners.ranges.ranges import ranges
+from itemsift.miners.selfsufficient.found import Found
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.plain import plain
 from itemsift.rules.table import Rules
@@ -39,12 +39,12 @@ class Answers:
         return self.found.rules()
 
     @cached_property
-    def _items_by_record(self) -> Ragged:
+    def _items_by_record(self) -> CSR:
         return cast(Transactions, self._data).covers.transposed(self._data.n_records)
 
     def explain(self, items: list[str]) -> Json:
         explanation = self.found.explain(self._named(items))
-        codes = Ragged.from_matrix(self._data.encode(explanation.items)[None])
+        codes = CSR.from_matrix(self._data.encode(explanation.items)[None])
         return entries([explanation], Itemsets(self._data, codes, {}, self.found.run))[0]
 
     def records(self, items: list[str], start: int = 0) -> Json:

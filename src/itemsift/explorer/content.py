@@ -7,8 +7,8 @@ from dataclasses import asdict
 from typing import Any
 
 from itemsift.explorer.network import network
-from itemsift.opus.explanation import Explanation, Partition
-from itemsift.opus.found import Found
+from itemsift.miners.selfsufficient.explanation import Explanation, Partition
+from itemsift.miners.selfsufficient.found import Found
 from itemsift.results.cells import p_text
 from itemsift.results.itemsets import Itemsets
 

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 from urllib.parse import quote
 
 from itemsift.explorer.content import Json, content
-from itemsift.opus.found import Found
+from itemsift.miners.selfsufficient.found import Found
 from itemsift.results.display import html_preview
 from itemsift.results.table import Table
 

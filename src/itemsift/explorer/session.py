@@ -7,9 +7,9 @@ from typing import Any
 from itemsift.data.dataset import Dataset
 from itemsift.explorer.answers import Answers, labels_by_name
 from itemsift.explorer.content import Json, content
-from itemsift.opus.mine import mine
+from itemsift.miners.selfsufficient.mine import mine
+from itemsift.runtime.budget import Budget, active_budget
 from itemsift.runtime.progress import Progress
-from itemsift.runtime.watch import Watch, active_watch
 
 _NAME_LISTS = "given", "including", "excluding"
 _SETTINGS = "k", "measure", "max_size", *_NAME_LISTS
@@ -76,17 +76,17 @@ class _Monitor:
     def __init__(self) -> None:
         self.progress: Json = {}
         self._cancelled = False
-        self._watch: Watch | None = None
+        self._budget: Budget | None = None
 
     def __call__(self, progress: Progress) -> None:
-        self.progress, self._watch = progress._asdict(), active_watch.get() or self._watch
+        self.progress, self._budget = progress._asdict(), active_budget.get() or self._budget
         if self._cancelled:
             self.cancel()
 
     def cancel(self) -> None:
         self._cancelled = True
-        if self._watch:
-            self._watch.stop("cancel")
+        if self._budget:
+            self._budget.stop("cancel")
 
 
 def _closest(names: list[str], text: str, n: int = 30) -> list[str]:

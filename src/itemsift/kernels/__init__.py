@@ -1,4 +1,1 @@
-"""Compiled loops: arrays in, arrays out. The only package that imports Numba.
-
-docs/architecture.md says which modules serve which part of the package.
-"""
+"""How kernels are compiled, and the structures that all of them share."""

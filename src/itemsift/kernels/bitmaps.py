@@ -6,8 +6,8 @@ import numpy as np
 
 from itemsift.arrays import Ints, Words
 from itemsift.kernels.casts import unsigned, wide
+from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
-from itemsift.kernels.ragged import Ragged
 from itemsift.kernels.simd import BLOCK_BITS, LANES, fill, load, popcount, store
 
 SQUEEZE_STEPS = 6  # a bit moves by up to 63 places, in steps of 1, 2, 4, ... 32
@@ -37,12 +37,12 @@ def set_bit(words: Words, start: int, position: int) -> None:
 
 
 @kernel
-def pack(covers: Ragged, rows: Ints, positions: Ints, words: Words, width: int) -> None:
+def pack(covers: CSR, rows: Ints, positions: Ints, words: Words, width: int) -> None:
     """Write the covers' rows as bitmaps, one after another. `positions` reorders any records."""
     for place in range(len(rows)):
         clear(words, place * width, width)
-        for i in range(covers.starts[rows[place]], covers.starts[rows[place] + 1]):
-            record = covers.values[unsigned(i)]
+        for i in range(covers.indptr[rows[place]], covers.indptr[rows[place] + 1]):
+            record = covers.indices[unsigned(i)]
             set_bit(words, place * width, positions[record] if len(positions) else record)
 
 

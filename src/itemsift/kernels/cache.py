@@ -54,7 +54,10 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def _path(self, signature: Any, codegen: Any) -> Path:
         folder = os.environ.get("ITEMSIFT_CACHE_DIR") or platformdirs.user_cache_dir("itemsift")
         compiler = sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple()
-        key = _digest(repr((_source_digest(self._module), signature, compiler)))
+        # An argument that is a named tuple may bring methods from its own module.
+        tuples = (kind.instance_class for kind in signature if hasattr(kind, "instance_class"))
+        modules = [self._module, *(kind.__module__.removeprefix("itemsift.") for kind in tuples)]
+        key = _digest(repr((list(map(_source_digest, modules)), signature, compiler)))
         return Path(folder, f"{self._module}.{self._name}.{key}")
 
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from itemsift.arrays import Bytes, Ints
 from itemsift.data.transactions import Transactions
-from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.tokens import Vocabulary
+from itemsift.kernels.csr import CSR
 from itemsift.reading.delimited import Delimited
 from itemsift.reading.items import dropping, pick, renamed
 from itemsift.reading.job import Job
+from itemsift.reading.kernels.tokens import Vocabulary
 from itemsift.reading.options import check_size
 from itemsift.runtime.threads import run_in_order, thread_count
 
@@ -56,7 +56,7 @@ class BasketScan:
         self._new_vocabulary = partial(Vocabulary, sep)
         self._keep_empty = keep_empty
         self._vocabulary: Vocabulary
-        self._parts: list[tuple[Ragged, Ints, int]] = []
+        self._parts: list[tuple[CSR, Ints, int]] = []
         self._n_records = self.n_blank = 0
 
     def read(self, pieces: Iterable[bytes], threads: int | None) -> Transactions:
@@ -67,7 +67,7 @@ class BasketScan:
         if len(self._parts) == 1:
             covers = self._parts[0][0]
         else:
-            covers = Ragged.side_by_side(self._parts, self._vocabulary.size)
+            covers = CSR.side_by_side(self._parts, self._vocabulary.size)
         self._parts.clear()
         labels = self._vocabulary.labels()
         return Transactions(
@@ -80,16 +80,16 @@ class BasketScan:
         names = self._vocabulary.names.view(np.int8)
         return bool(np.count_nonzero(names < ord(" ")) > self._vocabulary.size)
 
-    def _scan(self, lines: Bytes) -> tuple[Vocabulary, Ragged, int, int]:
+    def _scan(self, lines: Bytes) -> tuple[Vocabulary, CSR, int, int]:
         vocabulary = self._new_vocabulary()
         rows = vocabulary.encode(lines)
         records = np.arange(rows.n_rows) if self._keep_empty else np.flatnonzero(rows.lengths != 0)
         return vocabulary, rows.transposed(vocabulary.size, records), len(records), rows.n_rows
 
-    def _join(self, scanned: tuple[Vocabulary, Ragged, int, int]) -> None:
+    def _join(self, scanned: tuple[Vocabulary, CSR, int, int]) -> None:
         vocabulary, covers, n_records, n_lines = scanned
         if self._parts:
-            codes = self._vocabulary.encode(vocabulary.names).values.copy()
+            codes = self._vocabulary.encode(vocabulary.names).indices.copy()
         else:
             self._vocabulary, codes = vocabulary, np.arange(vocabulary.size, dtype=np.int32)
         self._parts.append((covers, codes, self._n_records))

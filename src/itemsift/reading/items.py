@@ -13,7 +13,7 @@ import numpy as np
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.data.recipe import Recipe
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.reading.job import Job, Precedent, listed
 
 AnyDataset = TypeVar("AnyDataset", bound=Dataset)
@@ -41,8 +41,8 @@ def renamed(data: AnyDataset, labels: Sequence[Hashable]) -> AnyDataset:
     if len(code_of) == data.n_items:
         return data
     codes = np.fromiter(map(code_of.__getitem__, data.labels), np.int32)
-    members = Ragged.from_pairs(codes, np.arange(len(codes)), len(code_of))
-    column_of = data.column_of[members.values[members.starts[:-1]]]
+    members = CSR.from_pairs(codes, np.arange(len(codes)), len(code_of))
+    column_of = data.column_of[members.indices[members.indptr[:-1]]]
     merging = Recipe(list(code_of), members, np.zeros(len(code_of), bool), column_of)
     return data.derived(merging, None)
 

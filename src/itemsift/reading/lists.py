@@ -11,10 +11,10 @@ import numpy as np
 
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
-from itemsift.kernels.objects import TYPES, encode_baskets, measure_baskets
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.reading.items import renamed
 from itemsift.reading.job import Job
+from itemsift.reading.kernels.objects import TYPES, encode_baskets, measure_baskets
 
 _FEW = 100  # baskets, for which the general way is as quick, and compiles nothing
 
@@ -49,8 +49,8 @@ def _from_ints_and_text(baskets: list[Any], job: Job) -> Transactions | None:
     starts = np.empty(len(baskets) + 1, np.int64)
     if not measure_baskets(id(baskets), TYPES, starts):
         return None
-    rows, code_of = Ragged(starts, np.empty(starts[-1], np.int32)), dict[Hashable, int]()
-    recent = np.zeros((min(1 << (len(rows.values) >> 4).bit_length(), 1 << 18) + 1, 2), np.int64)
+    rows, code_of = CSR(starts, np.empty(starts[-1], np.int32)), dict[Hashable, int]()
+    recent = np.zeros((min(1 << (len(rows.indices) >> 4).bit_length(), 1 << 18) + 1, 2), np.int64)
     if not encode_baskets(id(baskets), TYPES, id(code_of), recent, rows) or "" in code_of:
         return None
     return Transactions.from_rows(rows, list(code_of), job.options.threads)
@@ -64,7 +64,7 @@ def _from_objects(baskets: Sequence[Collection[Hashable]], job: Job) -> Transact
         codes = np.fromiter(map(code_of.__getitem__, items), np.int32, lengths.sum())
     except TypeError as error:
         raise InputError(f"An item must be a name or a number ({error}).") from None
-    data = Transactions.from_rows(Ragged.from_lengths(lengths, codes), list(code_of))
+    data = Transactions.from_rows(CSR.from_lengths(lengths, codes), list(code_of))
     plain = [label.item() if isinstance(label, np.generic) else label for label in code_of]
     labels = [None if _is_blank(label) else label for label in plain]
     job.dropped(data.counts[[label is None for label in labels]].sum(), "blank item")

@@ -10,7 +10,7 @@ import polars as pl
 from itemsift.arrays import Flags
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.reading import clues
 from itemsift.reading.attributes import is_marker
 from itemsift.reading.guess_long import LIST_LITERAL
@@ -52,11 +52,11 @@ def read_long(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     if plan.split or items.values.dtype == pl.List:
         lists, values = _split(items.values, plan.split)
         taken = lists.take(codes)
-        rows, codes = np.repeat(rows, taken.lengths), taken.values
+        rows, codes = np.repeat(rows, taken.lengths), taken.indices
     else:
         values = items.values
-    covers = Ragged.from_pairs(rows, codes, records.n_records).transposed(len(values))
-    job.dropped(len(codes) - len(covers.values), "repeat", "of an item within a record")
+    covers = CSR.from_pairs(rows, codes, records.n_records).transposed(len(values))
+    job.dropped(len(codes) - len(covers.indices), "repeat", "of an item within a record")
 
     ids = f"id: {sheet.listed(plan.ids)}; " if plan.ids else ""
     data = Transactions(
@@ -92,7 +92,7 @@ def _is_bought(quantity: Column, sheet: Sheet, job: Job) -> Flags:
     return bought
 
 
-def _split(cells: pl.Series, split: str | None) -> tuple[Ragged, pl.Series]:
+def _split(cells: pl.Series, split: str | None) -> tuple[CSR, pl.Series]:
     """The item codes in each cell, and the items."""
     if cells.dtype != pl.List:
         cells = as_text(cells)
@@ -107,4 +107,4 @@ def _split(cells: pl.Series, split: str | None) -> tuple[Ragged, pl.Series]:
         raise InputError("The lists must hold items, not lists or objects.")
     items = Column.of(flat)
     owners, filled = np.repeat(np.arange(len(cells)), lengths), items.codes >= 0
-    return Ragged.from_pairs(owners[filled], items.codes[filled], len(cells)), items.values
+    return CSR.from_pairs(owners[filled], items.codes[filled], len(cells)), items.values

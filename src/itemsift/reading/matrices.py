@@ -9,7 +9,7 @@ import numpy as np
 
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.reading.job import Job
 from itemsift.reading.options import check_size
 
@@ -43,16 +43,16 @@ def read_matrix(matrix: Any, job: Job) -> Transactions:
     return data
 
 
-def _dense_rows(matrix: Any) -> Ragged:
+def _dense_rows(matrix: Any) -> CSR:
     step = max(1, _CELLS_AT_ONCE // max(1, matrix.shape[1]))
     parts = []
     for start in range(0, len(matrix), step):
         present = np.asarray(matrix[start : start + step]) > 0
         rows, items = np.divmod(np.flatnonzero(present), matrix.shape[1])
-        parts.append(Ragged.from_lengths(np.bincount(rows, minlength=len(present)), items))
-    return Ragged.stack(parts)
+        parts.append(CSR.from_lengths(np.bincount(rows, minlength=len(present)), items))
+    return CSR.stack(parts)
 
 
-def _sparse_rows(matrix: Any) -> Ragged:
+def _sparse_rows(matrix: Any) -> CSR:
     present = matrix.tocsr(copy=True) > 0
-    return Ragged.from_lengths(np.diff(present.indptr), present.indices)
+    return CSR.from_lengths(np.diff(present.indptr), present.indices)

@@ -14,7 +14,7 @@ from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Columns
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.reading.attributes import UNKNOWN, Rule, rule_for
 from itemsift.reading.job import Job, Plan
 from itemsift.reading.records import Records
@@ -25,12 +25,12 @@ from itemsift.text import plural
 def read_table(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     like = job.options.like
     ruled = _old_rules(sheet, like.rules, job) if like and like.rules else _rules(sheet, plan, job)
-    labels, covers, unknown = list[str](), list[Ragged](), list[Ragged]()
+    labels, covers, unknown = list[str](), list[CSR](), list[CSR]()
     for rule, column in ruled:
         items = rule.items(column.values, sheet.decimal)
         codes = column.by_row(items.of_value, items.of_blank)
         rows = np.flatnonzero(codes >= 0)
-        covers.append(Ragged.from_pairs(codes[rows], rows, len(items.labels)))
+        covers.append(CSR.from_pairs(codes[rows], rows, len(items.labels)))
         unknown.append(rows_where(codes == UNKNOWN))
         labels += items.labels
     if len(set(labels)) < len(labels):
@@ -39,7 +39,7 @@ def read_table(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     of_item = np.repeat(np.arange(len(ruled), dtype=np.int32), [part.n_rows for part in covers])
     data = Transactions(
         labels=labels,
-        covers=Ragged.stack(covers),
+        covers=CSR.stack(covers),
         summary="a table",
         **Records.by_row(sheet, len(codes), plan.ids).details((), job),
         **unknowns([rule.name for rule in job.rules], of_item, unknown, job),
@@ -47,18 +47,18 @@ def read_table(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     return data.keeping(data.counts > 0)
 
 
-def rows_where(flags: Flags) -> Ragged:
+def rows_where(flags: Flags) -> CSR:
     rows = np.flatnonzero(flags)
-    return Ragged(np.array([0, len(rows)]), rows.astype(np.int32))
+    return CSR(np.array([0, len(rows)]), rows.astype(np.int32))
 
 
 def unknowns(
-    names: Sequence[Hashable], of_item: Ints, rows: Sequence[Ragged], job: Job
+    names: Sequence[Hashable], of_item: Ints, rows: Sequence[CSR], job: Job
 ) -> dict[str, Any]:
     """The fields of `Transactions` that say where each column is unknown."""
-    unknown = Ragged.stack(rows)
+    unknown = CSR.stack(rows)
     affected = (name for name, n in zip(names, unknown.lengths, strict=True) if n)
-    job.name(f"{plural(len(unknown.values), 'unknown cell')} in", affected)
+    job.name(f"{plural(len(unknown.indices), 'unknown cell')} in", affected)
     return {"columns": Columns(list(map(str, names)), of_item, unknown.lengths), "unknown": unknown}
 
 

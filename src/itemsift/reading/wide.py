@@ -10,7 +10,7 @@ import polars as pl
 from itemsift.arrays import Flags
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.reading import clues
 from itemsift.reading.attributes import is_marker
 from itemsift.reading.job import Job, Plan
@@ -39,13 +39,13 @@ def read_onehot(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
         has_unknown = place in settled or seems_so
         unknown.append(rows_where(column.by_row(~(yes | no), True) if has_unknown else no[:0]))
     details = Records.by_row(sheet, len(column.codes), plan.ids).details((), job)
-    job.partly_unknown = [x for x, rows in zip(names, unknown, strict=True) if len(rows.values)]
+    job.partly_unknown = [x for x, rows in zip(names, unknown, strict=True) if len(rows.indices)]
     if settled or job.partly_unknown:
         of_item = np.arange(len(names), dtype=np.int32)
         details |= unknowns(names, of_item, unknown, job)
     labels = [str(name).strip() if isinstance(name, str) else name for name in names]
     data = Transactions(
-        labels=labels, covers=Ragged.stack(covers), summary="one-hot columns", **details
+        labels=labels, covers=CSR.stack(covers), summary="one-hot columns", **details
     )
     job.dropped(np.count_nonzero(data.counts == 0), "column", "that no record has")
     return data.keeping(data.counts > 0)
@@ -74,8 +74,8 @@ def read_cell_baskets(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
         by_row = column.by_row(np.array(codes, np.int32), -1)
         rows.append(np.flatnonzero(by_row >= 0))
         items.append(by_row[rows[-1]])
-    baskets = Ragged.from_pairs(np.concatenate(rows), np.concatenate(items), n_rows)
-    job.dropped(n_rows * len(columns) - len(baskets.values), "blank cell")
+    baskets = CSR.from_pairs(np.concatenate(rows), np.concatenate(items), n_rows)
+    job.dropped(n_rows * len(columns) - len(baskets.indices), "blank cell")
     return Transactions(
         labels=list(code_of),
         covers=baskets.transposed(len(code_of)),

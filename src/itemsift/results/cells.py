@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.text import printable
 
 if TYPE_CHECKING:
@@ -24,12 +24,12 @@ def shown_columns(table: Table[Any]) -> list[str]:
 
 def is_numeric(table: Table[Any], name: str) -> bool:
     column = table.columns[name]
-    return not isinstance(column, Ragged) and column.dtype.kind in "iuf"
+    return not isinstance(column, CSR) and column.dtype.kind in "iuf"
 
 
 def cells(table: Table[Any], name: str) -> list[str]:
     column = table.columns[name]
-    if isinstance(column, Ragged):
+    if isinstance(column, CSR):
         return _item_lists(table, column)
     if not is_numeric(table, name):
         return list(map(printable, column.tolist()))
@@ -40,10 +40,10 @@ def cells(table: Table[Any], name: str) -> list[str]:
     return list(map(texts.__getitem__, which.tolist()))
 
 
-def _item_lists(table: Table[Any], column: Ragged) -> list[str]:
+def _item_lists(table: Table[Any], column: CSR) -> list[str]:
     places = table.vocabulary.places(column)
     labels = table.vocabulary.labels
-    name_of = {place: _item_text(labels[place]) for place in set(places.values.tolist())}
+    name_of = {place: _item_text(labels[place]) for place in set(places.indices.tolist())}
     return ["{" + ", ".join(map(name_of.__getitem__, row)) + "}" for row in places.to_lists()]
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.results.plain import json_text, plain
 from itemsift.runtime.threads import map_in_threads
 
@@ -26,7 +26,7 @@ _NATIVE_LABELS = (str, int, float, bool, bytes, datetime.date, datetime.datetime
 def to_pandas(table: Table[Any]) -> pd.DataFrame:
     pandas = _optional("pandas", "to_pandas")
     columns = {
-        name: pandas.Series(table[name], dtype=object if isinstance(column, Ragged) else None)
+        name: pandas.Series(table[name], dtype=object if isinstance(column, CSR) else None)
         for name, column in table.columns.items()
     }
     frame = pandas.DataFrame(columns).assign(**_partial_column(table))
@@ -52,7 +52,7 @@ def polars_frame(table: Table[Any], names: pl.Series) -> pl.DataFrame:
     """The rows, with `names` standing for the labels of the table's vocabulary."""
     columns = {
         name: _lists(table.vocabulary.places(column), names)
-        if isinstance(column, Ragged)
+        if isinstance(column, CSR)
         else label_series(column.tolist())
         if column.dtype.kind in "OU"
         else pl.Series(column)
@@ -74,10 +74,10 @@ def label_series(labels: Sequence[Hashable]) -> pl.Series:
     return pl.Series(list(map(json_text, values)))
 
 
-def _lists(places: Ragged, names: pl.Series) -> pl.Series:
+def _lists(places: CSR, names: pl.Series) -> pl.Series:
     lengths = places.lengths
     row = pl.Series(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)).set_sorted()
-    flat = pl.DataFrame({"row": row, "item": names.gather(places.values)})
+    flat = pl.DataFrame({"row": row, "item": names.gather(places.indices)})
     lists = flat.group_by("row", maintain_order=True).agg("item")["item"]
     if lengths.all():
         return lists

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.results.run import Run
 from itemsift.results.table import Column, Row, Table
 from itemsift.text import braces
@@ -30,16 +30,14 @@ class Itemsets(Table[Itemset]):
     noun = "itemset"
     row_type = Itemset
 
-    def __init__(
-        self, data: Dataset, codes: Ragged, columns: Mapping[str, Column], run: Run
-    ) -> None:
+    def __init__(self, data: Dataset, codes: CSR, columns: Mapping[str, Column], run: Run) -> None:
         super().__init__(data, {"items": codes, **columns}, run)
 
     @property
-    def codes(self) -> Ragged:
-        return cast(Ragged, self.columns["items"])
+    def codes(self) -> CSR:
+        return cast(CSR, self.columns["items"])
 
-    def family(self) -> tuple[Ragged, Ints] | None:
+    def family(self) -> tuple[CSR, Ints] | None:
         """Distinct itemsets with their counts, among them every subset of every row, if at hand."""
         return None
 

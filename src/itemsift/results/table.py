@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from itemsift.data.dataset import Dataset
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.results import display, formats
 from itemsift.results.files import FilePath
 from itemsift.results.run import Run
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import polars as pl
     import pyarrow as pa
 
-Column = NDArray[Any] | Ragged  # a Ragged holds lists of item codes, in any order
+Column = NDArray[Any] | CSR  # a CSR holds lists of item codes, in any order
 ROWS_PER_PIECE = 1 << 16
 
 
@@ -84,7 +84,7 @@ class Table(Generic[RowType]):
 
     def __len__(self) -> int:
         first = next(iter(self.columns.values()))
-        return first.n_rows if isinstance(first, Ragged) else len(first)
+        return first.n_rows if isinstance(first, CSR) else len(first)
 
     def __iter__(self) -> Iterator[RowType]:
         for piece in self.pieces(1024):
@@ -101,7 +101,7 @@ class Table(Generic[RowType]):
         """A row by number, a column by name, or the rows picked by a slice, a mask or numbers."""
         if isinstance(key, str):
             column = self.columns[key]
-            return self.values(key) if isinstance(column, Ragged) else column
+            return self.values(key) if isinstance(column, CSR) else column
         if isinstance(key, slice):
             return self._with_rows(range(len(self))[key])
         if isinstance(key, list | np.ndarray):
@@ -127,13 +127,13 @@ class Table(Generic[RowType]):
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        lists = [column for column in self.columns.values() if isinstance(column, Ragged)]
+        lists = [column for column in self.columns.values() if isinstance(column, CSR)]
         return Vocabulary(self.data.labels, lists)
 
     def values(self, name: str) -> Sequence[Any]:
         """A column as Python objects."""
         column = self.columns[name]
-        return self.vocabulary.tuples(column) if isinstance(column, Ragged) else column.tolist()
+        return self.vocabulary.tuples(column) if isinstance(column, CSR) else column.tolist()
 
     def __repr__(self) -> str:
         return display.preview(self)
@@ -193,6 +193,6 @@ def take_rows(column: Column, rows: range | NDArray[Any]) -> Column:
         return column.take(rows)
     if rows.step != 1 or not rows:
         return column.take(np.arange(rows.start, rows.stop, rows.step))
-    if isinstance(column, Ragged):
+    if isinstance(column, CSR):
         return column.part(rows.start, rows.stop)
     return column[rows.start : rows.stop]

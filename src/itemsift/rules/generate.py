@@ -7,11 +7,11 @@ import numpy as np
 
 from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.splitting import Splits, Wanted
+from itemsift.kernels.csr import CSR
 from itemsift.results.itemsets import Itemsets
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.rules.options import RuleOptions
+from itemsift.rules.rule_generation import Splits, Wanted
 from itemsift.rules.splits import MOST_ITEMS, Fields, by_look_up, from_records, most_splits
 from itemsift.rules.table import Rules
 from itemsift.runtime.memory import SURELY_FITS, available_memory
@@ -23,7 +23,7 @@ _MEMORY_SHARE = 0.3  # the rest is for the columns
 def generate(result: Itemsets, asked: RuleOptions, threads: int | None) -> Rules:
     run = asked.describe(result.run)
 
-    def strong_enough(itemsets: Ragged, piece: Fields) -> Fields:
+    def strong_enough(itemsets: CSR, piece: Fields) -> Fields:
         if not asked.min_lift:
             return piece
         kept = np.flatnonzero(Rules(result.data, itemsets, piece, run)["lift"] >= asked.min_lift)
@@ -37,8 +37,8 @@ def generate(result: Itemsets, asked: RuleOptions, threads: int | None) -> Rules
 
 
 def _split(
-    result: Itemsets, wanted: Wanted, sift: Callable[[Ragged, Fields], Fields], threads: int
-) -> tuple[Ragged, Fields]:
+    result: Itemsets, wanted: Wanted, sift: Callable[[CSR, Fields], Fields], threads: int
+) -> tuple[CSR, Fields]:
     data, itemsets, sizes = result.data, result.codes, result.codes.lengths
     if sizes.max(initial=0) > MOST_ITEMS:
         raise InputError(
@@ -52,8 +52,8 @@ def _split(
     if family is None:
         itemsets, plain = _by_label(data, itemsets), np.zeros(len(sizes), bool)
     elif data.has_unknowns:
-        uncertain = np.append(0, (data.n_known < data.n_records)[itemsets.values].cumsum())
-        plain = np.diff(uncertain[itemsets.starts]) == 0
+        uncertain = np.append(0, (data.n_known < data.n_records)[itemsets.indices].cumsum())
+        plain = np.diff(uncertain[itemsets.indptr]) == 0
     else:
         plain = splittable
     looked_up, tabulated = (
@@ -63,7 +63,7 @@ def _split(
     if family is not None and len(looked_up):
         tasks = chain(tasks, by_look_up(data, itemsets, looked_up, wanted, family))
     if len(tabulated):
-        threads = data.counter.limits.usable(threads)
+        threads = data.backend.limits.usable(threads)
     store = _Store(int(most_splits(sizes, wanted).sum(dtype=float)))
     run_in_order(tasks, lambda task: sift(itemsets, task()), store.add, threads)
     fields = store.finished()
@@ -73,10 +73,10 @@ def _split(
     return itemsets, fields
 
 
-def _by_label(data: Dataset, itemsets: Ragged) -> Ragged:
+def _by_label(data: Dataset, itemsets: CSR) -> CSR:
     """Each itemset in the order of its labels, which makes the order of its rules repeatable."""
     vocabulary = Vocabulary(data.labels, [itemsets])
-    return Ragged(itemsets.starts, vocabulary.codes[vocabulary.places(itemsets).values])
+    return CSR(itemsets.indptr, vocabulary.codes[vocabulary.places(itemsets).indices])
 
 
 class _Store:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.recommending import SHARED_BIT, RuleTrie
+from itemsift.kernels.csr import CSR
+from itemsift.rules.rule_trie import SHARED_BIT, RuleTrie
 
 
 class _Level(NamedTuple):
@@ -17,7 +17,7 @@ class _Level(NamedTuple):
     best_rules: Ints
 
 
-def rule_trie(antecedents: Ragged, consequents: Ragged, groups: Ints) -> tuple[RuleTrie, Ints]:
+def rule_trie(antecedents: CSR, consequents: CSR, groups: Ints) -> tuple[RuleTrie, Ints]:
     """The trie of rules that come best first, and each offer's rule. `groups` is by item."""
     n_items = len(groups)
     nodes, levels = _antecedent_nodes(antecedents, n_items)
@@ -25,9 +25,9 @@ def rule_trie(antecedents: Ragged, consequents: Ragged, groups: Ints) -> tuple[R
 
     # Only the first rule that gives an item from an antecedent can ever be the best.
     rules = np.repeat(np.arange(consequents.n_rows), consequents.lengths)
-    kept = np.sort(np.unique(nodes[rules] * n_items + consequents.values, return_index=True)[1])
-    kept = kept[groups[consequents.values[kept]] >= 0]
-    rules, offered = rules[kept], consequents.values[kept]
+    kept = np.sort(np.unique(nodes[rules] * n_items + consequents.indices, return_index=True)[1])
+    kept = kept[groups[consequents.indices[kept]] >= 0]
+    rules, offered = rules[kept], consequents.indices[kept]
 
     bits, group_bits = np.full(n_items, SHARED_BIT), np.zeros(n_items, np.int64)
     commonest = np.argsort(-np.bincount(offered, minlength=n_items))[:63]
@@ -45,7 +45,7 @@ def rule_trie(antecedents: Ragged, consequents: Ragged, groups: Ints) -> tuple[R
         best=rules.searchsorted(best_rules).astype(np.int32),
         bits_below=bits_below,
         firsts=parents.searchsorted(np.arange(len(items) + 1)),
-        offers=Ragged.from_matrix(nodes[rules, None]).transposed(len(items)),
+        offers=CSR.from_matrix(nodes[rules, None]).transposed(len(items)),
         offered=offered,
         groups=groups,
         bits=bits,
@@ -54,14 +54,14 @@ def rule_trie(antecedents: Ragged, consequents: Ragged, groups: Ints) -> tuple[R
     return trie, rules
 
 
-def _antecedent_nodes(antecedents: Ragged, n_items: int) -> tuple[Ints, list[_Level]]:
+def _antecedent_nodes(antecedents: CSR, n_items: int) -> tuple[Ints, list[_Level]]:
     """Each rule's node, and the nodes, which are numbered level by level."""
-    nodes = antecedents.values[antecedents.starts[:-1]].astype(np.int64)
+    nodes = antecedents.indices[antecedents.indptr[:-1]].astype(np.int64)
     levels = [_Level(np.full(n_items, -1), np.arange(n_items), np.zeros(n_items, np.int64))]
     rules, lengths, n_nodes = np.arange(len(nodes)), antecedents.lengths, n_items
     for depth in range(1, lengths.max(initial=0)):
         rules = rules[lengths[rules] > depth]
-        keys = nodes[rules] * n_items + antecedents.values[antecedents.starts[rules] + depth]
+        keys = nodes[rules] * n_items + antecedents.indices[antecedents.indptr[rules] + depth]
         keys, first, which = np.unique(keys, return_index=True, return_inverse=True)
         order = np.argsort(keys // n_items * len(rules) + first)
         nodes[rules] = n_nodes + np.argsort(order)[which]

@@ -10,8 +10,8 @@ from itemsift.arrays import Flags
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import as_list
 from itemsift.errors import InputError, whole_number
-from itemsift.kernels.splitting import Wanted
 from itemsift.results.run import Run
+from itemsift.rules.rule_generation import Wanted
 from itemsift.rules.splits import MOST_ITEMS
 from itemsift.rules.table import check_measure
 

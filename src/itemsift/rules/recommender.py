@@ -14,10 +14,10 @@ from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.labels import label_key
 from itemsift.data.transactions import Transactions
 from itemsift.errors import UnknownItemWarning, whole_number
-from itemsift.kernels.recommending import NO_OFFER, suggest
 from itemsift.reading.job import listed
 from itemsift.results.table import Column, Row, Table
 from itemsift.rules.index import rule_trie
+from itemsift.rules.rule_trie import NO_OFFER, suggest
 from itemsift.runtime.threads import map_in_threads
 from itemsift.text import plural, printable
 

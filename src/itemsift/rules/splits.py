@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from itemsift.arrays import Ints
-from itemsift.counting.counter import with_prefixes
+from itemsift.counting.backend import with_prefixes
 from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.splitting import CountIndex, Splits, Wanted, fill_slots, split, sum_keys
+from itemsift.kernels.csr import CSR
 from itemsift.rules.measures import ADJUSTED, Measures
+from itemsift.rules.rule_generation import CountIndex, Splits, Wanted, fill_slots, split, sum_keys
 from itemsift.stats.scores import table_batches
 
 Fields = dict[str, NDArray[Any]]  # those of `Splits`, and what else is stored with each rule
@@ -27,7 +27,7 @@ _SPLITS_AT_ONCE = 1 << 15  # few enough to reuse their memory, in the cache
 
 
 def by_look_up(
-    data: Dataset, itemsets: Ragged, rows: Ints, wanted: Wanted, family: tuple[Ragged, Ints]
+    data: Dataset, itemsets: CSR, rows: Ints, wanted: Wanted, family: tuple[CSR, Ints]
 ) -> Iterator[Task]:
     """The tasks for rows that are judged on all the records and have their subsets in `family`."""
     index = _count_index(*family, data.n_items)
@@ -46,7 +46,7 @@ def by_look_up(
         yield partial(task, rows[start:stop], ends[stop] - ends[start])
 
 
-def _count_index(itemsets: Ragged, counts: Ints, n_items: int) -> CountIndex:
+def _count_index(itemsets: CSR, counts: Ints, n_items: int) -> CountIndex:
     random, keys = np.random.default_rng(0), np.empty(len(counts), np.int64)
     while True:
         item_keys = random.integers(-(2**63), 2**63, n_items)
@@ -56,13 +56,13 @@ def _count_index(itemsets: Ragged, counts: Ints, n_items: int) -> CountIndex:
             return CountIndex(item_keys, slots)
 
 
-def from_records(data: Dataset, itemsets: Ragged, rows: Ints, wanted: Wanted) -> Iterator[Task]:
+def from_records(data: Dataset, itemsets: CSR, rows: Ints, wanted: Wanted) -> Iterator[Task]:
     """The tasks for any rows. Each itemset is tabulated on its own domain."""
 
     def task(part: Ints, size: int) -> Fields:
         codes, bits = itemsets.matrix(part, size), 1 << np.arange(size)
         masks, subsets, places = _plan(size, min(wanted.max_consequent, size - 1))
-        by_stratum = data.counter.tabulate(codes, subsets)
+        by_stratum = data.backend.subset_counts(codes, subsets)
         pooled = by_stratum.sum(2)
         counts = pooled[:, -1:]
         keep = (counts > 0) & (counts / pooled[:, places[:, 1]].clip(1) >= wanted.min_confidence)
@@ -74,7 +74,7 @@ def from_records(data: Dataset, itemsets: Ragged, rows: Ints, wanted: Wanted) ->
         fields = Splits(part[row], masks[rule], both, antecedents, consequents)._asdict()
         if data.has_unknowns:
             fields["domains"] = domains
-        if data.counter.n_strata > 1:
+        if data.backend.n_strata > 1:
             measures = Measures(list(by_stratum[cells].swapaxes(0, 1)), data.n_records)
             fields |= {name: measures[name] for name in ADJUSTED}
         return fields
@@ -88,7 +88,7 @@ def from_records(data: Dataset, itemsets: Ragged, rows: Ints, wanted: Wanted) ->
             )
         alike = rows[sizes == size]
         n_subsets = len(_plan(size, min(wanted.max_consequent, size - 1))[1])
-        for batch in table_batches(data.counter, len(alike), n_subsets):
+        for batch in table_batches(data.backend, len(alike), n_subsets):
             yield partial(task, alike[batch], size)
 
 

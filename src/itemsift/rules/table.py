@@ -13,8 +13,7 @@ from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import as_list
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.splitting import copy_side, total_length
+from itemsift.kernels.csr import CSR
 from itemsift.reading import read
 from itemsift.reading.alike import read_locally
 from itemsift.results.run import Run
@@ -22,6 +21,7 @@ from itemsift.results.table import Column, Row, Table, take_rows
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.rules.measures import MEASURES, Measures
 from itemsift.rules.recommender import Recommendations, Recommender
+from itemsift.rules.rule_generation import copy_side, total_length
 from itemsift.rules.splits import Fields
 
 SIDES = "antecedents", "consequents"
@@ -49,7 +49,7 @@ class Rules(Table[Rule]):
     row_type = Rule
     printed = (*SIDES, "count", "support", "confidence", "lift", "p_value")
 
-    def __init__(self, data: Dataset, itemsets: Ragged, fields: Fields, run: Run) -> None:
+    def __init__(self, data: Dataset, itemsets: CSR, fields: Fields, run: Run) -> None:
         self._itemsets, self._fields = itemsets, fields
         self._recommenders: dict[str, Recommender] = {}
         super().__init__(data, _Columns(itemsets, fields, data.n_records), run)
@@ -108,7 +108,7 @@ def check_measure(option: str, name: object) -> None:
 
 
 class _Columns(Mapping[str, Column]):
-    def __init__(self, itemsets: Ragged, fields: Fields, n_records: int) -> None:
+    def __init__(self, itemsets: CSR, fields: Fields, n_records: int) -> None:
         self._itemsets, self._fields, self._n_records = itemsets, fields, n_records
         self._known: dict[str, Column] = {name: fields[name] for name in MEASURES if name in fields}
 
@@ -129,12 +129,12 @@ class _Columns(Mapping[str, Column]):
             self._known[name] = self._side(name == "consequents") if side else self._measures[name]
         return self._known[name]
 
-    def _side(self, is_consequent: bool) -> Ragged:
+    def _side(self, is_consequent: bool) -> CSR:
         rows, masks = self._fields["rows"], self._fields["masks"]
         n_values = int(np.bitwise_count(masks).sum())
         if not is_consequent:
             n_values = total_length(self._itemsets, rows) - n_values
-        side = Ragged(np.empty(len(rows) + 1, np.int64), np.empty(n_values, np.int32))
+        side = CSR(np.empty(len(rows) + 1, np.int64), np.empty(n_values, np.int32))
         copy_side(self._itemsets, rows, masks, is_consequent, side)
         return side
 

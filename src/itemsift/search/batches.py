@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
-from itemsift.counting.counter import BatchLimits
-from itemsift.kernels.candidates import Candidates
-from itemsift.kernels.planning import PER_BLOCK, PER_CANDIDATE, advance, plan, settle
+from itemsift.counting.backend import BatchLimits
+from itemsift.counting.candidates import Candidates
 from itemsift.kernels.simd import BLOCK_BITS
-from itemsift.kernels.trie import Trie, new_links
+from itemsift.search.candidate_generation import PER_BLOCK, PER_CANDIDATE, advance, plan, settle
 from itemsift.search.store import TrieStore
+from itemsift.search.trie import Trie, new_links
 
 _GROWTH = 1 / 6  # a batch is at most this share of the work before it, so threads end together
 _PER_RECORD = 5.0  # nanoseconds, in a walk

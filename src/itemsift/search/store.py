@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.kernels.candidates import Counted
+from itemsift.counting.candidates import Counted
 from itemsift.kernels.simd import SCAN_WIDTH
-from itemsift.kernels.trie import Trie, append_children
+from itemsift.search.trie import Trie, append_children
 
 NODE_BYTES = 12
 _MOST_NODES = 2**31 - 2 * SCAN_WIDTH

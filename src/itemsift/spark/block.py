@@ -12,7 +12,7 @@ from itemsift.arrays import Ints
 from itemsift.data.dataset import Columns
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 
 MOST_STRATA = 100_000
 CHANGED = (
@@ -66,7 +66,7 @@ class Block(Transactions):
         codes = np.fromiter(map(code_of.__getitem__, self.labels), np.int64, self.n_items)
         lengths = np.zeros(len(code_of), np.int64)
         lengths[codes] = self.counts
-        covers = Ragged.from_lengths(lengths, self.covers.take(codes.argsort()).values)
+        covers = CSR.from_lengths(lengths, self.covers.take(codes.argsort()).indices)
         return replace(self, labels=range(len(code_of)), covers=covers, columns=columns)
 
     def split_by(self, numbers: Ints, values: Sequence[Any]) -> Self:
@@ -79,7 +79,7 @@ class Block(Transactions):
         return replace(self, strata=strata, stratum_keys=keys)
 
     def split_by_size(self) -> Self:
-        sizes = np.bincount(self.covers.values, minlength=self.n_records)
+        sizes = np.bincount(self.covers.indices, minlength=self.n_records)
         return self.split_by(sizes, range(self.n_items + 1))
 
     @property

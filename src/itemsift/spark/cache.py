@@ -13,7 +13,7 @@ from pyspark import RDD, StorageLevel
 
 from itemsift.arrays import Flags
 from itemsift.errors import InputError
-from itemsift.runtime.watch import active_watch
+from itemsift.runtime.budget import active_budget
 from itemsift.spark.block import CHANGED, Block, Census
 from itemsift.spark.jobs import Outcome, run_jobs, running
 from itemsift.spark.tally import KEYS_A_TASK, Tally, subtotals, summed_by_executors
@@ -91,8 +91,8 @@ class CachedBlocks:
             self.blocks.persist(StorageLevel.MEMORY_AND_DISK)
             return action()
 
-        if watch := active_watch.get():
-            watch.cleanups.add(self.release)
+        if budget := active_budget.get():
+            budget.cleanups.add(self.release)
         try:
             return run_jobs(self.blocks.context, on_cached_blocks)
         except KeyboardInterrupt:

@@ -15,10 +15,10 @@ from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Dataset
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
+from itemsift.spark.backend import SparkBackend
 from itemsift.spark.block import CHANGED, Block
 from itemsift.spark.cache import CachedBlocks
-from itemsift.spark.counter import SparkCounter
 from itemsift.spark.jobs import run_jobs
 from itemsift.spark.tally import Tally
 
@@ -58,8 +58,8 @@ class SparkTransactions(Dataset):
         self.counts = self.cached.census.counts
 
     @cached_property
-    def counter(self) -> SparkCounter:
-        return SparkCounter(self.cached)
+    def backend(self) -> SparkBackend:
+        return SparkBackend(self.cached)
 
     def release(self) -> None:
         """Free the executors' memory now. Any later use reads the DataFrame again."""
@@ -94,7 +94,7 @@ class SparkTransactions(Dataset):
         if wanted.all():
             return self
         codes = np.flatnonzero(wanted)
-        members, negated = Ragged.from_matrix(codes[:, None]), np.zeros(len(codes), bool)
+        members, negated = CSR.from_matrix(codes[:, None]), np.zeros(len(codes), bool)
         recipe = Recipe(self.decode(codes), members, negated, self.column_of[codes])
         return self.derived(recipe, self.derivation)
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from pyspark import InheritableThread, SparkContext
 
 from itemsift.errors import InputError
-from itemsift.runtime.watch import active_watch
+from itemsift.runtime.budget import active_budget
 
 Outcome = TypeVar("Outcome")
 
@@ -25,7 +25,7 @@ def running(context: SparkContext) -> SparkContext:
 def run_jobs(context: SparkContext, action: Callable[[], Outcome]) -> Outcome:
     """What `action` returns. Its jobs keep the caller's group and pool."""
     running(context)
-    tag, watch = f"itemsift-{uuid.uuid4()}", active_watch.get()
+    tag, budget = f"itemsift-{uuid.uuid4()}", active_budget.get()
     outcome: Future[Outcome] = Future()
 
     def act() -> None:
@@ -39,8 +39,8 @@ def run_jobs(context: SparkContext, action: Callable[[], Outcome]) -> Outcome:
     InheritableThread(act, daemon=True).start()
     try:
         while not wait([outcome], _LOOK_EVERY).done:
-            if watch:
-                watch.check()
+            if budget:
+                budget.check()
     finally:
         while not outcome.done():  # again and again, as the job may not have been submitted yet
             context.cancelJobsWithTag(tag)

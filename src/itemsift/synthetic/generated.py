@@ -10,9 +10,9 @@ import numpy as np
 
 from itemsift.arrays import Floats
 from itemsift.data.transactions import Transactions
-from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.synthetic import spell_rows
+from itemsift.kernels.csr import CSR
 from itemsift.results.files import FilePath, replacing
+from itemsift.synthetic.kernels import spell_rows
 
 _ITEMS_PER_PIECE = 1 << 20
 _MOST_BYTES_PER_ITEM = 11
@@ -50,7 +50,7 @@ class Generated(Transactions):
     truth: Truth
 
     @classmethod
-    def from_covers(cls, n_records: int, covers: Ragged, truth: Truth) -> Self:
+    def from_covers(cls, n_records: int, covers: CSR, truth: Truth) -> Self:
         labels = range(1, covers.n_rows + 1)
         data = cls(n_records=n_records, labels=labels, covers=covers, truth=truth)
         return data.keeping(data.counts > 0)
@@ -59,7 +59,7 @@ class Generated(Transactions):
     def n_empty(self) -> int:
         """The number of records without any item."""
         has_items = np.zeros(self.n_records, bool)
-        has_items[self.covers.values] = True
+        has_items[self.covers.indices] = True
         return self.n_records - int(has_items.sum())
 
     def write(self, path: FilePath) -> None:
@@ -71,8 +71,8 @@ class Generated(Transactions):
         """Pieces of a file with one record a line and spaces between items."""
         rows = self.covers.transposed(self.n_records)
         numbers = np.fromiter(self.labels, np.int32, self.n_items)
-        step = 1 + _ITEMS_PER_PIECE * rows.n_rows // (len(rows.values) + rows.n_rows)
+        step = 1 + _ITEMS_PER_PIECE * rows.n_rows // (len(rows.indices) + rows.n_rows)
         for first in range(0, rows.n_rows, step):
-            piece = Ragged(rows.starts[first : first + step + 1], rows.values)
+            piece = CSR(rows.indptr[first : first + step + 1], rows.indices)
             text = np.empty(piece.lengths.sum() * _MOST_BYTES_PER_ITEM + piece.n_rows, np.uint8)
             yield text[spell_rows(piece, numbers, text) :].tobytes()

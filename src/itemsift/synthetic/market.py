@@ -3,9 +3,9 @@
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.synthetic import fill_baskets
+from itemsift.kernels.csr import CSR
 from itemsift.synthetic.generated import Generated, Truth
+from itemsift.synthetic.kernels import fill_baskets
 from itemsift.synthetic.options import check_fits, count, number, seeded
 
 _CORRUPTION_SPREAD = 0.1
@@ -49,8 +49,8 @@ def quest(
 
     sizes = 1 + random.poisson(mean_length - 1, n_records)
     room = sizes.sum() + n_records * pattern_sizes.max()
-    baskets = Ragged(np.zeros(n_records + 1, np.int64), np.empty(room, np.int32))
-    stock, losses = Ragged.from_lists(patterns), losses.clip(0, _MOST_CORRUPTION)
+    baskets = CSR(np.zeros(n_records + 1, np.int64), np.empty(room, np.int32))
+    stock, losses = CSR.from_lists(patterns), losses.clip(0, _MOST_CORRUPTION)
     fill_baskets(random, stock, weights.cumsum(), losses, sizes, baskets)
     return Generated.from_covers(n_records, baskets.transposed(n_items), Truth(itemsets))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
+from itemsift.kernels.csr import CSR
 from itemsift.synthetic.generated import Generated, Node, Truth
 from itemsift.synthetic.options import check_fits, count, number, seeded, span
 
@@ -139,5 +139,5 @@ def _draw_parents(
     ]
 
 
-def _covers(columns: Iterable[Flags]) -> Ragged:
-    return Ragged.from_arrays([np.flatnonzero(column).astype(np.int32) for column in columns])
+def _covers(columns: Iterable[Flags]) -> CSR:
+    return CSR.from_arrays([np.flatnonzero(column).astype(np.int32) for column in columns])

@@ -6,9 +6,9 @@ import numpy as np
 
 from itemsift.arrays import Floats, Ints
 from itemsift.errors import InputError
-from itemsift.kernels.ragged import Ragged
-from itemsift.kernels.synthetic import draw_covers
+from itemsift.kernels.csr import CSR
 from itemsift.synthetic.generated import Generated, Truth
+from itemsift.synthetic.kernels import draw_covers
 from itemsift.synthetic.models import distinct_itemsets
 from itemsift.synthetic.options import check_fits, count, number, seeded, span
 
@@ -56,14 +56,14 @@ def skewed(
         certain.append(np.add.outer(codes * n_records, records).ravel())
         absent[codes] /= 1 - chance  # so that planting keeps an item's support
     items, records = np.divmod(np.sort(np.concatenate(certain)), n_records)
-    given = Ragged.from_lengths(np.bincount(items), records)
+    given = CSR.from_lengths(np.bincount(items), records)
     del certain, items, records
 
     expected = n_records * mean_length
-    room = int(expected + 20 * expected**0.5) + 100 + len(given.values)
-    covers = Ragged(np.zeros(n_items + 1, np.int64), np.empty(room, np.int32))
+    room = int(expected + 20 * expected**0.5) + 100 + len(given.indices)
+    covers = CSR(np.zeros(n_items + 1, np.int64), np.empty(room, np.int32))
     draw_covers(random, 1 - absent, n_records, given, covers)
-    covers = Ragged(covers.starts, covers.values[: covers.starts[-1]])
+    covers = CSR(covers.indptr, covers.indices[: covers.indptr[-1]])
     return Generated.from_covers(n_records, covers, Truth(itemsets, frequencies))
 
 

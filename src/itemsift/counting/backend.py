@@ -1,0 +1,87 @@
+"""What the miners may ask of the records.
+
+Counts add up across records, so an engine can answer by summing over any split of them.
+"""
+
+from enum import Enum
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.counting.candidates import Candidates, Counted
+from itemsift.kernels.csr import CSR
+
+
+class Domain(Enum):
+    """The records on which an itemset is tabulated."""
+
+    ALL = "all"
+    KNOWN = "known"  # those where the itemset's own columns are known
+    COMPLETE = "complete"  # those where every column is known
+
+
+class ExclusiveDomain(NamedTuple):
+    """Itemset `f` leaves out the records that hold any of `itemsets[starts[f]:starts[f + 1]]`."""
+
+    starts: Ints
+    itemsets: CSR
+
+    def part(self, start: int, stop: int) -> "ExclusiveDomain":
+        starts = self.starts[start : stop + 1]
+        return ExclusiveDomain(starts - starts[0], self.itemsets.part(starts[0], starts[-1]))
+
+
+class BatchLimits(NamedTuple):
+    """How a search should cut its work, which is reckoned in nanoseconds of one core."""
+
+    least_work: float  # batches grow from this
+    most_work: float
+    records: int  # the number of records that work is reckoned for
+    table_counts: int  # the most counts to ask of `subset_counts` at once
+    concurrent: bool  # whether several threads should count at once
+    branches: int = 4096  # the most in one batch
+    opening_work: float = 0  # if set, that of the first batch of pairs, which is to set the bar
+
+    def usable(self, threads: int) -> int:
+        """How many of these threads should count at once."""
+        return threads if self.concurrent else 1
+
+
+class SupportCounter(Protocol):
+    @property
+    def nbytes(self) -> int:
+        """The memory that it holds in this process."""
+
+    def __call__(self, candidates: Candidates) -> Counted:
+        """The candidates that reach their minimum count, by parent and then by item."""
+
+
+class CountingBackend(Protocol):
+    n_records: int
+    n_strata: int
+    limits: BatchLimits
+
+    def support_counter(self, order: Ints) -> SupportCounter:
+        """A counter of candidates whose items are ranks in `order`, an array of codes."""
+
+    def subset_counts(
+        self,
+        itemsets: Ints,
+        subsets: Ints,
+        domain: Domain = Domain.KNOWN,
+        without: ExclusiveDomain | None = None,
+    ) -> Ints:
+        """Counts by [itemset, subset, stratum], for a matrix of itemsets given as item codes.
+
+        A subset is a bit mask of positions in the itemset. The masks ascend from 0, which counts
+        the domain itself, and with each mask comes the mask that lacks its highest bit.
+        """
+
+
+def with_prefixes(masks: Ints, size: int) -> Ints:
+    """For `subset_counts`: these masks of `size` positions, and all their prefixes."""
+    subsets: Ints = np.unique(masks)
+    for position in reversed(range(size)):
+        subsets = np.union1d(subsets, subsets & ((1 << position) - 1))
+    return subsets

@@ -1,0 +1,54 @@
+"""Bitmaps of items, packed when first needed."""
+
+import threading
+
+import numpy as np
+
+from itemsift.arrays import Ints, Words
+from itemsift.kernels.bitmaps import aligned_words, pack
+from itemsift.kernels.csr import CSR
+from itemsift.kernels.simd import BLOCK_BITS, LANES
+
+_LEAST_BUDGET = 128 << 20
+
+
+class BitmapCache:
+    """A cache that starts afresh when it is full. The records of a stratum are neighbours."""
+
+    def __init__(self, n_records: int, covers: CSR, strata: Ints | None) -> None:
+        self.width = max(-(-n_records // BLOCK_BITS), 1) * LANES
+        self.budget = max(_LEAST_BUDGET, covers.indices.nbytes)
+        self.capacity = max(self.budget // (8 * self.width), 64)  # in bitmaps
+        self._covers = covers
+        self._positions = np.empty(0, np.int64)
+        self.boundaries = np.array([0, n_records])
+        if strata is not None:
+            self._positions = np.empty(n_records, np.int64)
+            self._positions[np.argsort(strata, kind="stable")] = np.arange(n_records)
+            self.boundaries = np.append(0, np.bincount(strata).cumsum())
+        self._lock = threading.Lock()
+        self._start_afresh(0)
+
+    @property
+    def nbytes(self) -> int:
+        return 8 * self._used
+
+    def holding(self, rows: Ints) -> tuple[Words, Ints]:
+        """Words that hold at least these rows of the covers, and each row's offset in them."""
+        with self._lock:
+            lacking = np.unique(rows[self._offsets[rows] < 0])
+            if self._used + len(lacking) * self.width > len(self._words):
+                lacking = np.unique(rows)
+                self._start_afresh(max(len(lacking), min(self.capacity, self._covers.n_rows)))
+            if len(lacking):
+                spare = self._words[self._used :]
+                pack(self._covers, lacking.astype(np.int64), self._positions, spare, self.width)
+                self._offsets[lacking] = self._used + self.width * np.arange(len(lacking))
+                self._used += self.width * len(lacking)
+            return self._words, self._offsets
+
+    def _start_afresh(self, capacity: int) -> None:
+        """Use new arrays, as other threads may still be reading the old ones."""
+        self._words = aligned_words(capacity * self.width)
+        self._offsets = np.full(self._covers.n_rows, -1)
+        self._used = 0

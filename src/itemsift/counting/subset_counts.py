@@ -1,0 +1,91 @@
+"""Counting the subsets of given itemsets, stratum by stratum, on part of the records."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Ints, Words
+from itemsift.kernels.casts import unsigned, unsigned32
+from itemsift.kernels.csr import CSR
+from itemsift.kernels.jit import kernel, routine
+from itemsift.kernels.simd import BLOCK_BITS, LANES, fill, load, popcount, store, total
+
+# Block b has its first b bits set.
+_LEADING = np.packbits(np.tri(BLOCK_BITS + 1, BLOCK_BITS, -1, bool), bitorder="little").view("u8")
+
+
+class Layout(NamedTuple):
+    """Where things are among the bitmaps."""
+
+    words: Words
+    offsets: Ints  # by row of the covers
+    width: int
+    boundaries: Ints  # stratum t is the bits boundaries[t]:boundaries[t + 1]
+
+
+class Recipe(NamedTuple):
+    """Subset c is subset `sources[c]` and the item at `positions[c]`. Subset 0 is the domain."""
+
+    sources: Ints
+    positions: Ints
+
+
+@routine
+def _remove(layout: Layout, rows: Ints, start: int, stop: int, domain: Words) -> None:
+    """Take from the domain the records that are in all of `rows[start:stop]`."""
+    for word in range(0, layout.width, LANES):
+        held = remaining = load(domain, word)
+        for i in range(start, stop):
+            held &= load(layout.words, layout.offsets[unsigned32(rows[unsigned(i)])] + word)
+        store(domain, word, remaining ^ held)
+
+
+@kernel
+def tabulate(
+    layout: Layout,
+    itemsets: Ints,
+    recipe: Recipe,
+    unknowns: Ints,
+    exclusion_starts: Ints,
+    exclusions: CSR,
+    scratch: Words,
+    tables: Ints,
+) -> None:
+    """Fill `tables`, leaving out each itemset's `unknowns` (rows, or -1) and its exclusions."""
+    n_subsets, size = len(recipe.sources), itemsets.shape[1]
+    domain, sums = scratch[: layout.width], layout.width
+    subsets = sums + n_subsets * LANES
+    items = subsets + n_subsets * LANES
+    for row in range(len(itemsets)):
+        for word in range(0, layout.width, LANES):
+            store(domain, word, fill(-1))
+        for i in range(unknowns.shape[1]):
+            if unknowns[row, i] >= 0:
+                _remove(layout, unknowns[row], i, i + 1, domain)
+        for i in range(exclusion_starts[row], exclusion_starts[row + 1]):
+            _remove(
+                layout, exclusions.indices, exclusions.indptr[i], exclusions.indptr[i + 1], domain
+            )
+        for stratum in range(len(layout.boundaries) - 1):
+            low, high = layout.boundaries[stratum], layout.boundaries[stratum + 1]
+            for c in range(n_subsets):
+                store(scratch, sums + c * LANES, fill(0))
+            for bit in range(low - low % BLOCK_BITS, high, BLOCK_BITS):
+                word = bit >> 6
+                inside = load(_LEADING, max(low - bit, 0) * LANES)
+                inside ^= load(_LEADING, min(high - bit, BLOCK_BITS) * LANES)
+                inside &= load(domain, word)
+                store(scratch, subsets, inside)
+                store(scratch, sums, load(scratch, sums) + popcount(inside))
+                for i in range(size):
+                    at = layout.offsets[unsigned32(itemsets[row, i])]
+                    store(scratch, items + i * LANES, load(layout.words, at + word))
+                for c in range(1, n_subsets):
+                    bits = load(scratch, subsets + recipe.sources[unsigned(c)] * LANES)
+                    bits &= load(scratch, items + recipe.positions[unsigned(c)] * LANES)
+                    store(scratch, subsets + c * LANES, bits)
+                    store(
+                        scratch, sums + c * LANES, load(scratch, sums + c * LANES) + popcount(bits)
+                    )
+            for c in range(n_subsets):
+                tables[row, c, stratum] = total(load(scratch, sums + c * LANES))

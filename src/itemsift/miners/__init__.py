@@ -1,0 +1,1 @@
+"""One folder for each question that can be asked of the data."""

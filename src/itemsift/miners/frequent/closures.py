@@ -1,0 +1,137 @@
+"""Closed itemsets, as the closures of the generators. `kernels.closed` explains how."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.kernels.csr import CSR
+from itemsift.miners.frequent.family import Family, by_size
+from itemsift.miners.frequent.kernels.closed import Extras, Seeds, close, sow
+from itemsift.miners.frequent.kernels.distinct import choose_distinct, spell_extras
+from itemsift.miners.frequent.kernels.exchanging import Scratch
+from itemsift.miners.frequent.kernels.generators import Implications
+from itemsift.runtime.budget import Budget
+from itemsift.runtime.threads import map_in_threads
+from itemsift.search.trie import new_links
+
+_CLOSED_AT_ONCE = 1 << 12
+_RANDOM = np.random.default_rng(0)  # for keys, which only say where to look
+
+
+@dataclass(frozen=True)
+class Closures:
+    """Implements `Source`: each closed itemset is one of its generators, and that one's extras."""
+
+    generators: Family
+    extras: Extras
+    chosen: Ints  # by row, the generator
+
+    def __len__(self) -> int:
+        return len(self.chosen)
+
+    @property
+    def order(self) -> Ints:
+        return self.generators.order
+
+    def nodes(self, rows: range | Ints) -> Ints:
+        if isinstance(rows, range) and rows.step == 1:
+            return self.chosen[rows.start : rows.stop]
+        return self.chosen[np.asarray(rows, np.int64)]
+
+    def counts(self, nodes: Ints) -> Ints:
+        return self.generators.counts(nodes)
+
+    def codes(self, nodes: Ints) -> CSR:
+        spans = self.extras.spans.take(nodes, axis=0)
+        rows = self.generators.codes(nodes, room=spans[:, 1] - spans[:, 0])
+        spell_extras(self.extras, nodes, self.order, rows)
+        return rows
+
+
+class Closer:
+    """Finds the extras of the generators, size by size."""
+
+    def __init__(self, generators: Family, implications: list[Implications]) -> None:
+        self.size = 0  # the last that was finished
+        self._generators, n = generators, len(generators)
+        self._item_keys = _RANDOM.integers(1 << 62, size=len(generators.order))
+        spans, keys = np.zeros((n, 2), np.int64), np.empty(n, np.int64)
+        self._extras = Extras(spans, np.empty(16 * n, np.int32), keys, np.empty(n, np.int32))
+        self._seeds = Seeds(np.zeros(n, np.int32), np.empty((4 * n + 1, 2), np.int32))
+        self._n_extras, self._n_seeds = 0, 1
+        self._sow(Implications.join(implications))
+
+    def close_next_size(self, budget: Budget) -> None:
+        level = self._generators.level(self.size + 1)
+        budget.report(self.size + 1, 1.0, "finding closures")
+        seeded = self._close(np.arange(level.start, level.stop), budget)
+        # What generators of one size showed about each other came too late, so those go again.
+        if len(late := seeded[seeded < level.stop]):
+            self._close(np.unique(late).astype(np.int64), budget)
+        self.size += 1
+
+    def closures(self, max_size: int | None) -> Closures:
+        """The closures of the finished sizes, each once, by their own size."""
+        generators, n = self._generators, int(self._generators.tree.levels[self.size])
+        slots = np.full(2 << n.bit_length(), -1, np.int32)
+        marks = np.zeros(len(generators.order), np.int64)
+        chosen, lengths = np.empty(n, np.int64), np.empty(n, np.int32)
+        n = choose_distinct(generators.tree, self.size, self._extras, slots, marks, chosen, lengths)
+        n_small = n if max_size is None else np.count_nonzero(lengths[:n] <= max_size)
+        return Closures(generators, self._extras, chosen.take(by_size(lengths[:n])[:n_small]))
+
+    def _close(self, nodes: Ints, budget: Budget) -> Ints:
+        """Find the extras of these nodes. Returns the nodes that got new seeds from them."""
+        pieces = [nodes[i : i + _CLOSED_AT_ONCE] for i in range(0, len(nodes), _CLOSED_AT_ONCE)]
+        outcomes = map_in_threads(
+            partial(self._close_piece, budget), pieces, self._generators.threads
+        )
+        for piece, (found, _) in zip(pieces, outcomes, strict=True):
+            start, self._n_extras = self._n_extras, self._n_extras + len(found.indices)
+            items = _with_room(self._extras.items, start, self._n_extras)
+            items[start : self._n_extras] = found.indices
+            self._extras = self._extras._replace(items=items)
+            self._extras.spans[piece, 0] = start + found.indptr[:-1]
+            self._extras.spans[piece, 1] = start + found.indptr[1:]
+        return self._sow(Implications.join([implied for _, implied in outcomes]))
+
+    def _close_piece(self, budget: Budget, nodes: Ints) -> tuple[CSR, Implications]:
+        budget.check()
+        tree, size, n_items = self._generators.tree, self.size + 1, len(self._item_keys)
+        scratch = Scratch(
+            path=tree.new_path(),
+            links=new_links(size),
+            itemset=np.empty((1, size), np.int32),
+            sources=np.zeros(n_items, np.int64),
+            extras=np.empty(n_items + 1, np.int64),
+            offers=np.empty((n_items, 2), np.int64),
+            stack=np.empty((len(tree.levels) + 2, 4), np.int64),
+        )
+        room, needed = 0, 16 * len(nodes)
+        while room < needed:
+            room, implied = needed, Implications.empty(needed)
+            found = CSR(np.zeros(len(nodes) + 1, np.int64), np.empty(room, np.int32))
+            known = self._item_keys, self._extras, self._seeds
+            n = close(tree, nodes, *known, scratch, found, implied)
+            needed = max(n, int(found.indptr[-1]))
+        return CSR(found.indptr, found.indices[: found.indptr[-1]].copy()), implied.first(n)
+
+    def _sow(self, implied: Implications) -> Ints:
+        """Keep as seeds the implications that are news. Returns their nodes."""
+        if not len(implied.nodes):
+            return implied.nodes
+        entries = _with_room(self._seeds.entries, self._n_seeds, self._n_seeds + len(implied.nodes))
+        self._seeds = self._seeds._replace(entries=entries)
+        n_new = sow(implied, self._extras, self._seeds, self._n_seeds)
+        self._n_seeds += n_new
+        return implied.nodes[:n_new]
+
+
+def _with_room(array: Ints, used: int, needed: int) -> Ints:
+    if needed <= len(array):
+        return array
+    larger = np.empty((2 * needed, *array.shape[1:]), array.dtype)
+    larger[:used] = array[:used]
+    return larger

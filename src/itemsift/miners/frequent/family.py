@@ -1,0 +1,149 @@
+"""A family of itemsets that holds the subsets of its members, kept as the trie that counted it."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.data.dataset import Dataset
+from itemsift.data.labels import by_label
+from itemsift.kernels.csr import CSR
+from itemsift.miners.frequent.kernels.listing import Tree, count_candidates, spell
+from itemsift.miners.frequent.miners import FrequentMiner
+from itemsift.runtime.budget import Budget
+from itemsift.runtime.threads import map_in_threads
+from itemsift.search.levelwise import LevelwiseSearch
+from itemsift.search.trie import new_links
+
+_SPELLED_AT_ONCE = 1 << 17
+
+
+class Level(NamedTuple):
+    """The work of Apriori at one size."""
+
+    size: int
+    candidates: int
+    frequent: int
+
+
+def rarest_first(data: Dataset, codes: Ints) -> Ints:
+    """The order in which a walk is quickest. Ties go by label, so that row order cannot matter."""
+    codes = by_label(codes, data.labels)[::-1]
+    return codes[np.argsort(data.counts[codes], kind="stable")].astype(np.int32)
+
+
+def by_size(sizes: Ints) -> Ints:
+    """The stable order of the sizes. In their narrowest type, sorting them takes linear time."""
+    return np.argsort(sizes.astype(np.min_scalar_type(sizes.max(initial=0))), kind="stable")
+
+
+@dataclass(frozen=True)
+class Family:
+    """Implements `Source`. Its rows go by size, and then from the commonest items down."""
+
+    tree: Tree
+    order: Ints  # the code of each item of the tree
+    whole: bool  # whether no larger members exist
+    threads: int
+
+    @classmethod
+    def mine(
+        cls,
+        data: Dataset,
+        order: Ints,
+        miner: FrequentMiner,
+        max_size: int | None,
+        budget: Budget,
+        threads: int,
+    ) -> Family:
+        """The sizes up to `max_size`, or those that were finished when `budget` ran out."""
+        walk = LevelwiseSearch(data, order, budget, threads)
+        with budget:
+            while not walk.exhausted and walk.size != max_size:
+                miner.grow(walk)
+        trie = walk.store.trie
+        levels = [0, *(walk.store.level(size).stop for size in range(1, walk.size + 1))]
+        trie.firsts[levels[-2] : levels[-1] + 1] = levels[-1]  # the deepest nodes have no children
+        return cls(
+            Tree(trie, np.array(levels, np.int64), data.n_records), order, walk.exhausted, threads
+        )
+
+    def __len__(self) -> int:
+        return int(self.tree.levels[-1])
+
+    @property
+    def depth(self) -> int:
+        """The last size that was searched."""
+        return len(self.tree.levels) - 1
+
+    def level(self, size: int) -> range:
+        """The nodes, and also the rows, of this size."""
+        return range(*self.tree.levels[size - 1 : size + 1].tolist())
+
+    def nodes(self, rows: range | Ints) -> Ints:
+        """The rows of each size are its nodes, backwards."""
+        levels = self.tree.levels
+        mirrors = levels[:-1] + levels[1:] - 1
+        if isinstance(rows, range) and rows.step == 1:
+            nodes: Ints = np.repeat(
+                mirrors, np.diff(levels.clip(rows.start, max(rows.start, rows.stop)))
+            )
+            nodes -= np.arange(rows.start, rows.stop, dtype=np.int32)
+        else:
+            nodes = mirrors[self.sizes(np.asarray(rows)) - 1]
+            nodes -= np.asarray(rows, np.int64)
+        return nodes
+
+    def sizes(self, nodes: Ints) -> Ints:
+        return self.tree.levels.searchsorted(nodes, "right")
+
+    def counts(self, nodes: Ints) -> Ints:
+        return self.tree.trie.counts.take(nodes).astype(np.int64)
+
+    def children(self, node: int) -> dict[int, int]:
+        """By the item that each adds, the nodes below this one."""
+        start, stop = self.tree.trie.firsts[node : node + 2].tolist()
+        return dict(zip(self.tree.trie.items[start:stop].tolist(), range(start, stop), strict=True))
+
+    def count(self, items: Sequence[int]) -> int | None:
+        """The count of these ascending items of the tree, if they are a member."""
+        trie, node = self.tree.trie, items[0]
+        for item in items[1:]:
+            stop = trie.firsts[node + 1]
+            node = bisect_left(trie.items, item, trie.firsts[node], stop)
+            if node == stop or trie.items[node] != item:
+                return None
+        return int(trie.counts[node])
+
+    def codes(self, nodes: Ints, room: Ints | int = 0) -> CSR:
+        """The items of the nodes, with so much `room` at the end of each row."""
+        lengths = self.sizes(nodes)
+        lengths += room
+        rows = CSR.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
+
+        def work(start: int) -> None:
+            stop = start + _SPELLED_AT_ONCE
+            part = CSR(rows.indptr[start : stop + 1], rows.indices)
+            spell(self.tree, nodes[start:stop], self.order, self.tree.new_path(), part)
+
+        map_in_threads(work, range(0, len(nodes), _SPELLED_AT_ONCE), self.threads)
+        return rows
+
+    @cached_property
+    def levels(self) -> list[Level]:
+        sizes = range(1, self.depth + 1)
+        levels = (Level(size, self._n_candidates(size), len(self.level(size))) for size in sizes)
+        return [level for level in levels if level.candidates]
+
+    def _n_candidates(self, size: int) -> int:
+        """The itemsets of this size that Apriori counts: those whose subsets are all members."""
+        if size <= 2:
+            return math.comb(len(self.order), size)
+        return count_candidates(self.tree, size - 1, self.tree.new_path(), new_links(size)[0])

@@ -1,0 +1,1 @@
+"""The compiled loops behind the kinds of frequent itemsets."""

@@ -1,0 +1,37 @@
+"""The items of one range of support, and what counting found out about them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+from itemsift.arrays import Ints
+from itemsift.miners.frequent.family import Family
+
+_SUBSETS_TRIED = 100
+
+
+@dataclass(frozen=True)
+class Band:
+    """A *part* is some of a band's items, given as ascending positions in `codes`."""
+
+    lower: float  # supports
+    upper: float
+    min_count: int
+    codes: Ints  # the rarest first
+    counts: Ints
+    family: Family | None  # if it was mined
+
+    def __str__(self) -> str:
+        return f"[{self.lower:g}, {self.upper:g})"
+
+    def count(self, part: Sequence[int]) -> int | None:
+        """The part's count, if it is a single item or was verified."""
+        if len(part) == 1:
+            return int(self.counts[part[0]])
+        return None if self.family is None else self.family.count(part)
+
+    def searched_subsets(self, part: Sequence[int]) -> Iterator[Sequence[int]]:
+        """The part's largest subsets that were searched: each is verified, or below the edge."""
+        if self.family is not None:
+            size = len(part) if self.family.whole else min(len(part), self.family.depth)
+            yield from islice(combinations(part, size), _SUBSETS_TRIED)

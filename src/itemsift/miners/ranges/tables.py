@@ -1,0 +1,90 @@
+"""The model as tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from itemsift.arrays import Ints
+from itemsift.data.dataset import Dataset
+from itemsift.kernels.csr import CSR
+from itemsift.miners.frequent.result import Frequent
+from itemsift.miners.ranges.band import Band
+from itemsift.results.run import Run
+from itemsift.results.table import Column, Row, Table
+
+
+class Levels(Table[Row]):
+    """For each mined band and each size from 2, the candidates and those that were frequent."""
+
+    noun = "level"
+
+    def __init__(self, data: Dataset, bands: Sequence[Band], run: Run) -> None:
+        rows = [
+            (band.lower, band.upper, *level)
+            for band in bands
+            for level in (band.family.levels[1:] if band.family else ())
+        ]
+        kinds = {"min_support": float, "max_support": float}
+        kinds |= dict.fromkeys(["size", "candidates", "frequent"], int)  # type: ignore[arg-type]
+        super().__init__(data, _columns(rows, kinds), run)
+
+
+class Bands(Table[Row]):
+    """For each band, its items, and the longer itemsets that were counted and verified."""
+
+    noun = "band"
+
+    def __init__(
+        self, data: Dataset, bands: Sequence[Band], run: Run, totals: Mapping[str, int]
+    ) -> None:
+        self._levels, self._totals = Levels(data, bands, run), totals
+        rows, self._lines = [], []
+        for band in bands:
+            levels = band.family.levels[1:] if band.family else []
+            sums = (
+                sum(level.candidates for level in levels),
+                sum(level.frequent for level in levels),
+            )
+            rows.append((band.lower, band.upper, len(band.codes), band.family is not None, *sums))
+            sizes = (f"{found:,} of {tried:,} at size {size}" for size, tried, found in levels)
+            self._lines += [f"{band}: {', '.join(sizes)}."] if levels else []
+        kinds = {"min_support": float, "max_support": float, "n_items": int, "mined": bool}
+        super().__init__(data, _columns(rows, kinds | {"candidates": int, "verified": int}), run)
+
+    def about(self) -> dict[str, Any]:
+        return super().about() | dict(self._totals)
+
+    def appendices(self) -> Mapping[str, Table[Any]]:
+        return {"levels": self._levels}
+
+    def footnotes(self) -> list[str]:
+        totals = (
+            "At a minimum count of {min_count:,}, certainly frequent itemsets: "
+            "{certainly_frequent:,}, of which {verified:,} verified and {inferred:,} inferred. "
+            "Items and candidates counted: {counted:,}."
+        )
+        heading = ["Verified, of the candidates:"] if self._lines else []
+        return [*heading, *self._lines, totals.format(**self._totals), *super().footnotes()]
+
+
+def verified_itemsets(data: Dataset, bands: Sequence[Band], run: Run) -> Frequent:
+    """The single items of every band, and the longer itemsets of the mined ones."""
+    codes: list[CSR] = []
+    counts: list[Ints] = []
+    for band in reversed(bands):
+        if band.family is None:
+            codes.append(CSR.from_matrix(band.codes[::-1, None]))
+            counts.append(band.counts[::-1])
+        else:
+            nodes = band.family.nodes(range(len(band.family)))
+            codes.append(band.family.codes(nodes))
+            counts.append(band.family.counts(nodes))
+    return Frequent.counted(data, CSR.stack(codes), np.concatenate(counts), run)
+
+
+def _columns(rows: Sequence[Sequence[Any]], kinds: Mapping[str, type]) -> dict[str, Column]:
+    return {
+        name: np.array([row[place] for row in rows], kind)
+        for place, (name, kind) in enumerate(kinds.items())
+    }

@@ -1,0 +1,80 @@
+"""The result of `mine`."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from itemsift.arrays import Flags
+from itemsift.data.labels import Names
+from itemsift.errors import InputError
+from itemsift.kernels.csr import CSR
+from itemsift.miners.selfsufficient.closures import closures
+from itemsift.miners.selfsufficient.columns import tested_columns
+from itemsift.miners.selfsufficient.explainer import Explainer
+from itemsift.miners.selfsufficient.explanation import Explanation
+from itemsift.miners.selfsufficient.pool import COUNT, LEVERAGE, LIFT, LOG_P, VALUE, Ranking
+from itemsift.miners.selfsufficient.question import Question
+from itemsift.miners.selfsufficient.validation import Validation, validate
+from itemsift.results.files import FilePath
+from itemsift.results.itemsets import Itemsets
+from itemsift.results.run import Run
+from itemsift.results.table import Column, Table
+from itemsift.stats.scoring import OTHER
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Found(Itemsets):
+    """The self-sufficient itemsets, best first. `rejected` holds the rest of the top k."""
+
+    def __init__(self, question: Question, top: Ranking, passed: Flags, run: Run) -> None:
+        self.question = question
+        data = question.data
+        super().__init__(data, *self._rows(top, passed, run), run)
+        self.rejected = Itemsets(data, *self._rows(top, ~passed, run), run)
+        self._explainer = Explainer(question, top, passed if run.options["filter"] else None, run)
+
+    def explain(self, items: Names) -> Explanation:
+        """Why any itemset is, or is not, among the findings."""
+        return self._explainer.explain(items)
+
+    def explain_all(self, itemsets: Itemsets) -> list[Explanation]:
+        """The explanation of every row of this result, of a part of it, or of `rejected`."""
+        if itemsets.data is not self.data:
+            raise InputError("These itemsets are from another search. Use `explain` for each.")
+        return self._explainer.explain_all(itemsets.codes)
+
+    def validate(self, other_data: Any, *, alpha: float | None = None) -> Validation:
+        """Test each finding on other records, with Holm's correction.
+
+        They are read into the same items and bins, and tested with the same `given`. By default
+        `alpha` is that of the search.
+        """
+        return validate(self, other_data, self.question.critical.alpha if alpha is None else alpha)
+
+    def to_html(self, path: FilePath | None = None) -> str | None:
+        """Write a report: one file that works offline. Without a path, return the text."""
+        return self._export("html", path)
+
+    def plot(
+        self, path: FilePath | None = None, *, kind: str = "network", n: int | None = None
+    ) -> "Figure":
+        """Draw the first `n` itemsets as a "network" or as "bars", and save to any path given."""
+        from itemsift.explorer.plot import plot
+
+        return plot(self, path, kind, n)
+
+    def appendices(self) -> Mapping[str, Table[Any]]:
+        return {"rejected": self.rejected}
+
+    def _rows(self, top: Ranking, chosen: Flags, run: Run) -> tuple[CSR, dict[str, Column]]:
+        rows, data = np.flatnonzero(chosen), self.question.data
+        codes, figures = top.itemsets.take(rows), top.figures[rows].T.copy()
+        columns = tested_columns(figures[[COUNT, LEVERAGE, LIFT, LOG_P]], data.n_records)
+        if self.question.measure.code == OTHER:
+            columns["value"] = figures[VALUE]
+        if run.options["closures"]:
+            columns["closure"] = closures(data, codes, figures[COUNT].astype(np.int64))
+        return codes, columns

@@ -1,0 +1,127 @@
+"""`mine` and `explain`."""
+
+from typing import Any
+
+from itemsift.data.derived import derive
+from itemsift.data.labels import Names, as_list
+from itemsift.errors import whole_number
+from itemsift.miners.selfsufficient.account import account
+from itemsift.miners.selfsufficient.explanation import Explanation
+from itemsift.miners.selfsufficient.found import Found
+from itemsift.miners.selfsufficient.measures import SupportFunction, as_measure
+from itemsift.miners.selfsufficient.question import Constraints, Question
+from itemsift.miners.selfsufficient.search import search
+from itemsift.reading import as_dataset, read_with
+from itemsift.reading.hierarchy import read_hierarchy
+from itemsift.runtime.budget import Budget
+from itemsift.runtime.progress import ProgressOption
+from itemsift.runtime.threads import thread_count
+from itemsift.stats.critical import CriticalValues
+
+
+def mine(
+    data: Any,
+    *,
+    k: int | None = 100,
+    measure: str | SupportFunction = "leverage",
+    alpha: float = 0.05,
+    max_size: int | None = None,
+    including: Names = None,
+    excluding: Names = None,
+    given: Names = None,
+    negate: Names = None,
+    hierarchy: Any = None,
+    level: int | None = None,
+    filter: bool = True,
+    correction: bool = True,
+    redundancy: bool = True,
+    closures: bool = False,
+    value_bound: bool = True,
+    fisher_bound: bool = True,
+    time_limit: float | None = None,
+    memory_limit: int | str | None = None,
+    threads: int | None = None,
+    progress: ProgressOption = None,
+    **reading: Any,
+) -> Found:
+    """Find the self-sufficient itemsets among the `k` best productive, non-redundant ones.
+
+    Args:
+        data: anything that `read` takes. Its options, such as `id` and `item`, may follow too.
+        k: how many itemsets to rank, or None for all of them.
+        measure: "leverage", "lift", or a function of three supports: the itemset's and those of
+            the two parts of a partition.
+        alpha: the risk of any false finding.
+        max_size: the most items in an itemset.
+        including: items or columns; an itemset must hold at least one.
+        excluding: items or columns that no itemset may hold.
+        given: "size" or columns; records are compared only with those that are alike in them.
+        negate: items or columns that get a "not" item, or True for all.
+        hierarchy: each item's parent, as a mapping or a two-column file.
+        level: mine at one level of the hierarchy: 1 is the items' parents, 2 is theirs.
+        filter: set aside the itemsets that their supersets explain.
+        correction: correct `alpha` for the number of tests.
+        redundancy: drop itemsets in which some items imply another.
+        closures: add a column of the items that are in all of an itemset's records.
+        value_bound, fisher_bound: prune with each bound. They change only the time taken.
+        time_limit: seconds.
+        memory_limit: such as "2GB". By default, a safe share of what is available.
+        threads: by default, one for each core.
+        progress: whether to show a bar, or a function to call with each `Progress`.
+
+    A limit or Ctrl-C gives the exact answer up to the last finished size, and a warning.
+    """
+    budget, threads = Budget(time_limit, memory_limit, progress), thread_count(threads)
+    k = None if k is None else whole_number("k", k)
+    max_size = None if max_size is None else whole_number("max_size", max_size, least=2)
+    ranked_by = as_measure(measure)
+    including, excluding = (
+        None if names is None else as_list(names) for names in (including, excluding)
+    )
+    negate = negate if negate is None or isinstance(negate, bool) else as_list(negate)
+    strata = [] if given is None else list(map(str, as_list(given)))
+
+    parents = None if hierarchy is None else read_hierarchy(hierarchy)
+    data = as_dataset(data, threads=threads, **reading)
+    if strata:
+        data = data.stratified(strata)
+    data, conflicts = derive(data, negate=negate, hierarchy=parents, level=level, given=strata)
+    question = Question(
+        data=data,
+        k=k,
+        measure=ranked_by,
+        critical=CriticalValues(alpha, data.n_items, correction),
+        constraints=Constraints.resolve(data, max_size, including, excluding, conflicts),
+        redundancy=redundancy,
+        value_bound=value_bound,
+        fisher_bound=fisher_bound,
+    )
+    answer = search(question, filter, budget, threads)
+
+    options = {
+        "k": k,
+        "measure": ranked_by.name,
+        "alpha": alpha,
+        "max_size": max_size,
+        "including": including,
+        "excluding": excluding,
+        "given": strata or None,
+        "negate": negate,
+        "hierarchy": hierarchy is not None,
+        "level": level,
+        "filter": filter,
+        "correction": correction,
+        "redundancy": redundancy,
+        "closures": closures,
+    }
+    run = account(question, answer, options, budget.stopped_by)
+    run.warn_if_partial()
+    return Found(question, answer.top, answer.passed, run)
+
+
+def explain(data: Any, items: Names, **options: Any) -> Explanation:
+    """Say why an itemset is, or is not, among the findings of `mine(data, **options)`."""
+    data, items = read_with(data, options), as_list(items)
+    if not options.get("negate") and options.get("hierarchy") is None:
+        data.encode(items)  # an unknown item should not have to wait for the search
+    return mine(data, **options).explain(items)

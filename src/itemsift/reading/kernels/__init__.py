@@ -1,0 +1,1 @@
+"""The compiled loops that cut text into items."""

@@ -1,0 +1,139 @@
+"""All pairs, then all triples, and so on: count the candidates, and keep those worth extending."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from itemsift.arrays import Flags, Ints
+from itemsift.counting.candidates import Counted
+from itemsift.data.dataset import Dataset
+from itemsift.runtime.budget import Budget
+from itemsift.runtime.threads import run_in_order
+from itemsift.search.batches import Batcher, Task
+from itemsift.search.lookup import Room, look_up_tables
+from itemsift.search.store import TrieStore
+from itemsift.search.trie import Trie, find_subsets, new_links
+from itemsift.stats.scores import NO_DEMANDS
+from itemsift.stats.scoring import Demands
+
+_EVERY_NODE = np.empty(0, bool)
+_BYTES_PER_WORK = 50  # of memory limit for a nanosecond of a batch, which may yield a tenth of that
+
+
+@dataclass
+class Batch:
+    """Itemsets of one size that reached their minimum count. Items are ranks."""
+
+    trie: Trie
+    parents: Ints
+    parent_nodes: Ints
+    counted: Counted
+
+    @property
+    def size(self) -> int:
+        return int(self.parents.shape[1]) + 1
+
+    def itemsets(self, rows: Ints) -> Ints:
+        itemsets = np.empty((len(rows), self.size), np.int32)
+        itemsets[:, :-1] = self.parents[self.counted.parents[rows]]
+        itemsets[:, -1] = self.counted.items[rows]
+        return itemsets
+
+    def tables(
+        self, rows: Ints, n_records: int, demands: Demands = NO_DEMANDS
+    ) -> tuple[Ints, Ints]:
+        """The rows that may meet the demands, and the counts of their subsets, all in the trie."""
+        itemsets = self.itemsets(rows), self.counted.counts[rows]
+        room = Room(np.empty(1 << (self.size - 1), np.int64), self._sides)
+        left = np.empty(len(rows), np.int64)
+        tables = np.empty((len(rows), 1 << self.size, 1), np.int64)
+        n = look_up_tables(self.trie, *itemsets, n_records, demands, room, tables, left)
+        return rows[left[:n]], tables[:n]
+
+    @cached_property
+    def _sides(self) -> Ints:
+        return np.zeros(len(self.trie.roots), np.int8)
+
+    @cached_property
+    def subsets(self) -> Ints:
+        """By [itemset, j], the node of the itemset without its j-th item; negative if none."""
+        subsets = np.empty((len(self.counted.items), self.size), np.int32)
+        links = new_links(self.size - 1)
+        find_subsets(self.trie, self.parents, self.parent_nodes, self.counted, links, subsets)
+        return subsets
+
+
+class Miner(Protocol):
+    """What a walk is looking for. Several threads call it at once."""
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that its findings hold."""
+
+    @property
+    def status(self) -> str:
+        """A few words for the progress bar."""
+
+    def min_counts(self, first_items: Ints, size: int) -> Ints:
+        """For each of these branches, the least count of any use at this size: int64, from 1."""
+
+    def judge(self, batch: Batch) -> Flags | None:
+        """Take what is wanted from a batch, and say which itemsets to keep; None keeps all."""
+
+
+class LevelwiseSearch:
+    """A search over the items of `order`, an array of codes, whose positions are called ranks.
+
+    It is quickest when the counts fall along `order`. `branches` are the first items to visit, in
+    turn; they must be the lowest ranks. After each `grow`, all that `store` holds is exact.
+    """
+
+    def __init__(
+        self, data: Dataset, order: Ints, budget: Budget, threads: int, branches: Ints | None = None
+    ) -> None:
+        backend, counts = data.backend, data.counts[order]
+        self.store = TrieStore(counts, np.arange(len(order)) if branches is None else branches)
+        self.extend = backend.support_counter(order)
+        limits = backend.limits
+        if budget.asked_memory and limits.concurrent:  # batches in flight must not dwarf the limit
+            share = budget.asked_memory / (_BYTES_PER_WORK * threads)
+            limits = limits._replace(most_work=min(max(share, limits.least_work), limits.most_work))
+        self._batcher = Batcher(self.store, counts, data.n_records, limits)
+        self._budget = budget
+        self._threads = limits.usable(threads)
+
+    @property
+    def size(self) -> int:
+        """The last size that was finished."""
+        return self.store.size
+
+    @property
+    def exhausted(self) -> bool:
+        return len(self.store.level(self.size)) < 2
+
+    def grow(self, miner: Miner, only: Flags = _EVERY_NODE) -> None:
+        """Search the next size, from `only` some nodes once past the pairs. Raises `Stopped`."""
+        store, budget, size = self.store, self._budget, self.size + 1
+        level = store.level(self.size)
+
+        def work(task: Task) -> tuple[int, Ints, Counted]:
+            budget.check()
+            candidates, nodes = task.plan()
+            counted = self.extend(candidates)
+            if len(counted.items):
+                kept = miner.judge(Batch(store.trie, candidates.parents, nodes, counted))
+                counted = counted if kept is None else counted.take(np.flatnonzero(kept))
+            return task.stop_node, nodes, counted
+
+        def commit(outcome: tuple[int, Ints, Counted]) -> None:
+            stop_node, _, children = outcome
+            incoming = sum(array.nbytes for array in children)
+            budget.check(store.nbytes + incoming + self.extend.nbytes + miner.nbytes)
+            store.append(*outcome, lambda: budget.memory_limit)
+            budget.report(size, (stop_node - level.start) / len(level), miner.status)
+
+        tasks = self._batcher.tasks(lambda first_items: miner.min_counts(first_items, size), only)
+        run_in_order(tasks, work, commit, self._threads)
+        store.finish_level()

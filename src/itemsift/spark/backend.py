@@ -1,0 +1,100 @@
+"""The backend for records on Spark: the local backend on each block, and a sum."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from itemsift.arrays import Flags, Ints
+from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain
+from itemsift.counting.candidates import Candidates, Counted
+from itemsift.spark.block import Block, Stratum
+from itemsift.spark.cache import CachedBlocks
+from itemsift.spark.tally import Tally
+
+# A batch is a job. Work is reckoned for a fixed number of records, so more records add no jobs.
+_LIMITS = BatchLimits(
+    opening_work=1e6,
+    least_work=2e7,
+    most_work=4e7,
+    records=1 << 18,
+    table_counts=1 << 22,
+    concurrent=False,
+    branches=1 << 20,
+)
+
+
+class SparkBackend:
+    """Implements `CountingBackend`."""
+
+    def __init__(self, cached: CachedBlocks) -> None:
+        self._cached = cached
+        self._strata = {key: number for number, key in enumerate(sorted(cached.census.strata))}
+        self.n_records = cached.census.n_records
+        self.n_strata = len(self._strata)
+        self.limits = _LIMITS
+
+    def support_counter(self, order: Ints) -> SparkSupportCounter:
+        return SparkSupportCounter(self._cached, order)
+
+    def subset_counts(
+        self,
+        itemsets: Ints,
+        subsets: Ints,
+        domain: Domain = Domain.KNOWN,
+        without: ExclusiveDomain | None = None,
+    ) -> Ints:
+        shape = len(itemsets), len(subsets), self.n_strata
+        n_counts = int(np.prod(shape))
+        if not n_counts:
+            return np.zeros(shape, np.int64)
+        count = partial(_tabulate, self._strata, itemsets, subsets, domain, without)
+        return self._cached.sum(count, n_counts, n_counts).dense(n_counts).reshape(shape)
+
+
+class SparkSupportCounter:
+    """Implements `SupportCounter`. A candidate's key is `parent * len(order) + item`."""
+
+    nbytes = 0
+
+    def __init__(self, cached: CachedBlocks, order: Ints) -> None:
+        self._cached, self._order = cached, order
+
+    def __call__(self, candidates: Candidates) -> Counted:
+        n_parents, n_ranks = len(candidates.parents), len(self._order)
+        if not n_parents:
+            return Counted.empty(0)
+        keys, counts = self._cached.sum(
+            partial(_extend, self._order, candidates),
+            n_keys=n_parents * n_ranks,
+            most_counts=int((candidates.stops - candidates.starts).sum()),
+            keep=partial(_reaching, candidates.min_counts, n_ranks),
+        )
+        parents, items = np.divmod(keys, n_ranks)
+        return Counted(parents.astype(np.int32), items.astype(np.int32), counts)
+
+
+def _extend(order: Ints, candidates: Candidates, block: Block) -> Tally:
+    any_count = candidates._replace(min_counts=np.ones_like(candidates.min_counts))
+    parents, items, counts = block.backend.support_counter(order)(any_count)
+    return Tally(parents * np.int64(len(order)) + items, counts)
+
+
+def _reaching(min_counts: Ints, n_ranks: int, total: Tally) -> Flags:
+    return total.counts >= min_counts[total.keys // n_ranks]
+
+
+def _tabulate(
+    numbers: Mapping[Stratum, int],
+    itemsets: Ints,
+    subsets: Ints,
+    domain: Domain,
+    without: ExclusiveDomain | None,
+    block: Block,
+) -> Tally:
+    tables = np.zeros((len(itemsets), len(subsets), len(numbers)), np.int64)
+    own = [numbers[key] for key in block.stratum_keys]
+    tables[:, :, own] = block.backend.subset_counts(itemsets, subsets, domain, without)
+    return Tally.of(tables)
