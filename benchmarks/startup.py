@@ -12,7 +12,7 @@ from harness import best_time, print_header, print_row
 
 import itemsift
 from itemsift.kernels.csr import CSR
-from itemsift.results.itemsets import Itemsets
+from itemsift.miners.itemsets import Itemsets
 from itemsift.results.run import Run
 
 N_ROWS = 1_000_000

@@ -17,10 +17,10 @@ except ImportError as error:
 from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.labels import Names
 from itemsift.kernels.csr import CSR
+from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.mine import mine
 from itemsift.reading import as_dataset
 from itemsift.reading.alike import read_locally
-from itemsift.results.itemsets import Itemsets
 
 
 class ItemsetFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]

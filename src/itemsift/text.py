@@ -1,6 +1,7 @@
 """Wording shared by messages, explanations and printed results."""
 
 import sys
+import unicodedata
 from collections.abc import Iterable
 
 
@@ -10,6 +11,17 @@ def printable(value: object) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def width(text: str) -> int:
+    """How many columns of a terminal the text fills."""
+    return len(text) if text.isascii() else sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def braces(items: Iterable[object]) -> str:

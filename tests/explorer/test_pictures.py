@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import itemsift
-from itemsift.explorer.layout import WIDTH, arrange
-from itemsift.explorer.network import network
+from itemsift.miners.selfsufficient.content import network_of
+from itemsift.report.layout import WIDTH, arrange
 
 
 def assert_legible(centres, sizes):
@@ -35,7 +35,7 @@ def test_boxes_never_overlap_or_leave_the_picture(n, n_links, seed):
 @pytest.mark.parametrize("name", ["groceries.csv", "adult.data.gz"])
 def test_the_network_links_the_items_that_share_an_itemset(shared, name):
     found = itemsift.mine(shared / "data/wild" / name)
-    drawn = network(found)
+    drawn = network_of(found[:100])
     linked = {frozenset(drawn.nodes[end].name for end in link.ends) for link in drawn.links}
     assert linked == {frozenset(pair) for row in found for pair in combinations(row.items, 2)}
     boxes = np.array([[node.x, node.y, node.width, node.height] for node in drawn.nodes])

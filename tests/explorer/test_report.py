@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import itemsift
-from itemsift.explorer import content
+from itemsift.miners.selfsufficient import content
 
 
 def listed(page):

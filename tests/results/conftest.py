@@ -3,7 +3,7 @@ import pytest
 
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.csr import CSR
-from itemsift.results.itemsets import Itemsets
+from itemsift.miners.itemsets import Itemsets
 from itemsift.results.run import Run
 
 

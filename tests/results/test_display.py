@@ -3,9 +3,10 @@ import math
 
 import pytest
 
-from itemsift.results.cells import p_text, width
+from itemsift.miners.itemsets import Itemsets
+from itemsift.results.cells import p_text
 from itemsift.results.display import write_table
-from itemsift.results.itemsets import Itemsets
+from itemsift.text import width
 
 
 class Terminal(io.BytesIO):

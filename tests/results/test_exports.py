@@ -14,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from itemsift.kernels.csr import CSR
-from itemsift.results.itemsets import Itemsets
-from itemsift.results.table import ROWS_PER_PIECE
+from itemsift.miners.itemsets import Itemsets
+from itemsift.results.columnar import ROWS_PER_PIECE
 
 NAMES = st.text(max_size=5) | st.text('=;,"\\ \n+', max_size=5)
 ROWS = st.lists(st.tuples(st.lists(NAMES, unique=True, max_size=3), st.floats(-1e300, 1e300)))

@@ -5,7 +5,6 @@ import os
 import pytest
 
 from itemsift import InputError
-from itemsift.results import formats
 from itemsift.results.files import explaining_failure, replacing
 
 
@@ -26,7 +25,7 @@ def test_a_full_disk_is_one_message(itemsets, format):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     with pytest.raises(InputError, match="No space left"), explaining_failure("out"):
-        formats.write(itemsets([["a"]]), FullDisk(), format)
+        itemsets([["a"]]).write(FullDisk(), format)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and file modes")

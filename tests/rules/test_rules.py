@@ -13,7 +13,7 @@ from scipy import stats
 
 import itemsift
 from itemsift.kernels.csr import CSR
-from itemsift.results.itemsets import Itemsets
+from itemsift.miners.itemsets import Itemsets
 from itemsift.results.run import Run
 
 baskets = st.lists(st.frozensets(st.sampled_from("abcdef")), min_size=1, max_size=25).filter(any)

@@ -29,7 +29,7 @@ def add_output_arguments(
     parser: ArgumentParser, choices: Collection[str] = formats.FORMATS
 ) -> None:
     group = parser.add_argument_group("output")
-    extensions = ", ".join(formats.FORMATS[name].extension for name in choices)
+    extensions = ", ".join(formats.FORMATS[name] for name in choices)
     group.add_argument(
         "-o",
         "--output",
@@ -68,7 +68,7 @@ class Output:
     def deliver(self, result: Table[Any]) -> Status:
         """Write the result, tell the user what its format leaves out, and give the exit status."""
         with suppress(BrokenPipeError), self.open() as file:
-            formats.write(result, file, self.format)
+            result.write(file, self.format)
         remarks = [] if self.is_printed else result.footnotes()
         if self.path is not None:
             remarks.insert(0, f"Wrote {plural(len(result), result.noun)} to {self.path}.")

@@ -23,7 +23,7 @@ from itemsift.cli.source import add_source_arguments, read_source
 from itemsift.errors import InputError
 
 if TYPE_CHECKING:
-    from itemsift.results.itemsets import Itemsets
+    from itemsift.miners.itemsets import Itemsets
     from itemsift.rules.table import Rules
 
 

@@ -1,1 +1,1 @@
-"""Findings to look at: one page, saved as a report or served live, and plots for notebooks."""
+"""A local server, on which the report can search again and answer questions."""

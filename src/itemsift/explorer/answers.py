@@ -10,12 +10,13 @@ from itemsift.data.dataset import Dataset
 from itemsift.data.labels import as_list, label_key
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
-from itemsift.explorer.content import Json, entries
 from itemsift.kernels.csr import CSR
+from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.ranges.model import RangeModel
 from itemsift.miners.ranges.ranges import ranges
+from itemsift.miners.selfsufficient.content import entries
 from itemsift.miners.selfsufficient.found import Found
-from itemsift.results.itemsets import Itemsets
+from itemsift.report.page import Json
 from itemsift.results.plain import plain
 from itemsift.rules.table import Rules
 

@@ -12,8 +12,8 @@ from flask import Blueprint, Flask, Response, abort, jsonify, request, send_file
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from itemsift.errors import InputError
-from itemsift.explorer.report import page
 from itemsift.explorer.session import Session
+from itemsift.report.page import page
 from itemsift.results import formats
 
 _LOOPBACK = "127.0.0.1"
@@ -100,7 +100,7 @@ def _routes(session: Session) -> Blueprint:
     def download(table: str, extension: str) -> Response:
         name, answers, file = f"{table}.{extension}", session.answers, io.BytesIO()
         chosen = answers.rules if table == "rules" else answers.found
-        formats.write(chosen, file, formats.named_format(name) or abort(404))
+        chosen.write(file, formats.named_format(name) or abort(404))
         file.seek(0)
         return send_file(file, as_attachment=True, download_name=name)
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from itemsift.data.dataset import Dataset
 from itemsift.explorer.answers import Answers, labels_by_name
-from itemsift.explorer.content import Json, content
+from itemsift.miners.selfsufficient.content import content
 from itemsift.miners.selfsufficient.mine import mine
+from itemsift.report.page import Json
 from itemsift.runtime.budget import Budget, active_budget
 from itemsift.runtime.progress import Progress
 
@@ -26,7 +27,7 @@ class Session:
 
     def result(self) -> Json:
         found = self.answers.found
-        shown = content(found)
+        shown = content(found, found.rejected, found.explain_all)
         shown["settings"] = {name: found.run.options[name] for name in _SETTINGS} | {
             name: list(map(str, found.run.options[name] or ())) for name in _NAME_LISTS
         }

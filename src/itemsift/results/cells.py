@@ -1,33 +1,28 @@
 """A result's values as text for people to read."""
 
-from __future__ import annotations
-
 import math
 import sys
-import unicodedata
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from itemsift.kernels.csr import CSR
+from itemsift.results.columnar import Columnar
 from itemsift.text import printable
 
-if TYPE_CHECKING:
-    from itemsift.results.table import Table
 
-
-def shown_columns(table: Table[Any]) -> list[str]:
+def shown_columns(table: Columnar[Any]) -> list[str]:
     """The columns to print. `log10_p` shows through `p_value`."""
     names = table.printed or table.columns
     return [name for name in names if name != "log10_p" or "p_value" not in table.columns]
 
 
-def is_numeric(table: Table[Any], name: str) -> bool:
+def is_numeric(table: Columnar[Any], name: str) -> bool:
     column = table.columns[name]
     return not isinstance(column, CSR) and column.dtype.kind in "iuf"
 
 
-def cells(table: Table[Any], name: str) -> list[str]:
+def cells(table: Columnar[Any], name: str) -> list[str]:
     column = table.columns[name]
     if isinstance(column, CSR):
         return _item_lists(table, column)
@@ -40,7 +35,7 @@ def cells(table: Table[Any], name: str) -> list[str]:
     return list(map(texts.__getitem__, which.tolist()))
 
 
-def _item_lists(table: Table[Any], column: CSR) -> list[str]:
+def _item_lists(table: Columnar[Any], column: CSR) -> list[str]:
     places = table.vocabulary.places(column)
     labels = table.vocabulary.labels
     name_of = {place: _item_text(labels[place]) for place in set(places.indices.tolist())}
@@ -71,14 +66,3 @@ def p_text(log10_p: float) -> str:
     exponent = math.floor(log10_p)
     digits, carry = f"{10 ** (log10_p - exponent):.1e}".split("e")
     return f"{digits}e{exponent + int(carry)}"
-
-
-def width(text: str) -> int:
-    """How many columns of a terminal the text fills."""
-    return len(text) if text.isascii() else sum(map(_character_width, text))
-
-
-def _character_width(character: str) -> int:
-    if unicodedata.category(character) in ("Mn", "Me"):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1

@@ -1,7 +1,5 @@
 """Results laid out for terminals and notebooks."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import sys
@@ -9,29 +7,27 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
-from itemsift.results.cells import cells, is_numeric, shown_columns, width
-from itemsift.text import plural, printable
-
-if TYPE_CHECKING:
-    from itemsift.results.table import Table
+from itemsift.results.cells import cells, is_numeric, shown_columns
+from itemsift.results.columnar import Columnar
+from itemsift.text import plural, printable, width
 
 PREVIEW_ROWS = 25
 _GAP = "  "
 _NARROWEST, _WIDEST = 20, 100  # of a text column: when wrapped to fit, and when only padded
 
 
-def preview(table: Table[Any]) -> str:
+def preview(table: Columnar[Any]) -> str:
     return "\n".join(_blocks(table, table[:PREVIEW_ROWS], sys.stdout.isatty()))
 
 
-def write_table(table: Table[Any], file: BinaryIO) -> None:
+def write_table(table: Columnar[Any], file: BinaryIO) -> None:
     for block in _blocks(table, table, file.isatty()):
         file.write(f"{block}\n".encode())
 
 
-def html_preview(table: Table[Any], n_rows: int = PREVIEW_ROWS) -> str:
+def html_preview(table: Columnar[Any], n_rows: int = PREVIEW_ROWS) -> str:
     shown, names = table[:n_rows], shown_columns(table)
     sides = ["right" if is_numeric(table, name) else "left" for name in names]
 
@@ -57,13 +53,13 @@ def _html_text(text: str) -> str:
     return escape(text).replace("$", "<span>$</span>")
 
 
-def _heading(table: Table[Any]) -> list[str]:
+def _heading(table: Columnar[Any]) -> list[str]:
     shape = f"{plural(table.data.n_records, 'record')} and {plural(table.data.n_items, 'item')}"
     sentences = f"{plural(len(table), table.noun)} from {shape}.", table.run.method
     return [sentence for sentence in (table.run.partial_mark, *sentences) if sentence]
 
 
-def _footing(table: Table[Any], n_shown: int) -> list[str]:
+def _footing(table: Columnar[Any], n_shown: int) -> list[str]:
     rest = len(table) - n_shown
     lines = [f"... and {rest:,} more. print(result.to_text()) shows them all."] if rest else []
     lines += table.footnotes()
@@ -72,7 +68,7 @@ def _footing(table: Table[Any], n_shown: int) -> list[str]:
     return lines
 
 
-def _blocks(table: Table[Any], shown: Table[Any], terminal: bool) -> Iterator[str]:
+def _blocks(table: Columnar[Any], shown: Columnar[Any], terminal: bool) -> Iterator[str]:
     """The text, some lines at a time. Only a terminal gets wrapped lines."""
     room = shutil.get_terminal_size().columns if terminal else None
 
@@ -86,7 +82,7 @@ def _blocks(table: Table[Any], shown: Table[Any], terminal: bool) -> Iterator[st
         yield "\n" + prose(footing)
 
 
-def _grid(table: Table[Any], room: int | None) -> Iterator[str]:
+def _grid(table: Columnar[Any], room: int | None) -> Iterator[str]:
     names = shown_columns(table)
     numeric = [is_numeric(table[:1], name) for name in names]
     widths = [0] * len(names)

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from itemsift.kernels.csr import CSR
+from itemsift.results.columnar import Columnar
 from itemsift.results.plain import json_text, plain
 from itemsift.runtime.threads import map_in_threads
 
@@ -18,12 +19,10 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
-    from itemsift.results.table import Table
-
 _NATIVE_LABELS = (str, int, float, bool, bytes, datetime.date, datetime.datetime)
 
 
-def to_pandas(table: Table[Any]) -> pd.DataFrame:
+def to_pandas(table: Columnar[Any]) -> pd.DataFrame:
     pandas = _optional("pandas", "to_pandas")
     columns = {
         name: pandas.Series(table[name], dtype=object if isinstance(column, CSR) else None)
@@ -34,21 +33,21 @@ def to_pandas(table: Table[Any]) -> pd.DataFrame:
     return frame
 
 
-def to_polars(table: Table[Any]) -> pl.DataFrame:
+def to_polars(table: Columnar[Any]) -> pl.DataFrame:
     labels = label_series(table.vocabulary.labels)
     return pl.concat(map_in_threads(lambda piece: polars_frame(piece, labels), table.pieces()))
 
 
-def to_arrow(table: Table[Any]) -> pa.Table:
+def to_arrow(table: Columnar[Any]) -> pa.Table:
     _optional("pyarrow", "to_arrow")
     return to_polars(table).to_arrow().replace_schema_metadata(metadata(table))
 
 
-def metadata(table: Table[Any]) -> dict[str, str]:
+def metadata(table: Columnar[Any]) -> dict[str, str]:
     return {"itemsift": json_text(table.about())}
 
 
-def polars_frame(table: Table[Any], names: pl.Series) -> pl.DataFrame:
+def polars_frame(table: Columnar[Any], names: pl.Series) -> pl.DataFrame:
     """The rows, with `names` standing for the labels of the table's vocabulary."""
     columns = {
         name: _lists(table.vocabulary.places(column), names)
@@ -85,7 +84,7 @@ def _lists(places: CSR, names: pl.Series) -> pl.Series:
     return lists.gather(np.cumsum(lengths > 0) * (lengths > 0))
 
 
-def _partial_column(table: Table[Any]) -> dict[str, str]:
+def _partial_column(table: Columnar[Any]) -> dict[str, str]:
     """A column that only partial results have, so that even an empty one shows the mark."""
     return {} if table.complete else {"partial": table.run.partial_mark}
 

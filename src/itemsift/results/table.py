@@ -1,140 +1,23 @@
-"""The base of every result: columns, which become Python objects only when they are read."""
+"""The base of every result: its rows, and the ways to show and export them."""
 
 from __future__ import annotations
 
-import copy
 import io
-import operator
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast, overload
+from typing import TYPE_CHECKING, BinaryIO
 
-import numpy as np
-from numpy.typing import NDArray
-
-from itemsift.data.dataset import Dataset
-from itemsift.kernels.csr import CSR
-from itemsift.results import display, formats
-from itemsift.results.files import FilePath
-from itemsift.results.run import Run
-from itemsift.results.vocabulary import Vocabulary
+from itemsift.report.page import document
+from itemsift.results import display
+from itemsift.results.columnar import Columnar, RowType
+from itemsift.results.files import FilePath, replacing
+from itemsift.results.formats import choose_format
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
     import pyarrow as pa
 
-Column = NDArray[Any] | CSR  # a CSR holds lists of item codes, in any order
-ROWS_PER_PIECE = 1 << 16
 
-
-class Row(SimpleNamespace):
-    """One row of a result, with an attribute for each column. Item lists are sorted tuples."""
-
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(tuple(value for value in vars(self).values() if isinstance(value, tuple)))
-
-
-RowType = TypeVar("RowType", bound=Row)
-
-
-class Table(Generic[RowType]):
-    """Rows of a result. A subclass names them, and may override `appendices` and `footnotes`."""
-
-    noun: ClassVar[str] = "row"  # its plural is the key of the rows in JSON
-    row_type: ClassVar[type[Row]] = Row
-    printed: ClassVar[tuple[str, ...]] = ()  # the columns to print, if not all of them
-
-    def __init__(self, data: Dataset, columns: Mapping[str, Column], run: Run) -> None:
-        self.data = data
-        self.columns = columns
-        self.run = run
-
-    @property
-    def complete(self) -> bool:
-        """False if a limit or Ctrl-C ended the search."""
-        return self.run.complete
-
-    @property
-    def exact_up_to(self) -> int | None:
-        """For a partial result, the size of itemset up to which it is exact."""
-        return self.run.exact_up_to
-
-    def about(self) -> dict[str, Any]:
-        """How the result was made. JSON, Parquet, Arrow and pandas carry this with the rows."""
-        return {
-            "n_records": self.data.n_records,
-            "n_items": self.data.n_items,
-            "complete": self.complete,
-            "stopped_by": self.run.stopped_by,
-            "exact_up_to": self.exact_up_to,
-            "method": self.run.method,
-            "options": dict(self.run.options),
-            "notes": list(self.run.notes),
-        }
-
-    def appendices(self) -> Mapping[str, Table[Any]]:
-        """Further tables, which JSON holds in full under these keys."""
-        return {}
-
-    def footnotes(self) -> list[str]:
-        """The sentences that are printed below the rows."""
-        return list(self.run.notes)
-
-    def __len__(self) -> int:
-        first = next(iter(self.columns.values()))
-        return first.n_rows if isinstance(first, CSR) else len(first)
-
-    def __iter__(self) -> Iterator[RowType]:
-        for piece in self.pieces(1024):
-            for values in zip(*map(piece.values, self.columns), strict=True):
-                yield cast(RowType, self.row_type(**dict(zip(self.columns, values, strict=True))))
-
-    @overload
-    def __getitem__(self, key: int) -> RowType: ...
-    @overload
-    def __getitem__(self, key: str) -> Any: ...
-    @overload
-    def __getitem__(self, key: slice | list[int] | NDArray[Any]) -> Self: ...
-    def __getitem__(self, key: Any) -> Any:
-        """A row by number, a column by name, or the rows picked by a slice, a mask or numbers."""
-        if isinstance(key, str):
-            column = self.columns[key]
-            return self.values(key) if isinstance(column, CSR) else column
-        if isinstance(key, slice):
-            return self._with_rows(range(len(self))[key])
-        if isinstance(key, list | np.ndarray):
-            return self._with_rows(np.arange(len(self))[key])
-        if not -len(self) <= operator.index(key) < len(self):
-            raise IndexError(f"There is no {self.noun} {key} in a result of {len(self):,}.")
-        return next(iter(self[key % len(self) : key % len(self) + 1]))
-
-    def _with_rows(self, rows: range | NDArray[Any]) -> Self:
-        part = copy.copy(self)
-        part.columns = {name: take_rows(column, rows) for name, column in self.columns.items()}
-        for name in list(vars(part)):
-            if isinstance(getattr(type(self), name, None), cached_property):
-                delattr(part, name)
-        return part
-
-    def pieces(self, size: int = ROWS_PER_PIECE) -> Iterator[Self]:
-        """The rows in order, a few at a time. An empty table is one empty piece."""
-        for start in range(0, max(len(self), 1), size):
-            piece = self[start : start + size]
-            piece.vocabulary = self.vocabulary
-            yield piece
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        lists = [column for column in self.columns.values() if isinstance(column, CSR)]
-        return Vocabulary(self.data.labels, lists)
-
-    def values(self, name: str) -> Sequence[Any]:
-        """A column as Python objects."""
-        column = self.columns[name]
-        return self.vocabulary.tuples(column) if isinstance(column, CSR) else column.tolist()
-
+class Table(Columnar[RowType]):
     def __repr__(self) -> str:
         return display.preview(self)
 
@@ -177,22 +60,28 @@ class Table(Generic[RowType]):
 
     def save(self, path: FilePath, *, format: str | None = None) -> None:
         """Write a file in the format of its extension. An old file stays until the new is whole."""
-        formats.save(self, path, format)
+        with replacing(path) as file:
+            self.write(file, choose_format(path, format))
+
+    def write(self, file: BinaryIO, format: str) -> None:
+        """Write to an open file, in one of the `FORMATS`."""
+        if format == "table":
+            display.write_table(self, file)
+        elif format == "html":
+            file.write(self._page().encode())
+        else:
+            from itemsift.results.writers import WRITERS  # Polars is slow to load
+
+            WRITERS[format](self, file)
+
+    def _page(self) -> str:
+        """A plain table, unless the kind of result has a report of its own."""
+        return document(f'<main class="card plain">{display.html_preview(self, len(self))}</main>')
 
     def _export(self, format: str, path: FilePath | None) -> str | None:
         if path is not None:
             self.save(path, format=format)
             return None
         buffer = io.BytesIO()
-        formats.write(self, buffer, format)
+        self.write(buffer, format)
         return buffer.getvalue().decode()
-
-
-def take_rows(column: Column, rows: range | NDArray[Any]) -> Column:
-    if not isinstance(rows, range):
-        return column.take(rows)
-    if rows.step != 1 or not rows:
-        return column.take(np.arange(rows.start, rows.stop, rows.step))
-    if isinstance(column, CSR):
-        return column.part(rows.start, rows.stop)
-    return column[rows.start : rows.stop]

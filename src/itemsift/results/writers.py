@@ -1,27 +1,23 @@
 """CSV, JSON and Parquet, written a piece at a time."""
 
-from __future__ import annotations
-
 import io
 import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import polars as pl
 
+from itemsift.results.columnar import Columnar
 from itemsift.results.frames import label_series, metadata, polars_frame
 from itemsift.results.plain import json_text
 from itemsift.runtime.threads import map_in_threads, run_in_order, thread_count
 from itemsift.text import printable
 
-if TYPE_CHECKING:
-    from itemsift.results.table import Table
 
-
-def write_csv(table: Table[Any], file: BinaryIO) -> None:
+def write_csv(table: Columnar[Any], file: BinaryIO) -> None:
     """Item lists are JSON arrays, which lose nothing and which no spreadsheet runs as formulas."""
 
     def render(rows: pl.DataFrame, first: bool) -> memoryview:
@@ -40,7 +36,7 @@ def _defused(label: str) -> str:
     return re.sub(r";(?= *[=+\-@\\])", r"\\u003b", label) if ";" in label else label
 
 
-def write_json(table: Table[Any], file: BinaryIO) -> None:
+def write_json(table: Columnar[Any], file: BinaryIO) -> None:
     """One object: how the result was made, and then its rows, one a line."""
     file.write(json_text(table.about()).removesuffix("}").encode())
     for key, rows in {f"{table.noun}s": table, **table.appendices()}.items():
@@ -51,7 +47,7 @@ def write_json(table: Table[Any], file: BinaryIO) -> None:
     file.write(b"}\n")
 
 
-def _write_json_rows(table: Table[Any], file: BinaryIO) -> None:
+def _write_json_rows(table: Columnar[Any], file: BinaryIO) -> None:
     def render(rows: pl.DataFrame, first: bool) -> memoryview:
         parts: list[pl.Expr] = []
         for name in table.columns:
@@ -86,7 +82,7 @@ def _lines(rows: pl.DataFrame, **options: Any) -> memoryview:
 
 
 def _stream(
-    table: Table[Any],
+    table: Columnar[Any],
     labels: list[str],
     render: Callable[[pl.DataFrame, bool], memoryview],
     file: BinaryIO,
@@ -94,7 +90,7 @@ def _stream(
     """Write what `render(rows, first)` makes of each piece, with `labels` for its vocabulary."""
     names = pl.Series(labels, dtype=pl.String)
 
-    def work(task: tuple[int, Table[Any]]) -> memoryview:
+    def work(task: tuple[int, Columnar[Any]]) -> memoryview:
         number, piece = task
         return render(polars_frame(piece, names), number == 0)
 
@@ -104,7 +100,7 @@ def _stream(
     run_in_order(enumerate(table.pieces()), work, commit, _threads())
 
 
-def write_parquet(table: Table[Any], file: BinaryIO) -> None:
+def write_parquet(table: Columnar[Any], file: BinaryIO) -> None:
     """Polars joins the pieces from temporary files.
 
     Given a Python generator or file instead, its threads outlive an error and crash the exit.
@@ -112,7 +108,7 @@ def write_parquet(table: Table[Any], file: BinaryIO) -> None:
     labels = label_series(table.vocabulary.labels)
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
 
-        def spill(task: tuple[int, Table[Any]]) -> Path:
+        def spill(task: tuple[int, Columnar[Any]]) -> Path:
             path = Path(folder, f"{task[0]}.arrow")
             polars_frame(task[1], labels).write_ipc(path, compression="lz4")
             return path
@@ -129,3 +125,6 @@ def write_parquet(table: Table[Any], file: BinaryIO) -> None:
 
 def _threads() -> int:
     return min(thread_count(None), 4)  # enough to outrun a disk
+
+
+WRITERS = {"csv": write_csv, "json": write_json, "parquet": write_parquet}

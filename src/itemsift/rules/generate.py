@@ -5,10 +5,11 @@ from itertools import chain
 
 import numpy as np
 
+from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-from itemsift.results.itemsets import Itemsets
+from itemsift.results.run import Run
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.rules.options import RuleOptions
 from itemsift.rules.rule_generation import Splits, Wanted
@@ -17,29 +18,31 @@ from itemsift.rules.table import Rules
 from itemsift.runtime.memory import SURELY_FITS, available_memory
 from itemsift.runtime.threads import run_in_order, thread_count
 
+Subsets = tuple[CSR, Ints] | None  # every subset of the itemsets, with its count, if at hand
+Sift = Callable[[CSR, Fields], Fields]
 _MEMORY_SHARE = 0.3  # the rest is for the columns
 
 
-def generate(result: Itemsets, asked: RuleOptions, threads: int | None) -> Rules:
-    run = asked.describe(result.run)
+def generate(
+    data: Dataset, itemsets: CSR, family: Subsets, run: Run, asked: RuleOptions, threads: int | None
+) -> Rules:
+    run, threads = asked.describe(run), thread_count(threads)
 
     def strong_enough(itemsets: CSR, piece: Fields) -> Fields:
         if not asked.min_lift:
             return piece
-        kept = np.flatnonzero(Rules(result.data, itemsets, piece, run)["lift"] >= asked.min_lift)
+        kept = np.flatnonzero(Rules(data, itemsets, piece, run)["lift"] >= asked.min_lift)
         return {name: field[kept] for name, field in piece.items()}
 
-    itemsets, fields = _split(
-        result, asked.wanted(result.data), strong_enough, thread_count(threads)
-    )
-    rules = Rules(result.data, itemsets, fields, run)
+    itemsets, fields = _split(data, itemsets, family, asked.wanted(data), strong_enough, threads)
+    rules = Rules(data, itemsets, fields, run)
     return rules.sorted(asked.sort_by) if asked.sort_by else rules
 
 
 def _split(
-    result: Itemsets, wanted: Wanted, sift: Callable[[CSR, Fields], Fields], threads: int
+    data: Dataset, itemsets: CSR, family: Subsets, wanted: Wanted, sift: Sift, threads: int
 ) -> tuple[CSR, Fields]:
-    data, itemsets, sizes = result.data, result.codes, result.codes.lengths
+    sizes = itemsets.lengths
     if sizes.max(initial=0) > MOST_ITEMS:
         raise InputError(
             f"Rules come from itemsets of at most {MOST_ITEMS} items, and one has {sizes.max()}. "
@@ -48,7 +51,6 @@ def _split(
     splittable = sizes > 1
     if not splittable.any():
         return itemsets, Splits.with_room(0)._asdict()
-    family = result.family()
     if family is None:
         itemsets, plain = _by_label(data, itemsets), np.zeros(len(sizes), bool)
     elif data.has_unknowns:

@@ -1,11 +1,9 @@
 """Suggesting items for baskets."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +13,12 @@ from itemsift.data.labels import label_key
 from itemsift.data.transactions import Transactions
 from itemsift.errors import UnknownItemWarning, whole_number
 from itemsift.reading.job import listed
-from itemsift.results.table import Column, Row, Table
+from itemsift.results.columnar import Column, Row
+from itemsift.results.table import Table
 from itemsift.rules.index import rule_trie
 from itemsift.rules.rule_trie import NO_OFFER, suggest
 from itemsift.runtime.threads import map_in_threads
 from itemsift.text import plural, printable
-
-if TYPE_CHECKING:
-    from itemsift.rules.table import Rules
 
 _BASKETS_AT_ONCE = 1 << 11
 _FROM_THE_RULE = "antecedents", "consequents", "count", "confidence", "lift"
@@ -38,7 +34,8 @@ class Recommendations(Table[Row]):
 class Recommender:
     """An index of rules, ranked by one measure. Its items are places in `translator.labels`."""
 
-    def __init__(self, rules: Rules, by: str) -> None:
+    def __init__(self, rules: Table[Any], by: str, order: Ints) -> None:
+        """`order` lists the rules from the best to the worst."""
         self._rules, self._by = rules, by
         data, vocabulary = rules.data, rules.vocabulary
         derivation = Derivation.of(data)
@@ -47,7 +44,6 @@ class Recommender:
         self.translator = Translator(derivation, labels)
         self._labels = np.fromiter(labels, object, len(labels))
 
-        order = rules.ranking(by, then="count")
         ranked: Any = rules[order].columns
         left, right = (vocabulary.places(ranked[side]) for side in ("antecedents", "consequents"))
         self._trie, ranks = rule_trie(left, right, self._groups())

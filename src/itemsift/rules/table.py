@@ -1,8 +1,6 @@
 """Rules, held as a few counts each. A column is worked out when it is first read."""
 
-from __future__ import annotations
-
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -16,8 +14,9 @@ from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.reading import read
 from itemsift.reading.alike import read_locally
+from itemsift.results.columnar import Column, LazyColumns, Row, take_rows
 from itemsift.results.run import Run
-from itemsift.results.table import Column, Row, Table, take_rows
+from itemsift.results.table import Table
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.rules.measures import MEASURES, Measures
 from itemsift.rules.recommender import Recommendations, Recommender
@@ -52,7 +51,8 @@ class Rules(Table[Rule]):
     def __init__(self, data: Dataset, itemsets: CSR, fields: Fields, run: Run) -> None:
         self._itemsets, self._fields = itemsets, fields
         self._recommenders: dict[str, Recommender] = {}
-        super().__init__(data, _Columns(itemsets, fields, data.n_records), run)
+        make = _RuleColumns(itemsets, fields, data.n_records).make
+        super().__init__(data, LazyColumns((*SIDES, *MEASURES), make), run)
 
     def sorted(self, by: str = "confidence") -> Self:
         """The best rules first, by any measure. Ties keep their order."""
@@ -79,7 +79,7 @@ class Rules(Table[Rule]):
     def _recommender(self, by: str) -> Recommender:
         check_measure("by", by)
         if by not in self._recommenders:
-            self._recommenders[by] = Recommender(self, by)
+            self._recommenders[by] = Recommender(self, by, self.ranking(by, then="count"))
         return self._recommenders[by]
 
     def ranking(self, by: str, then: str | None = None) -> Ints:
@@ -107,27 +107,14 @@ def check_measure(option: str, name: object) -> None:
         raise InputError(f"{option} must be one of {', '.join(MEASURES)}, not {name!r}.")
 
 
-class _Columns(Mapping[str, Column]):
+class _RuleColumns:
     def __init__(self, itemsets: CSR, fields: Fields, n_records: int) -> None:
         self._itemsets, self._fields, self._n_records = itemsets, fields, n_records
-        self._known: dict[str, Column] = {name: fields[name] for name in MEASURES if name in fields}
 
-    def __iter__(self) -> Iterator[str]:
-        return iter((*SIDES, *MEASURES))
-
-    def __len__(self) -> int:
-        return len(SIDES) + len(MEASURES)
-
-    def __contains__(self, name: object) -> bool:
-        return name in SIDES or name in MEASURES
-
-    def __getitem__(self, name: str) -> Column:
-        if name not in self:
-            raise KeyError(name)
-        if name not in self._known:
-            side = name in SIDES
-            self._known[name] = self._side(name == "consequents") if side else self._measures[name]
-        return self._known[name]
+    def make(self, name: str) -> Column:
+        if name in SIDES:
+            return self._side(name == "consequents")
+        return self._fields[name] if name in self._fields else self._measures[name]
 
     def _side(self, is_consequent: bool) -> CSR:
         rows, masks = self._fields["rows"], self._fields["masks"]

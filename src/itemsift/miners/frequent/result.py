@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 
@@ -15,9 +14,10 @@ from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.miners.frequent.family import Family, Level
-from itemsift.results.itemsets import Itemsets
+from itemsift.miners.itemsets import Itemsets
+from itemsift.results.columnar import Column, LazyColumns, Row
 from itemsift.results.run import Run
-from itemsift.results.table import Column, Row, Table
+from itemsift.results.table import Table
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.runtime.memory import SURELY_FITS, available_memory
 
@@ -62,24 +62,28 @@ class LazyFrequent(Frequent):
 
     def __init__(self, data: Dataset, source: Source, run: Run) -> None:
         self.data, self.run, self._source = data, run, source
-        self.columns = self._lazy = _Columns(source, range(len(source)), data.n_records)
+        self._select(range(len(source)))
+
+    def _select(self, rows: range | Ints) -> None:
+        make = partial(_make_column, self._source, rows, self.data.n_records)
+        self._rows, self.columns = rows, LazyColumns(list(_BYTES_TO_MAKE), make)
 
     def __len__(self) -> int:
-        return len(self._lazy.rows)
+        return len(self._rows)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.data.labels, [CSR.from_matrix(self._source.order[None])])
 
     def _with_rows(self, rows: range | Ints) -> Self:
-        part, own = copy.copy(self), self._lazy.rows
+        part, own = copy.copy(self), self._rows
         if isinstance(rows, range) and isinstance(own, range) and rows.step == own.step == 1:
             rows = own[rows.start : rows.stop]
         elif isinstance(own, range):
             rows = own.start + own.step * np.asarray(rows, np.int64)
         else:
             rows = own[np.asarray(rows, np.int64)]
-        part.columns = part._lazy = _Columns(self._source, rows, self.data.n_records)
+        part._select(rows)
         return part
 
 
@@ -88,7 +92,7 @@ class FrequentFamily(LazyFrequent):
 
     def __init__(self, data: Dataset, family: Family, run: Run) -> None:
         super().__init__(data, family, run)
-        self._family, self._whole = family, self._lazy
+        self._family, self._whole = family, self.columns
 
     @property
     def levels(self) -> list[Level]:
@@ -114,36 +118,14 @@ class FrequentFamily(LazyFrequent):
         ]
 
 
-class _Columns(Mapping[str, Column]):
-    """Columns for some rows of a source, each made when it is first read."""
-
-    def __init__(self, source: Source, rows: range | Ints, n_records: int) -> None:
-        self.rows, self._source, self._n_records = rows, source, n_records
-        self._made: dict[str, Column] = {}
-
-    def __getitem__(self, name: str) -> Column:
-        if name not in self._made:
-            self._made[name] = self._make(name)
-        return self._made[name]
-
-    def _make(self, name: str) -> Column:
-        needed = len(self.rows) * _BYTES_TO_MAKE[name]
-        if needed > SURELY_FITS and needed > available_memory():
-            raise InputError(
-                f"The {name} of {len(self.rows):,} itemsets would not fit in memory. Take a slice "
-                "of the result, go through it row by row, or save it to a file."
-            )
-        nodes = self._source.nodes(self.rows)
-        if name == "items":
-            return self._source.codes(nodes)
-        counts = self._source.counts(nodes)
-        return counts if name == "count" else counts / self._n_records
-
-    def __contains__(self, name: object) -> bool:
-        return name in _BYTES_TO_MAKE
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(_BYTES_TO_MAKE)
-
-    def __len__(self) -> int:
-        return len(_BYTES_TO_MAKE)
+def _make_column(source: Source, rows: range | Ints, n_records: int, name: str) -> Column:
+    needed = len(rows) * _BYTES_TO_MAKE[name]
+    if needed > SURELY_FITS and needed > available_memory():
+        raise InputError(
+            f"The {name} of {len(rows):,} itemsets would not fit in memory. Take a slice "
+            "of the result, go through it row by row, or save it to a file."
+        )
+    nodes = source.nodes(rows)
+    if name == "items":
+        return source.codes(nodes)
+    return source.counts(nodes) if name == "count" else source.counts(nodes) / n_records

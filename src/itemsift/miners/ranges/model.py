@@ -15,6 +15,7 @@ from itemsift.errors import whole_number
 from itemsift.kernels.csr import CSR
 from itemsift.miners.frequent.result import Frequent
 from itemsift.miners.frequent.thresholds import Share, count_for
+from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.ranges.answers import Bounds, Verdict
 from itemsift.miners.ranges.band import Band
 from itemsift.miners.ranges.inference import Inference
@@ -22,9 +23,8 @@ from itemsift.miners.ranges.listing import Lister
 from itemsift.miners.ranges.tables import Bands, Levels, verified_itemsets
 from itemsift.miners.ranges.tally import count_within
 from itemsift.miners.ranges.verifying import count_itemsets
-from itemsift.results.itemsets import Itemsets
+from itemsift.results.columnar import Column
 from itemsift.results.run import Run
-from itemsift.results.table import Column
 
 
 class RangeModel:

@@ -10,8 +10,9 @@ from itemsift.data.dataset import Dataset
 from itemsift.kernels.csr import CSR
 from itemsift.miners.frequent.result import Frequent
 from itemsift.miners.ranges.band import Band
+from itemsift.results.columnar import Column, Row
 from itemsift.results.run import Run
-from itemsift.results.table import Column, Row, Table
+from itemsift.results.table import Table
 
 
 class Levels(Table[Row]):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from itemsift.arrays import Floats
-from itemsift.results.table import Column
+from itemsift.results.columnar import Column
 
 
 def tested_columns(figures: Floats, n_records: int) -> dict[str, Column]:

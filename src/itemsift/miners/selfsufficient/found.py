@@ -9,17 +9,20 @@ from itemsift.arrays import Flags
 from itemsift.data.labels import Names
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
+from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.closures import closures
 from itemsift.miners.selfsufficient.columns import tested_columns
+from itemsift.miners.selfsufficient.content import content, plot
 from itemsift.miners.selfsufficient.explainer import Explainer
 from itemsift.miners.selfsufficient.explanation import Explanation
 from itemsift.miners.selfsufficient.pool import COUNT, LEVERAGE, LIFT, LOG_P, VALUE, Ranking
 from itemsift.miners.selfsufficient.question import Question
 from itemsift.miners.selfsufficient.validation import Validation, validate
+from itemsift.report.page import page
+from itemsift.results.columnar import Column
 from itemsift.results.files import FilePath
-from itemsift.results.itemsets import Itemsets
 from itemsift.results.run import Run
-from itemsift.results.table import Column, Table
+from itemsift.results.table import Table
 from itemsift.stats.scoring import OTHER
 
 if TYPE_CHECKING:
@@ -62,9 +65,10 @@ class Found(Itemsets):
         self, path: FilePath | None = None, *, kind: str = "network", n: int | None = None
     ) -> "Figure":
         """Draw the first `n` itemsets as a "network" or as "bars", and save to any path given."""
-        from itemsift.explorer.plot import plot
-
         return plot(self, path, kind, n)
+
+    def _page(self) -> str:
+        return page(content(self, self.rejected, self.explain_all))
 
     def appendices(self) -> Mapping[str, Table[Any]]:
         return {"rejected": self.rejected}

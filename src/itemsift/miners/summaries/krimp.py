@@ -19,7 +19,7 @@ from itemsift.miners.summaries.kernels.krimp import (
     first_saving,
     saving,
 )
-from itemsift.results.table import Column
+from itemsift.results.columnar import Column
 from itemsift.runtime.budget import Budget
 
 _WORK_PER_CALL = 1 << 24  # words times slots

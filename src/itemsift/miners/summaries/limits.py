@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from itemsift.errors import PartialResultWarning
-from itemsift.results.itemsets import Itemsets
+from itemsift.miners.itemsets import Itemsets
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.progress import ProgressOption
 from itemsift.runtime.threads import thread_count

@@ -23,7 +23,7 @@ from itemsift.miners.summaries.kernels.mtv import (
     search,
 )
 from itemsift.miners.summaries.maxent import Model
-from itemsift.results.table import Column
+from itemsift.results.columnar import Column
 from itemsift.runtime.budget import Budget
 
 _WORK_PER_CALL = 1 << 25

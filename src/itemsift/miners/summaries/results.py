@@ -9,10 +9,10 @@ import numpy as np
 from itemsift.data.labels import Items
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.csr import CSR
+from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.summaries.maxent import Model
-from itemsift.results.itemsets import Itemsets
+from itemsift.results.columnar import Column
 from itemsift.results.run import Run
-from itemsift.results.table import Column
 
 
 class Summary(Itemsets):

@@ -1,19 +1,18 @@
-"""Itemsets with their measures."""
-
-from __future__ import annotations
+"""Itemsets with their measures: what every miner returns."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.csr import CSR
+from itemsift.results.columnar import Column, Row
 from itemsift.results.run import Run
-from itemsift.results.table import Column, Row, Table
+from itemsift.results.table import Table
+from itemsift.rules.generate import generate
+from itemsift.rules.options import RuleOptions
+from itemsift.rules.table import Rules
 from itemsift.text import braces
-
-if TYPE_CHECKING:
-    from itemsift.rules.table import Rules
 
 _NAMED_IN_FOOTNOTE = 3
 
@@ -63,13 +62,10 @@ class Itemsets(Table[Itemset]):
             sort_by: a measure. By default the rules keep the order of their itemsets.
             threads: by default, one for each core.
         """
-        from itemsift.rules.generate import generate
-        from itemsift.rules.options import RuleOptions
-
         asked = RuleOptions(
             min_confidence, consequent, antecedent, min_lift, max_consequent, sort_by
         )
-        return generate(self, asked, threads)
+        return generate(self.data, self.codes, self.family(), self.run, asked, threads)
 
     def footnotes(self) -> list[str]:
         """The notes, after a line for each appendix: `2 rejected: {a, b}, {a, c}.`"""

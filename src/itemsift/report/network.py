@@ -2,16 +2,15 @@
 
 import re
 import textwrap
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from itemsift.explorer.layout import arrange
-from itemsift.results.cells import width
-from itemsift.results.itemsets import Itemsets
-from itemsift.text import printable
+from itemsift.arrays import Floats
+from itemsift.report.layout import arrange
+from itemsift.text import printable, width
 
 MOST_ITEMSETS = 100
 _MOST_ITEMS = 250
@@ -20,7 +19,7 @@ _LINE_HEIGHT, _PADDING, _MARGIN = 14, 8, 6
 
 
 @dataclass
-class Node:
+class Box:
     name: str
     label: list[str]  # the name in lines, cut short if need be
     x: float
@@ -39,18 +38,17 @@ class Link:
 @dataclass
 class Network:
     n_itemsets: int
-    nodes: list[Node]
+    nodes: list[Box]
     links: list[Link]
     width: float
     height: float
 
 
-def network(itemsets: Itemsets, n: int = MOST_ITEMSETS) -> Network:
-    """The network of the first `n` itemsets, or of as many as leave it few enough items."""
-    top, numbers, best = itemsets[:n], dict[Hashable, int](), dict[tuple[int, int], float]()
-    measure = "value" if "value" in top.columns else top.run.options["measure"]
-    values, n_drawn = np.nan_to_num(top[measure]).clip(0), 0
-    for items, value in zip(top["items"], values / (values.max(initial=0) or 1), strict=True):
+def network(itemsets: Sequence[Sequence[Hashable]], values: Floats) -> Network:
+    """The network of the itemsets, best first, or of as many as leave it few enough items."""
+    numbers, best = dict[Hashable, int](), dict[tuple[int, int], float]()
+    values, n_drawn = np.nan_to_num(values).clip(0), 0
+    for items, value in zip(itemsets, values / (values.max(initial=0) or 1), strict=True):
         if len(numbers) >= _MOST_ITEMS:
             break
         members = sorted(numbers.setdefault(item, len(numbers)) for item in items)
@@ -65,7 +63,7 @@ def network(itemsets: Itemsets, n: int = MOST_ITEMSETS) -> Network:
     centres, groups = arrange(sizes, np.array(list(best)))
     centres = centres.round(1) + _MARGIN
     boxes = zip(names, labels, *centres.T.tolist(), *sizes.T.tolist(), groups.tolist(), strict=True)
-    nodes, links = [Node(*box) for box in boxes], [Link(*link) for link in best.items()]
+    nodes, links = [Box(*box) for box in boxes], [Link(*link) for link in best.items()]
     return Network(n_drawn, nodes, links, *((centres + sizes / 2).max(0) + _MARGIN).tolist())
 
 

@@ -3,24 +3,11 @@
 import json
 from importlib.resources import files
 from string import Template
-from typing import Any, BinaryIO
+from typing import Any
 from urllib.parse import quote
 
-from itemsift.explorer.content import Json, content
-from itemsift.miners.selfsufficient.found import Found
-from itemsift.results.display import html_preview
-from itemsift.results.table import Table
-
-_PAGE = files("itemsift.explorer") / "page"
-
-
-def write_html(table: Table[Any], file: BinaryIO) -> None:
-    """The report for a result of `mine`. Any other result is a plain table in the same style."""
-    if isinstance(table, Found):
-        html = page(content(table))
-    else:
-        html = _document(f'<main class="card plain">{html_preview(table, len(table))}</main>')
-    file.write(html.encode())
+Json = dict[str, Any]
+_ASSETS = files("itemsift.report") / "assets"
 
 
 def page(result: Json, *, live: bool = False) -> str:
@@ -37,21 +24,22 @@ def page(result: Json, *, live: bool = False) -> str:
         result=_script_json(result),
         main="live/main.js" if live else "main.js",
     )
-    return _document(body)
+    return document(body)
 
 
-def _document(body: str) -> str:
+def document(body: str) -> str:
+    """Any HTML as a whole page, in the style of the report."""
     styles = "\n".join(_sources("styles/", ".css").values())
     return Template(_text("document.html")).substitute(styles=styles, body=body)
 
 
 def _sources(folder: str, extension: str) -> dict[str, str]:
-    names = sorted(folder + file.name for file in (_PAGE / folder).iterdir())
+    names = sorted(folder + file.name for file in (_ASSETS / folder).iterdir())
     return {name: _text(name) for name in names if name.endswith(extension)}
 
 
 def _text(name: str) -> str:
-    return (_PAGE / name).read_text("utf-8")
+    return (_ASSETS / name).read_text("utf-8")
 
 
 def _script_json(value: object) -> str:

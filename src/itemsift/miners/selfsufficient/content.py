@@ -1,31 +1,65 @@
-"""What the page shows of a result, as plain values. No record is among them."""
+"""What the report and the plots show of the findings. No record is among them."""
 
 import math
 import warnings
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING
 
-from itemsift.explorer.network import network
+from itemsift.errors import one_of, whole_number
+from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.explanation import Explanation, Partition
-from itemsift.miners.selfsufficient.found import Found
+from itemsift.report.network import MOST_ITEMSETS, Network, network
+from itemsift.report.page import Json
 from itemsift.results.cells import p_text
-from itemsift.results.itemsets import Itemsets
+from itemsift.results.files import FilePath
+from itemsift.results.formats import save_picture
+from itemsift.text import plural
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MOST_ROWS = 25_000  # of the findings, and of the rejected itemsets
-Json = dict[str, Any]
+_PLOTTED = {"network": MOST_ITEMSETS, "bars": 20}
 
 
-def content(found: Found) -> Json:
+def plot(found: Itemsets, path: FilePath | None, kind: str, n: int | None) -> "Figure":
+    from itemsift.report.plot import Plot, draw_bars, draw_network  # Matplotlib is optional
+
+    usual_n = _PLOTTED[one_of("kind", kind, *_PLOTTED)]
+    top = found[: usual_n if n is None else whole_number("n", n)]
+    if not len(top):
+        figure, n = Plot(), 0
+    elif kind == "network":
+        figure, n = draw_network(drawn := network_of(top)), drawn.n_itemsets
+    else:
+        names = [" + ".join(map(str, items)) for items in top["items"]]
+        figure, n = draw_bars(names, top["count"], top["count"] / top["lift"]), len(top)
+    title = f"What goes together: {n:,} of {plural(len(found), 'itemset')}"
+    figure.entitle(f"{title if n else 'Nothing was found'}\n{found.run.partial_mark}")
+    if path is not None:
+        save_picture(figure.picture, path)
+    return figure
+
+
+def network_of(top: Itemsets) -> Network:
+    measure = "value" if "value" in top.columns else top.run.options["measure"]
+    return network(top["items"], top[measure])
+
+
+def content(
+    found: Itemsets, rejected: Itemsets, explain_all: Callable[[Itemsets], list[Explanation]]
+) -> Json:
     cautions = [found.run.partial_mark] if not found.complete else []
-    for name, itemsets in ("findings", found), ("rejected itemsets", found.rejected):
+    for name, itemsets in ("findings", found), ("rejected itemsets", rejected):
         if len(itemsets) > MOST_ROWS:
             cautions.append(
                 f"The page lists the first {MOST_ROWS:,} of {len(itemsets):,} {name}. "
                 "JSON holds them all."
             )
             warnings.warn(cautions[-1], stacklevel=2)
-    findings, rejected = found[:MOST_ROWS], found.rejected[:MOST_ROWS]
+    findings, rejected = found[:MOST_ROWS], rejected[:MOST_ROWS]
     return {
         "nRecords": found.data.n_records,
         "nItems": found.data.n_items,
@@ -34,9 +68,9 @@ def content(found: Found) -> Json:
         "method": found.run.method,
         "notes": found.run.notes,
         "cautions": cautions,
-        "findings": entries(found.explain_all(findings), findings),
-        "rejected": entries(found.explain_all(rejected), rejected),
-        "network": asdict(network(found)),
+        "findings": entries(explain_all(findings), findings),
+        "rejected": entries(explain_all(rejected), rejected),
+        "network": asdict(network_of(found[:MOST_ITEMSETS])),
     }
 
 

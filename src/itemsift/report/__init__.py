@@ -1,0 +1,1 @@
+"""Pages and plots, drawn from plain content. Each kind of result supplies its own."""
