@@ -30,6 +30,10 @@ class Hierarchy:
                     f"{self._parents[child]!r} and {parent!r}."
                 )
 
+    def pairs(self) -> list[tuple[Hashable, Hashable]]:
+        """Pairs that make the same hierarchy."""
+        return [*self._parents.items(), *((name, name) for name in self._categories)]
+
     def categories(self, name: Hashable) -> list[Hashable]:
         """The categories that hold an item, from the narrowest; a category holds itself."""
         chain = dict.fromkeys([name] if name in self._categories else [])

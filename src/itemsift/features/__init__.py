@@ -1,6 +1,6 @@
 """A scikit-learn transformer that makes a sparse feature of each itemset."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -14,16 +14,20 @@ except ImportError as error:
         "ItemsetFeatures needs scikit-learn: run `pip install 'itemsift[sklearn]'`."
     ) from error
 
-from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.labels import Names
-from itemsift.kernels.csr import CSR
+from itemsift.errors import InputError
+from itemsift.features import migration
+from itemsift.features.model import FeatureModel, reader_from_plain, reader_to_plain
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.mine import mine
 from itemsift.reading import as_dataset
-from itemsift.reading.alike import read_locally
+
+FORMAT = 2  # of a pickled transformer
+
+migration.provide_old_modules()
 
 
-class ItemsetFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Mines itemsets in `fit`; `transform` gives 1 where a record holds all of one's items.
 
     `X` is anything that `itemsift.read` takes, and `reading` holds that function's options. New
@@ -74,12 +78,9 @@ class ItemsetFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        data = read_locally(self._checked(X, reset=False), self._reading)
-        data = data.derived(self._translator.recipe(data), self._translator.derivation)
-        covers = [data.cover(self._codes.row(row)) for row in range(self._codes.n_rows)]
-        columns = CSR.from_arrays(covers)
-        entries = np.ones(len(columns.indices)), columns.indices, columns.indptr
-        return sparse.csc_matrix(entries, shape=(data.n_records, len(covers))).tocsr()
+        covers, n_records = self._model.covers(self._checked(X, reset=False))
+        entries = np.ones(len(covers.indices)), covers.indices, covers.indptr
+        return sparse.csc_matrix(entries, shape=(n_records, covers.n_rows)).tocsr()
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """Names such as `bread & butter`."""
@@ -87,11 +88,7 @@ class ItemsetFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array([" & ".join(map(str, items)) for items in self.itemsets_], object)
 
     def _adopt(self, result: Itemsets) -> Self:
-        """Keep what it takes to find the itemsets again, and none of the records."""
-        self.itemsets_ = result["items"]
-        self._codes = result.vocabulary.places(result.codes)
-        self._translator = Translator(Derivation.of(result.data), result.vocabulary.labels)
-        self._reading = result.data.reading
+        self.itemsets_, self._model = result["items"], FeatureModel.of(result)
         return self
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
@@ -107,6 +104,33 @@ class ItemsetFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Plain data, which names no class of ours."""
+        return {"_format": FORMAT, **_converted(vars(self), FeatureModel.to_plain, reader_to_plain)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        if (format := state.pop("_format", 1)) > FORMAT:
+            raise InputError(
+                f"This ItemsetFeatures was stored by a later itemsift, in format {format}; this "
+                f"one reads up to format {FORMAT}. Run `pip install --upgrade itemsift`."
+            )
+        state = migration.upgraded(state) if format == 1 else state
+        ItemsetFeatures.__init__(self)  # parameters that are newer than the pickle get defaults
+        self.__dict__.update(_converted(state, FeatureModel.from_plain, reader_from_plain))
+
+
+def _converted(
+    state: Mapping[str, Any], model: Callable[[Any], Any], reader: Callable[[Any], Any]
+) -> dict[str, Any]:
+    """A copy of the state, with a function applied wherever it may hold an object of ours."""
+    state = dict(state)
+    if "_model" in state:
+        state["_model"] = model(state["_model"])
+    if isinstance(reading := state.get("reading"), Mapping) and "like" in reading:
+        state["reading"] = {**reading, "like": reader(reading["like"])}
+    return state
 
 
 def _holds_baskets(X: Any) -> bool:

@@ -1,0 +1,118 @@
+"""What a fitted transformer knows, and the same as plain data.
+
+This is the only place that maps the stored format to live classes. When one of those changes, this
+file follows, and the plain keys keep their meaning. A new key must be read with a default.
+"""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple, Self
+
+from itemsift.data.derivation import Derivation, Meaning, Translator
+from itemsift.data.hierarchy import Hierarchy
+from itemsift.kernels.csr import CSR
+from itemsift.miners.itemsets import Itemsets
+from itemsift.reading.alike import read_locally
+from itemsift.reading.attributes import Rule
+from itemsift.reading.bins import Bins
+from itemsift.reading.job import Precedent
+
+Plain = dict[str, Any]
+
+
+class FeatureModel(NamedTuple):
+    """What it takes to find some itemsets again. It holds no records."""
+
+    itemsets: CSR  # places in the translator's labels
+    translator: Translator
+    reader: Precedent | None
+
+    @classmethod
+    def of(cls, result: Itemsets) -> Self:
+        translator = Translator(Derivation.of(result.data), result.vocabulary.labels)
+        return cls(result.vocabulary.places(result.codes), translator, _reader_of(result.data))
+
+    def covers(self, source: Any) -> tuple[CSR, int]:
+        """By itemset, the records of the source that hold it; and the number of records."""
+        data = read_locally(source, {"like": self.reader} if self.reader else {})
+        data = data.derived(self.translator.recipe(data), self.translator.derivation)
+        covers = [data.cover(self.itemsets.row(row)) for row in range(self.itemsets.n_rows)]
+        return CSR.from_arrays(covers), data.n_records
+
+    def to_plain(self) -> Plain:
+        derivation = self.translator.derivation
+        return {
+            "itemsets": self.itemsets.to_lists(),
+            "labels": list(self.translator.labels),
+            "read_labels": list(derivation.read_labels),
+            "choices": dict(derivation.choices),
+            "hierarchy": derivation.hierarchy.pairs(),
+            "meanings": {
+                label: (meaning.name, meaning.is_category, meaning.is_negated)
+                for label, meaning in derivation.meanings.items()
+            },
+            "reader": reader_to_plain(self.reader),
+        }
+
+    @classmethod
+    def from_plain(cls, plain: Plain) -> Self:
+        meanings = {label: Meaning(*fields) for label, fields in plain["meanings"].items()}
+        hierarchy = Hierarchy(plain["hierarchy"])
+        derivation = Derivation(plain["read_labels"], plain["choices"], hierarchy, meanings)
+        translator = Translator(derivation, plain["labels"])
+        itemsets = CSR.from_lists(plain["itemsets"])
+        return cls(itemsets, translator, reader_from_plain(plain["reader"]))
+
+
+def _reader_of(like: Any) -> Precedent | None:
+    reader: Precedent | None = like.reading.get("like") if hasattr(like, "reading") else like
+    return reader
+
+
+def reader_to_plain(like: Any) -> Plain | None:
+    """`like` is whatever `read` takes by that name."""
+    if (reader := _reader_of(like)) is None:
+        return None
+    return {
+        "layout": reader.layout,
+        "options": dict(reader.options),  # keywords of `read`, for a source of any kind
+        "roles": dict(reader.roles),  # more of them, for a source with the same columns
+        "columns": {rule.name: _column_to_plain(rule) for rule in reader.rules},
+        "labels": list(reader.labels),
+        "from_file": reader.from_file,
+        "partly_unknown": list(reader.partly_unknown),
+    }
+
+
+def reader_from_plain(plain: Plain | None) -> Precedent | None:
+    if plain is None:
+        return None
+    return Precedent(
+        layout=plain["layout"],
+        options=plain["options"],
+        roles=plain["roles"],
+        rules=[_column_from_plain(name, column) for name, column in plain["columns"].items()],
+        labels=plain["labels"],
+        from_file=plain["from_file"],
+        partly_unknown=plain["partly_unknown"],
+    )
+
+
+def _column_to_plain(rule: Rule) -> Plain:
+    return {
+        "missing": rule.missing,
+        "na_values": rule.na_values,
+        "decimal": rule.decimal,
+        "is_numeric": rule.is_numeric,
+        "bins": rule.bins and (rule.bins.edges, rule.bins.labels),
+    }
+
+
+def _column_from_plain(name: Hashable, plain: Mapping[str, Any]) -> Rule:
+    return Rule(
+        name=name,
+        missing=plain["missing"],
+        na_values=plain["na_values"],
+        decimal=plain["decimal"],
+        is_numeric=plain["is_numeric"],
+        bins=plain["bins"] and Bins(*plain["bins"]),
+    )
