@@ -134,7 +134,7 @@ def test_a_recipe_gives_the_same_items_batch_by_batch():
     translator = pickle.loads(pickle.dumps(Translator(whole.derivation, whole.labels)))
     counts = 0
     for batch in map(itemsift.read, (rows[:2], rows[2:])):
-        recipe = pickle.loads(pickle.dumps(translator.recipe(batch)))
+        recipe = pickle.loads(pickle.dumps(translator.recipe(batch.labels, batch.columns)))
         counts += recipe.apply(batch.covers, batch.unknown, batch.n_records).lengths
     assert counts.tolist() == whole.counts.tolist()
 

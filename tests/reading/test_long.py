@@ -46,7 +46,7 @@ def test_quantity_exclude_and_merge_case(saved):
 
 def test_record_columns(saved):
     columns = lines(saved).record_columns
-    assert columns["Store"]().tolist() == [1, 2, 2, 0]
+    assert columns["Store"]().codes.tolist() == [0, 1, 1, -1]
     with pytest.raises(InputError, match="several values"):
         columns["Day"]()
 

@@ -114,7 +114,7 @@ def test_ids_and_free_text_are_left_out_unless_chosen():
 def test_excluded_columns_can_still_be_looked_up():
     data = table({"a": list("xyxy"), "site": ["n", "?", "s", None]}, exclude=["Site", "a=y"])
     assert data.items == ["a=x"]
-    north, marked, south, blank = data.record_columns["site"]()
+    north, marked, south, blank = data.record_columns["site"]().codes
     assert marked == blank and len({north, south, blank}) == 3
 
 

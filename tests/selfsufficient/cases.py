@@ -5,15 +5,23 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 import numpy as np
+import polars as pl
 import pytest
 from oracles.opus import Oracle, exact_log10
 
 import itemsift
-from itemsift.data.dataset import Columns
+from itemsift.data.columns import Columns, RecordColumn
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.csr import CSR
 
 ORACLE_OPTIONS = "k", "measure", "filter", "redundancy", "max_size", "including", "excluding"
+
+
+def record_column(cells):
+    """None is a blank."""
+    values = sorted({str(cell) for cell in cells if cell is not None})
+    codes = [-1 if cell is None else values.index(str(cell)) for cell in cells]
+    return RecordColumn(pl.Series(values), np.array(codes, np.int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +49,7 @@ class Case:
             columns = Columns(names, np.arange(len(items), dtype=np.int32), unknown.lengths)
             details.update(columns=columns, unknown=unknown)
         if self.stores:
-            details.update(record_columns={"store": lambda: np.array(self.stores)})
+            details.update(record_columns={"store": lambda: record_column(self.stores)})
         rows = CSR.from_lists([list(map(items.index, record)) for record in self.records])
         return Transactions.from_rows(rows, items, **details)
 

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from selfsufficient.cases import Case
 
 import itemsift
-from itemsift.data.dataset import Columns
+from itemsift.data.columns import Columns, RecordColumn
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.csr import CSR
 
@@ -29,7 +30,7 @@ def table(cells, blank=None, stores=None):
         columns = Columns(names, np.arange(N_ITEMS, dtype=np.int32), blank.sum(0))
         cells, details = cells & ~blank, {"columns": columns, "unknown": by_column(blank)}
     if stores is not None:
-        details["record_columns"] = {"store": lambda: stores}
+        details["record_columns"] = {"store": lambda: RecordColumn(pl.Series(list("abc")), stores)}
     labels, covers = list(range(N_ITEMS)), by_column(cells)
     return Transactions(n_records=N_RECORDS, labels=labels, covers=covers, **details)
 

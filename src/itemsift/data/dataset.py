@@ -7,27 +7,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Code, Codes, Flags, Ints
+from itemsift.data.columns import Columns
+from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.labels import Items, as_list, label_key, label_order, match_name
+from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError
+from itemsift.kernels.csr import CSR
 from itemsift.text import plural
 
 if TYPE_CHECKING:
     from itemsift.counting.backend import CountingBackend
-    from itemsift.data.derivation import Derivation
-    from itemsift.data.recipe import Recipe
-
-
-class Columns(NamedTuple):
-    """The columns of a table, which its items come from."""
-
-    names: Sequence[str]
-    of_item: Ints  # int32; -1 for an item that comes from no column
-    n_unknown: Ints  # by column, the number of records where it is unknown
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -100,6 +94,25 @@ class Dataset(ABC):
             return np.zeros(self.n_items, bool)
         return np.array([self.derivation.meaning(label).is_negated for label in self.labels], bool)
 
+    @property
+    def lineage(self) -> Derivation:
+        """How the items come from those that were read, even if they are the same."""
+        if self.derivation is not None:
+            return self.derivation
+        choices = {}
+        if (columns := self.columns) is not None:
+            by_column = CSR.from_matrix(columns.of_item[:, None] + 1)
+            by_column = by_column.transposed(len(columns.names) + 1)
+            for column, name in enumerate(columns.names):
+                codes = by_column.row(column + 1)
+                if self.counts[codes].sum() + columns.n_unknown[column] == self.n_records:
+                    choices[name] = self.decode(codes)
+        return Derivation(self.labels, choices)
+
+    def translated(self, translator: Translator) -> Self:
+        """These records, which are as they were read, with the translator's items."""
+        return self.derived(translator.recipe(self.labels, self.columns), translator.derivation)
+
     def in_columns(self, names: Iterable[Hashable]) -> Flags:
         """Which items come from any of these columns, named in any case."""
         if self.columns is None:
@@ -135,9 +148,9 @@ class Dataset(ABC):
     def code_of(self) -> dict[Hashable, int]:
         return {label: code for code, label in enumerate(self.labels)}
 
-    def encode(self, items: Iterable[Hashable] | Hashable) -> Ints:
+    def encode(self, items: Iterable[Hashable] | Hashable) -> Codes:
         """The codes of the items, without repeats. A lone string or number is one item."""
-        return np.fromiter(dict.fromkeys(map(self._code, as_list(items))), np.int32)
+        return np.fromiter(dict.fromkeys(map(self._code, as_list(items))), Code)
 
     def decode(self, codes: Ints) -> list[Hashable]:
         return [self.labels[code] for code in codes.tolist()]

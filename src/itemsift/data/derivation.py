@@ -5,18 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from itemsift.arrays import Ints
+from itemsift.data.columns import Columns
 from itemsift.data.hierarchy import Hierarchy
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-
-if TYPE_CHECKING:
-    from itemsift.data.dataset import Dataset
 
 
 class Meaning(NamedTuple):
@@ -37,20 +35,6 @@ class Derivation:
     choices: Mapping[str, Sequence[Hashable]]  # columns where each known record has one item
     hierarchy: Hierarchy = field(default_factory=Hierarchy)
     meanings: Mapping[Hashable, Meaning] = field(default_factory=dict)  # of the new labels only
-
-    @classmethod
-    def of(cls, data: Dataset) -> Derivation:
-        if data.derivation is not None:
-            return data.derivation
-        choices = {}
-        if data.columns is not None:
-            by_column = CSR.from_matrix(data.columns.of_item[:, None] + 1)
-            by_column = by_column.transposed(len(data.columns.names) + 1)
-            for column, name in enumerate(data.columns.names):
-                codes = by_column.row(column + 1)
-                if data.counts[codes].sum() + data.columns.n_unknown[column] == data.n_records:
-                    choices[name] = data.decode(codes)
-        return cls(data.labels, choices)
 
     def meaning(self, label: Hashable) -> Meaning:
         return self.meanings.get(label) or Meaning(label)
@@ -91,33 +75,34 @@ class Translator:
         name = self.spelled(label)
         return name not in self._read and not self.derivation.hierarchy.categories(name)
 
-    def recipe(self, source: Dataset) -> Recipe:
-        names = list(map(self.spelled, source.labels))
+    def recipe(self, labels: Sequence[Hashable], columns: Columns | None) -> Recipe:
+        """For a data set with these labels and columns."""
+        names = list(map(self.spelled, labels))
         members = CSR.from_lists(list(map(self._fed_by, names))).transposed(len(self.labels))
-        recipe = Recipe(self.labels, members, self.negated, self._columns(source, members))
+        recipe = Recipe(self.labels, members, self.negated, self._columns(columns, members))
         blind = [i for i in self.choice_of if self.negated[i] and recipe.column_of[i] < 0]
         return self._by_other_choices(recipe, blind, names) if blind else recipe
 
     def _fed_by(self, name: Hashable) -> list[int]:
         return [i for fed in self.derivation.implied_by(name) for i in self._items.get(fed, ())]
 
-    def _columns(self, source: Dataset, members: CSR) -> Ints:
+    def _columns(self, source: Columns | None, members: CSR) -> Ints:
         """Each item's column in the source: that of all its members, or else its original one."""
         column_of = np.full(len(self.labels), -1, np.int32)
-        if source.columns is None:
+        if source is None:
             return column_of
-        number_of = {name: number for number, name in enumerate(source.columns.names)}
+        number_of = {name: number for number, name in enumerate(source.names)}
         for item, codes in enumerate(members.to_lists()):
-            columns = set(source.columns.of_item[codes].tolist())
+            columns = set(source.of_item[codes].tolist())
             if not columns:  # a one-hot column is named after its item
                 name = self.derivation.meaning(self.labels[item]).name
                 columns = {number_of.get(self.choice_of.get(item, str(name)), -1)}
             if len(columns) == 1:
                 column_of[item] = columns.pop()
-            elif gaps := [c for c in columns if c >= 0 and source.columns.n_unknown[c]]:
+            elif gaps := [c for c in columns if c >= 0 and source.n_unknown[c]]:
                 raise InputError(
                     f"The category {self.labels[item]!r} spans several columns, and "
-                    f"{source.columns.names[min(gaps)]!r} has unknown values. Keep each category "
+                    f"{source.names[min(gaps)]!r} has unknown values. Keep each category "
                     'within one column, or read with missing="absent".'
                 )
         return column_of

@@ -44,7 +44,7 @@ def derive(
 
 def _with_categories(data: Dataset, hierarchy: Hierarchy, level: int | None) -> Dataset:
     """Without a level, the items and all their categories. Level 0 is the items themselves."""
-    derivation = replace(Derivation.of(data), hierarchy=hierarchy)
+    derivation = replace(data.lineage, hierarchy=hierarchy)
     chains = list(map(derivation.implied_by, data.labels))
     depth = max(map(len, chains), default=1) - 1
     if not depth:
@@ -65,11 +65,11 @@ def _with_categories(data: Dataset, hierarchy: Hierarchy, level: int | None) -> 
         taken.add(label)
         meanings[label] = category
     derivation = replace(derivation, meanings=meanings)
-    return data.derived(Translator(derivation, [*labels, *meanings]).recipe(data), derivation)
+    return data.translated(Translator(derivation, [*labels, *meanings]))
 
 
 def _with_negations(data: Dataset, negate: Any) -> Dataset:
-    derivation = Derivation.of(data)
+    derivation = data.lineage
     chosen = np.zeros(data.n_items, bool)
     if negate is True:
         chosen = ~_opposites(data, derivation)

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
+from itemsift.data.columns import RecordColumn
 from itemsift.data.dataset import Dataset
+from itemsift.data.derivation import Derivation
+from itemsift.data.recipe import Recipe
 from itemsift.kernels.csr import CSR
 from itemsift.runtime.threads import map_in_threads, thread_count
 
 if TYPE_CHECKING:
     from itemsift.counting.local import LocalBackend
-    from itemsift.data.derivation import Derivation
-    from itemsift.data.recipe import Recipe
 
 _PART = 300_000  # occurrences that are worth another thread
 
@@ -29,8 +30,9 @@ class Transactions(Dataset):
     covers: CSR  # by item, the records that hold it, ascending
     unknown: CSR | None = None  # by column of `columns`, the records where it is unknown
     ids: Callable[[Ints], list[Any]] | None = None  # the ids of the given records
-    # By column name, a function that gives each record's value there as a whole number.
-    record_columns: Mapping[str, Callable[[], Ints]] = field(default_factory=dict)
+    record_columns: Mapping[str, Callable[[], RecordColumn]] = field(
+        default_factory=dict
+    )  # by name
     strata: Ints | None = None  # by record, numbered from 0
 
     def __post_init__(self) -> None:
@@ -92,7 +94,7 @@ class Transactions(Dataset):
     def stratified(self, given: Sequence[str]) -> Self:
         columns = self.given_columns(given, self.record_columns)
         data = self.keeping(~self.in_columns(columns))
-        values = [self.record_columns[name]() for name in columns]
+        values = [self.record_columns[name]().codes.astype(np.int64) for name in columns]
         if len(columns) < len(given):
             values.append(np.bincount(data.covers.indices, minlength=self.n_records))
         strata = np.zeros(self.n_records, np.int64)

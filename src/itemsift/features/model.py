@@ -28,13 +28,13 @@ class FeatureModel(NamedTuple):
 
     @classmethod
     def of(cls, result: Itemsets) -> Self:
-        translator = Translator(Derivation.of(result.data), result.vocabulary.labels)
+        translator = Translator(result.data.lineage, result.vocabulary.labels)
         return cls(result.vocabulary.places(result.codes), translator, _reader_of(result.data))
 
     def covers(self, source: Any) -> tuple[CSR, int]:
         """By itemset, the records of the source that hold it; and the number of records."""
         data = read_locally(source, {"like": self.reader} if self.reader else {})
-        data = data.derived(self.translator.recipe(data), self.translator.derivation)
+        data = data.translated(self.translator)
         covers = [data.cover(self.itemsets.row(row)) for row in range(self.itemsets.n_rows)]
         return CSR.from_arrays(covers), data.n_records
 

@@ -99,7 +99,7 @@ def rule_for(
     values, counts = values.filter(known), counts[known]
     if not len(values):
         return replace(rule, left_out=True, remark="Left out as empty")
-    numbers = _amounts(name, values, options, likely_decimal)
+    numbers = amounts(name, values, options, likely_decimal)
     is_chosen = name in options.columns or name in _by_column(options)
     if not is_chosen and (reason := _reason_to_leave_out(name, numbers, counts)):
         return replace(rule, left_out=True, remark=reason)
@@ -118,7 +118,7 @@ def _by_column(options: Options) -> Mapping[Hashable, Any]:
     return options.bins if isinstance(options.bins, Mapping) else {}
 
 
-def _amounts(
+def amounts(
     name: Hashable, values: pl.Series, options: Options, likely_decimal: str | None
 ) -> Floats | None:
     """The values as numbers, NaN for a few that are not; None for a column of names or codes."""

@@ -125,7 +125,7 @@ class Options:
 
     def _check_layout(self) -> None:
         for name, layout in self._layout_specific().items():
-            if layout != self.implied_layout:
+            if layout != self.implied_layout and name != "bins":  # any layout has covariates
                 raise InputError(f"{name}= is for layout {layout!r}, not {self.implied_layout!r}.")
 
     def _choice(self, name: str, *allowed: object) -> None:

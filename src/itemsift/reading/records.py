@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Flags, Int32s, Ints
+from itemsift.data.columns import RecordColumn, VaryingColumnError, places_in
 from itemsift.errors import InputError
-from itemsift.reading.attributes import is_marker
+from itemsift.reading.attributes import MOST_CATEGORIES, amounts, is_marker
+from itemsift.reading.clues import is_key_name
 from itemsift.reading.job import Job
+from itemsift.reading.options import Options
 from itemsift.reading.sheet import Column, Sheet, as_labels, as_text
 
 
@@ -50,8 +53,8 @@ class Records:
 
     def details(self, skipped: Collection[int], job: Job) -> dict[str, Any]:
         """The fields of `Transactions` that do not concern items, but for the skipped columns."""
-        lookups: dict[str, Callable[[], Ints]] = {
-            str(self.sheet.names[column]): partial(self._values, column, job.options.na_values)
+        lookups: dict[str, Callable[[], RecordColumn]] = {
+            str(self.sheet.names[column]): partial(self._values, column, job.options)
             for column in range(len(self.sheet.names))
             if column not in skipped
         }
@@ -67,18 +70,36 @@ class Records:
             ids.append([labels[place] for place in places.tolist()])
         return ids[0] if len(ids) == 1 else list(zip(*ids, strict=True))
 
-    def _values(self, place: int, na_values: Sequence[Any]) -> Ints:
-        """The rank of each record's value in a column, as text and from 1; 0 if it is unknown."""
+    def _values(self, place: int, options: Options) -> RecordColumn:
         (column,), name = self.sheet.load([place]), self.sheet.names[place]
         if len(column.codes) != self.n_rows:
             raise InputError(f"Cannot load the column {name!r}: the data changed after reading.")
-        numbers = as_text(column.values).rank("ordinal").cast(pl.Int32).to_numpy()
-        by_row: Ints = column.by_row(numbers * ~is_marker(column.values, na_values), 0)
-        if self.of_row is None:
-            return by_row
-        known = (self.of_row >= 0) & (by_row > 0)
-        by_record = np.zeros(self.n_records, np.int32)
-        by_record[self.of_row[known]] = by_row[known]
-        if np.any(by_record[self.of_row[known]] != by_row[known]):
-            raise InputError(f"The column {name!r} has several values within one record.")
-        return by_record
+        text = as_text(column.values)
+        values = text.filter(~is_marker(column.values, options.na_values)).unique().sort()
+        codes = column.by_row(places_in(values, text), -1)
+        if self.of_row is not None:
+            known = (self.of_row >= 0) & (codes >= 0)
+            records, by_row = self.of_row[known], codes[known]
+            codes = np.full(self.n_records, -1, np.int32)
+            codes[records] = by_row
+            if np.any(codes[records] != by_row):
+                raise VaryingColumnError(
+                    f"The column {name!r} has several values within one record."
+                )
+        return record_column(self.sheet, place, values, codes, options)
+
+
+def record_column(
+    sheet: Sheet, place: int, values: pl.Series, codes: Int32s, options: Options
+) -> RecordColumn:
+    """With the numbers that the values stand for, and the bins that were asked for."""
+    name, bins = sheet.names[place], options.bins
+    if isinstance(bins, Mapping):
+        own = [how for key, how in bins.items() if sheet.find(key) == place]
+        bins = own[0] if own else "auto"
+    else:
+        own, bins = [], "auto" if bins is None or len(values) <= MOST_CATEGORIES else bins
+    if values.is_empty() or (not own and (is_key_name(name) or name in sheet.categorical)):
+        return RecordColumn(values, codes)
+    options = replace(options, bins={name: bins} if own else None)
+    return RecordColumn(values, codes, amounts(name, values, options, sheet.decimal), bins)

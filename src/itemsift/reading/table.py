@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from itemsift.arrays import Flags, Ints
-from itemsift.data.dataset import Columns
+from itemsift.data.columns import Columns
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR

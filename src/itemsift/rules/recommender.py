@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.data.derivation import Derivation, Translator
+from itemsift.data.derivation import Translator
 from itemsift.data.labels import label_key
 from itemsift.data.transactions import Transactions
 from itemsift.errors import UnknownItemWarning, whole_number
@@ -38,7 +38,7 @@ class Recommender:
         """`order` lists the rules from the best to the worst."""
         self._rules, self._by = rules, by
         data, vocabulary = rules.data, rules.vocabulary
-        derivation = Derivation.of(data)
+        derivation = data.lineage
         choices = (label for labels in derivation.choices.values() for label in labels)
         labels = [*dict.fromkeys([*vocabulary.labels, *choices])]
         self.translator = Translator(derivation, labels)
@@ -63,7 +63,7 @@ class Recommender:
     def recommend(
         self, data: Transactions, n: int, *, threads: int | None, name_baskets: bool
     ) -> Recommendations:
-        covers = self.translator.recipe(data).apply(data.covers, data.unknown, data.n_records)
+        covers = data.translated(self.translator).covers
         baskets, trie = covers.transposed(data.n_records), self._trie
         width = max(min(whole_number("n", n), self._most), 1)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.data.dataset import Columns
+from itemsift.data.columns import Columns
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR

@@ -6,13 +6,14 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pyspark import RDD
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Codes, Flags
 from itemsift.data.dataset import Dataset
+from itemsift.data.derivation import Derivation
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
@@ -21,9 +22,6 @@ from itemsift.spark.block import CHANGED, Block
 from itemsift.spark.cache import CachedBlocks
 from itemsift.spark.jobs import run_jobs
 from itemsift.spark.tally import Tally
-
-if TYPE_CHECKING:
-    from itemsift.data.derivation import Derivation
 
 Step = Callable[[Block], Block]
 
@@ -126,5 +124,5 @@ class SparkTransactions(Dataset):
         return run_jobs(self.cached.blocks.context, action)
 
 
-def _count(codes: Ints, block: Block) -> Tally:
+def _count(codes: Codes, block: Block) -> Tally:
     return Tally.of(np.array([len(block.cover(codes))]))

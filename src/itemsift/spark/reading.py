@@ -12,13 +12,13 @@ import numpy as np
 from pyspark import RDD, StorageLevel
 from pyspark.sql import DataFrame, Row
 
-from itemsift.data.dataset import Columns
+from itemsift.data.columns import Columns
 from itemsift.data.labels import label_key
 from itemsift.errors import InputError
 from itemsift.reading.job import Job, Plan
 from itemsift.reading.layouts import READERS
 from itemsift.reading.options import check_size
-from itemsift.reading.sheet import Sheet, as_text
+from itemsift.reading.sheet import Sheet
 from itemsift.spark.block import Block
 from itemsift.spark.cache import CachedBlocks
 from itemsift.spark.dataset import Origin, SparkTransactions
@@ -158,8 +158,8 @@ class _Reader:
             data = READERS[self.plan.layout](sheet, self.plan, _Ledger(self.job.options))
             block = replace(Block.of(data), ids=data.ids)
             for name in given:
-                values = as_text(sheet.load([sheet.find(name)])[0].values).sort()
-                block = block.split_by(data.record_columns[name](), ["", *values])
+                column = data.record_columns[name]()
+                block = block.split_by(column.codes + 1, ["", *column.values])
             return [use(block)] if data.n_records else []
 
         rows: RDD[Row] = pieces.map(read, [*self.places(pieces, given), *self.plan.ids])

@@ -6,7 +6,7 @@ import numpy as np
 
 from itemsift.arrays import Floats
 from itemsift.data.dataset import Dataset
-from itemsift.data.derivation import Derivation, Translator
+from itemsift.data.derivation import Translator
 from itemsift.kernels.csr import CSR
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.columns import tested_columns
@@ -33,8 +33,7 @@ def validate(found: Itemsets, other: Any, alpha: float) -> Validation:
     data = read_alike(other, found.data.reading)
     if given := found.run.options["given"]:
         data = data.stratified(given)
-    derivation = Derivation.of(found.data)
-    data = data.derived(Translator(derivation, found.data.labels).recipe(data), derivation)
+    data = data.translated(Translator(found.data.lineage, found.data.labels))
 
     figures = _figures(data, found.codes)
     log_adjusted = holm(figures[-1])

@@ -1,0 +1,41 @@
+"""The columns that items come from, and those that describe the records."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from itemsift.arrays import Floats, Int32s, Ints
+from itemsift.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Columns(NamedTuple):
+    """The columns of a table, which its items come from."""
+
+    names: Sequence[str]
+    of_item: Ints  # int32; -1 for an item that comes from no column
+    n_unknown: Ints  # by column, the number of records where it is unknown
+
+
+class RecordColumn(NamedTuple):
+    """A column with one value a record, such as a covariate or the customer."""
+
+    values: pl.Series  # distinct, as sorted text; none is blank
+    codes: Int32s  # by record, its place in `values`, or -1 for a blank
+    numbers: Floats | None = None  # by value, if they are amounts; NaN for a few words among them
+    bins: Any = "auto"  # what the reading option `bins` says of this column
+
+
+class VaryingColumnError(InputError):
+    """A column has several values within one record."""
+
+
+def places_in(values: pl.Series, texts: pl.Series) -> Int32s:
+    """The place of each text among distinct values, or -1."""
+    import polars as pl  # slow to import, and baskets do without it
+
+    places = texts.cast(pl.Enum(values), strict=False).to_physical()
+    return places.cast(pl.Int32).fill_null(-1).to_numpy()
