@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from itemsift import synthetic as synthetic
     from itemsift.data.transactions import Transactions as Transactions
     from itemsift.explorer.entry import explore as explore
+    from itemsift.inputs import read as read
     from itemsift.miners.frequent.frequent import frequent as frequent
     from itemsift.miners.frequent.result import Frequent as Frequent
     from itemsift.miners.ranges.model import RangeModel as RangeModel
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from itemsift.miners.selfsufficient.mine import explain as explain
     from itemsift.miners.selfsufficient.mine import mine as mine
     from itemsift.miners.summaries.summarize import summarize as summarize
-    from itemsift.reading import read as read
     from itemsift.rules.table import Rules as Rules
 
 __version__ = "0.1.0"
@@ -42,7 +42,7 @@ _HOMES = {
     "summarize": "miners.summaries.summarize",
     "synthetic": "synthetic",
     "Transactions": "data.transactions",
-    "read": "reading",
+    "read": "inputs",
 }
 
 __all__ = ["InputError", "PartialResultWarning", "UnknownItemWarning", *_HOMES]

@@ -2,7 +2,7 @@
 
 import sys
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 
 def printable(value: object) -> str:
@@ -32,6 +32,13 @@ def braces(items: Iterable[object]) -> str:
 def plural(number: int, noun: str) -> str:
     """`1 record`, `9,835 records`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Iterable[Hashable], most: int = 8) -> str:
+    """`a, b, c and 2 more`."""
+    texts = [str(name)[:60] or "(unnamed)" for name in names]
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
 
 
 def note(message: str) -> None:

@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from oracles.reading import baskets_in, covers_of, held_by
 
 from itemsift import InputError, read
-from itemsift.kernels import tokens
 from itemsift.kernels.csr import CSR
-from itemsift.reading import basket_text, files, lists, options
+from itemsift.reading import options
+from itemsift.reading.kernels import tokens
+from itemsift.reading.sources import basket_text, files, lists
 
 
 def random_baskets(n, names, seed=0):

@@ -19,7 +19,7 @@ import xlsxwriter
 from oracles.reading import covers_of, held_by
 
 from itemsift import InputError, read
-from itemsift.reading import files, frames
+from itemsift.reading.sources import files, frames
 
 NAMES = ["whole milk", "crème, fraîche", "00123", '7" plate', "tea", "jam", "rye", "oil", "egg"]
 NAMES += ["ham", "cod", "fig"]

@@ -75,7 +75,7 @@ def add_source_arguments(parser: ArgumentParser) -> None:
 
 
 def read_source(args: Namespace) -> Dataset:
-    from itemsift.reading import as_dataset
+    from itemsift.inputs import as_dataset
 
     options = {name: getattr(args, name) for name in _OPTIONS}
     markers = args.na_values or []
@@ -86,7 +86,7 @@ def read_source(args: Namespace) -> Dataset:
 
 def read_other(args: Namespace, file: str, like: Dataset) -> Dataset:
     """A second file, saved as FILE is, in the same items and bins."""
-    from itemsift.reading import as_dataset
+    from itemsift.inputs import as_dataset
 
     names = "layout", "keep_empty", "sep", "header", "encoding", "decimal", "sheet", "threads"
     return as_dataset(file, **{name: getattr(args, name) for name in names}, **like.reading)

@@ -6,7 +6,7 @@ from typing import Any
 
 from itemsift.explorer.server import Explorer, listen
 from itemsift.explorer.session import Session
-from itemsift.reading import read_with
+from itemsift.inputs import read_with
 
 
 def explore(

@@ -18,9 +18,9 @@ from itemsift.data.labels import Names
 from itemsift.errors import InputError
 from itemsift.features import migration
 from itemsift.features.model import FeatureModel, reader_from_plain, reader_to_plain
+from itemsift.inputs import as_dataset
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.mine import mine
-from itemsift.reading import as_dataset
 
 FORMAT = 2  # of a pickled transformer
 

@@ -9,12 +9,11 @@ from typing import Any, NamedTuple, Self
 
 from itemsift.data.derivation import Derivation, Meaning, Translator
 from itemsift.data.hierarchy import Hierarchy
+from itemsift.inputs import read_locally
 from itemsift.kernels.csr import CSR
 from itemsift.miners.itemsets import Itemsets
-from itemsift.reading.alike import read_locally
-from itemsift.reading.attributes import Rule
 from itemsift.reading.bins import Bins
-from itemsift.reading.job import Precedent
+from itemsift.reading.context import ColumnEncoder, FittedReader
 
 Plain = dict[str, Any]
 
@@ -24,7 +23,7 @@ class FeatureModel(NamedTuple):
 
     itemsets: CSR  # places in the translator's labels
     translator: Translator
-    reader: Precedent | None
+    reader: FittedReader | None
 
     @classmethod
     def of(cls, result: Itemsets) -> Self:
@@ -63,8 +62,8 @@ class FeatureModel(NamedTuple):
         return cls(itemsets, translator, reader_from_plain(plain["reader"]))
 
 
-def _reader_of(like: Any) -> Precedent | None:
-    reader: Precedent | None = like.reading.get("like") if hasattr(like, "reading") else like
+def _reader_of(like: Any) -> FittedReader | None:
+    reader: FittedReader | None = like.reading.get("like") if hasattr(like, "reading") else like
     return reader
 
 
@@ -83,10 +82,10 @@ def reader_to_plain(like: Any) -> Plain | None:
     }
 
 
-def reader_from_plain(plain: Plain | None) -> Precedent | None:
+def reader_from_plain(plain: Plain | None) -> FittedReader | None:
     if plain is None:
         return None
-    return Precedent(
+    return FittedReader(
         layout=plain["layout"],
         options=plain["options"],
         roles=plain["roles"],
@@ -97,7 +96,7 @@ def reader_from_plain(plain: Plain | None) -> Precedent | None:
     )
 
 
-def _column_to_plain(rule: Rule) -> Plain:
+def _column_to_plain(rule: ColumnEncoder) -> Plain:
     return {
         "missing": rule.missing,
         "na_values": rule.na_values,
@@ -107,8 +106,8 @@ def _column_to_plain(rule: Rule) -> Plain:
     }
 
 
-def _column_from_plain(name: Hashable, plain: Mapping[str, Any]) -> Rule:
-    return Rule(
+def _column_from_plain(name: Hashable, plain: Mapping[str, Any]) -> ColumnEncoder:
+    return ColumnEncoder(
         name=name,
         missing=plain["missing"],
         na_values=plain["na_values"],

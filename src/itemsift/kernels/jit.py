@@ -10,16 +10,11 @@ from itemsift.kernels.cache import KernelCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function, *, nogil: bool = True) -> Function:
+def kernel(function: Function) -> Function:
     """A function that Python calls. It compiles on first use, is cached and releases the GIL."""
-    dispatcher = numba.njit(nogil=nogil, error_model="numpy", no_cfunc_wrapper=True)(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
-
-
-def kernel_with_gil(function: Function) -> Function:
-    """A kernel that reads Python objects."""
-    return kernel(function, nogil=False)
 
 
 def routine(function: Function) -> Function:

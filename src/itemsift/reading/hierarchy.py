@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import Any
 
 from itemsift.errors import InputError
-from itemsift.reading.delimited import Delimited
-from itemsift.reading.files import File
+from itemsift.reading.sources.delimited import Delimited
+from itemsift.reading.sources.files import File
 
 
 def read_hierarchy(source: Any) -> list[tuple[Any, Any]]:

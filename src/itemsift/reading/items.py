@@ -13,22 +13,57 @@ import numpy as np
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.data.recipe import Recipe
+from itemsift.data.transactions import Transactions
+from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-from itemsift.reading.job import Job, Precedent, listed
+from itemsift.reading.context import FittedReader, ReadContext
+from itemsift.reading.options import check_size, unpacked
+from itemsift.text import listed, note, plural
 
 AnyDataset = TypeVar("AnyDataset", bound=Dataset)
+
+
+def finished(data: AnyDataset, context: ReadContext) -> AnyDataset:
+    if isinstance(data, Transactions):
+        check_size(data.n_records, data.n_items)
+    if not data.n_records:
+        raise InputError(" ".join(["The data has no records.", *context.notes]))
+    if context.like:
+        data = spelled_like(data, context.like)
+    data = dropping(data, context.options.na_values, context, "marked as missing")
+    data = reconcile_spellings(_without_excluded(data, context), context)
+    shape = f"{plural(data.n_records, 'record')} and {plural(data.n_items, 'item')}"
+    data.summary = "\n".join([f"Read {shape} from {data.summary}.", *context.notes])
+    data.reading = {"like": context.fitted(data.labels)}
+    if context.guessed or context.has_doubts:
+        note(data.summary)
+    return data
+
+
+def _without_excluded(data: AnyDataset, context: ReadContext) -> AnyDataset:
+    items = [str(name).strip() if context.from_file else name for name in context.options.exclude]
+    items = list(unpacked(items, lambda name: name in data.code_of))
+    context.options.exclude = tuple(items)
+    if not context.like:
+        data.encode(items)  # refuses an unknown one, and suggests another
+    if items and context.options.merge_case:
+        folded = {str(item).casefold() for item in items}
+        items = [label for label in data.labels if str(label).casefold() in folded]
+    return dropping(data, items, context, "as asked")
 
 
 def pick(ids: Sequence[Any], records: Ints) -> list[Any]:
     return [ids[record] for record in records.tolist()]
 
 
-def dropping(data: AnyDataset, items: Collection[Hashable], job: Job, why: str) -> AnyDataset:
+def dropping(
+    data: AnyDataset, items: Collection[Hashable], context: ReadContext, why: str
+) -> AnyDataset:
     if not items:
         return data
     unwanted = set(items)
     wanted = np.fromiter((label not in unwanted for label in data.labels), bool, data.n_items)
-    job.dropped(np.count_nonzero(~wanted), "item", why)
+    context.dropped(np.count_nonzero(~wanted), "item", why)
     return data.keeping(wanted)
 
 
@@ -47,7 +82,7 @@ def renamed(data: AnyDataset, labels: Sequence[Hashable]) -> AnyDataset:
     return data.derived(merging, None)
 
 
-def spelled_like(data: AnyDataset, like: Precedent) -> AnyDataset:
+def spelled_like(data: AnyDataset, like: FittedReader) -> AnyDataset:
     """With labels as text if the earlier data's were, and in its case if it merged cases."""
     labels = [str(label) for label in data.labels] if like.from_file else data.labels
     if like.options.get("merge_case"):
@@ -56,22 +91,24 @@ def spelled_like(data: AnyDataset, like: Precedent) -> AnyDataset:
     return data if labels == data.labels else renamed(data, labels)
 
 
-def reconcile_spellings(data: AnyDataset, job: Job) -> AnyDataset:
+def reconcile_spellings(data: AnyDataset, context: ReadContext) -> AnyDataset:
     """Merge names that look the same; merge or report names that differ in case."""
     try:
         text = "".join(data.labels)  # type: ignore[arg-type]
     except TypeError:
         text = "".join([label for label in data.labels if type(label) is str])
-    if job.from_file and text != _as_seen(text):
+    if context.from_file and text != _as_seen(text):
         data = _merged(data, _twins(data, _as_seen))
     twins = _twins(data, _folded) if text != _folded(text) else []
     if not twins:
         return data
     examples = listed((" / ".join(map(str, group)) for group in twins), most=3)
-    if job.options.merge_case:
-        job.notes.append(f"Merged items that differ only in case: {examples}.")
+    if context.options.merge_case:
+        context.notes.append(f"Merged items that differ only in case: {examples}.")
         return _merged(data, twins)
-    job.notes.append(f"Kept apart, though only case differs (merge_case=True merges): {examples}.")
+    context.notes.append(
+        f"Kept apart, though only case differs (merge_case=True merges): {examples}."
+    )
     return data
 
 

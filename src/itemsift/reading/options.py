@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
+from itemsift.data.dataset import Dataset
 from itemsift.data.labels import Names
 from itemsift.errors import InputError, whole_number
-
-if TYPE_CHECKING:
-    from itemsift.data.dataset import Dataset
-    from itemsift.reading.job import Precedent
 
 LAYOUTS = "baskets", "long", "onehot", "table"
 MAX_LINE_BYTES = 64 << 20
@@ -43,13 +40,13 @@ class ReadOptions(TypedDict, total=False):
     decimal: str | None
     sheet: str | int | None
     names: Iterable[Hashable] | None
-    like: Dataset | Precedent | None
+    like: Dataset | None
     spark: Any
     threads: int | None
 
 
 @dataclass(kw_only=True)
-class Options:
+class ReadConfig:
     """The keywords of `read`, checked, with a tuple wherever several names may be given."""
 
     layout: str | None = None
@@ -70,21 +67,14 @@ class Options:
     decimal: str | None = None
     sheet: str | int | None = None
     names: tuple[Hashable, ...] = ()
-    like: Precedent | None = None
     threads: int | None = None
 
     @classmethod
-    def checked(cls, keywords: Mapping[str, Any]) -> Options:
+    def checked(cls, keywords: Mapping[str, Any]) -> ReadConfig:
         if unknown := keywords.keys() - ReadOptions.__annotations__:
             known = ", ".join(ReadOptions.__annotations__)
             raise InputError(f"There is no option {min(unknown)!r}. Reading takes: {known}.")
-        given = {name: value for name, value in keywords.items() if value is not None}
-        given.pop("spark", None)  # it picks the engine, which gets these options
-        like = given.pop("like", None)
-        like = like.reading.get("like") if hasattr(like, "reading") else like
-        if like is not None and not hasattr(like, "rules"):
-            raise InputError("like must be a data set that `read` returned.")
-        return cls(**(like.options if like else {}) | given, like=like)
+        return cls(**{name: keywords[name] for name in keywords.keys() - {"spark", "like"}})
 
     def __post_init__(self) -> None:
         for name in "id", "columns", "exclude", "na_values", "names":

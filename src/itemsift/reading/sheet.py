@@ -14,18 +14,18 @@ import polars as pl
 
 from itemsift.arrays import Ints
 from itemsift.errors import InputError
-from itemsift.reading.job import listed
 from itemsift.reading.options import MAX_COLUMNS
+from itemsift.text import listed
 
 SAMPLE_ROWS = 1000
 
 
-class Column(NamedTuple):
+class CodedColumn(NamedTuple):
     values: pl.Series  # distinct, and none of them blank
     codes: Ints  # by row, its place in `values`, or -1 for a blank
 
     @classmethod
-    def of(cls, cells: pl.Series) -> Column:
+    def of(cls, cells: pl.Series) -> CodedColumn:
         """Text loses its surrounding spaces. Null, NaN and empty text are blank."""
         if isinstance(cells.dtype, pl.List | pl.Array):
             return cls(cells.cast(pl.List(cells.dtype.inner)), np.arange(len(cells)))
@@ -43,14 +43,14 @@ class Column(NamedTuple):
         return column if tidy.equals(column.values) else column.through(cls._of_raw(tidy))
 
     @classmethod
-    def of_flags(cls, cells: Any) -> Column | None:
+    def of_flags(cls, cells: Any) -> CodedColumn | None:
         """The short cut for an array with both zeros and ones, and nothing else."""
         if not len(cells) or cells.min() != 0 or cells.max() != 1:
             return None
         return cls(pl.Series(np.array([0, 1], cells.dtype)), cells.astype(np.int8))
 
     @classmethod
-    def _of_raw(cls, cells: pl.Series) -> Column:
+    def _of_raw(cls, cells: pl.Series) -> CodedColumn:
         values = cells.unique(maintain_order=True).drop_nulls()
         if cells.dtype == pl.String:
             codes = cells.cast(pl.Enum(values)).to_physical().cast(pl.Int32)
@@ -61,7 +61,7 @@ class Column(NamedTuple):
         return cls(values, codes.fill_null(-1).to_numpy().astype(_code_type(len(values))))
 
     @classmethod
-    def _of_objects(cls, cells: list[Any]) -> Column:
+    def _of_objects(cls, cells: list[Any]) -> CodedColumn:
         cells = [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
         values = list(dict.fromkeys(cell for cell in cells if cell is not None and cell == cell))
         code_of = {value: code for code, value in enumerate(values)}
@@ -69,7 +69,7 @@ class Column(NamedTuple):
         return cls(pl.Series(values, dtype=pl.Object), codes)
 
     @classmethod
-    def stack(cls, parts: Sequence[Column]) -> Column:
+    def stack(cls, parts: Sequence[CodedColumn]) -> CodedColumn:
         if len(parts) == 1:
             return parts[0]
         merged = cls.of(pl.concat([part.values for part in parts]))
@@ -77,9 +77,9 @@ class Column(NamedTuple):
         codes = [part.by_row(share, -1) for part, share in zip(parts, shares, strict=True)]
         return cls(merged.values, np.concatenate(codes))
 
-    def through(self, other: Column) -> Column:
+    def through(self, other: CodedColumn) -> CodedColumn:
         """With each value replaced by what `other` has in the row of that value's code."""
-        return Column(other.values, self.by_row(other.codes, -1))
+        return CodedColumn(other.values, self.by_row(other.codes, -1))
 
     def by_row(self, by_value: Any, blank: object) -> Any:
         """Spread an array with an entry for each value over the rows."""
@@ -141,11 +141,11 @@ class Sheet(ABC):
     def _sample(self, n_rows: int) -> Sequence[Sequence[str]]: ...
 
     @abstractmethod
-    def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]: ...
+    def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]: ...
 
-    def load(self, columns: Sequence[int]) -> list[Column]:
+    def load(self, columns: Sequence[int]) -> list[CodedColumn]:
         by_column = [list(parts) for parts in zip(*self._batches(columns), strict=True)]
-        return [Column.stack(by_column.pop(0)) for _ in columns]
+        return [CodedColumn.stack(by_column.pop(0)) for _ in columns]
 
     def distinct_share(self, place: int) -> float:
         """The number of values in a whole column, over its number of filled cells."""

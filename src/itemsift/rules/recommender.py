@@ -12,13 +12,12 @@ from itemsift.data.derivation import Translator
 from itemsift.data.labels import label_key
 from itemsift.data.transactions import Transactions
 from itemsift.errors import UnknownItemWarning, whole_number
-from itemsift.reading.job import listed
 from itemsift.results.columnar import Column, Row
 from itemsift.results.table import Table
 from itemsift.rules.index import rule_trie
 from itemsift.rules.rule_trie import NO_OFFER, suggest
 from itemsift.runtime.threads import map_in_threads
-from itemsift.text import plural, printable
+from itemsift.text import listed, plural, printable
 
 _BASKETS_AT_ONCE = 1 << 11
 _FROM_THE_RULE = "antecedents", "consequents", "count", "confidence", "lift"

@@ -11,9 +11,8 @@ from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import as_list
 from itemsift.errors import InputError
+from itemsift.inputs import read, read_locally
 from itemsift.kernels.csr import CSR
-from itemsift.reading import read
-from itemsift.reading.alike import read_locally
 from itemsift.results.columnar import Column, LazyColumns, Row, take_rows
 from itemsift.results.run import Run
 from itemsift.results.table import Table

@@ -1,19 +1,15 @@
 """The engine for records that stay on a Spark cluster. PySpark is imported only when it is used."""
 
-from __future__ import annotations
-
 import warnings
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
-
-if TYPE_CHECKING:
-    from itemsift.reading.job import Job
-    from itemsift.spark.dataset import SparkTransactions
+from itemsift.reading.context import ReadContext
 
 
-def read(source: Any, spark: Any, job: Job) -> SparkTransactions:
+def read(source: Any, spark: Any, context: ReadContext) -> Dataset:
     """From a PySpark DataFrame, or from a path if `spark` is a master or a session."""
     if not all(map(find_spec, ["pyspark", "pyarrow", "pandas"])):
         raise InputError("Mining on Spark needs its extra: pip install 'itemsift[spark]'.")
@@ -22,4 +18,4 @@ def read(source: Any, spark: Any, job: Job) -> SparkTransactions:
     from itemsift.spark.reading import read_frame
     from itemsift.spark.sources import as_frame
 
-    return read_frame(as_frame(source, spark, job), job)
+    return read_frame(as_frame(source, spark, context), context)

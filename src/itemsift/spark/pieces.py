@@ -15,9 +15,9 @@ from pyspark import RDD
 from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as sql
 
-from itemsift.reading.frames import SeriesSheet
-from itemsift.reading.job import Job
+from itemsift.reading.context import ReadContext
 from itemsift.reading.sheet import Sheet
+from itemsift.reading.sources.frames import SeriesSheet
 
 LINES_A_PIECE = 4_000_000
 _CELLS_A_PIECE, _BYTES_A_PIECE = 16_000_000, 32_000_000
@@ -32,9 +32,9 @@ class Pieces:
     n_pieces: int = 0
 
     @classmethod
-    def of(cls, frame: DataFrame, job: Job) -> Pieces:
-        named = job.options.header is not False
-        blank = SeriesSheet(names=frame.columns, named=named, textual=job.from_file, cells=())
+    def of(cls, frame: DataFrame, context: ReadContext) -> Pieces:
+        named = context.options.header is not False
+        blank = SeriesSheet(names=frame.columns, named=named, textual=context.from_file, cells=())
         return cls(frame.toDF(*map(str, range(len(frame.columns)))), blank)
 
     def head(self, n_rows: int) -> Pieces:

@@ -15,8 +15,8 @@ from pyspark.sql import DataFrame, Row
 from itemsift.data.columns import Columns
 from itemsift.data.labels import label_key
 from itemsift.errors import InputError
-from itemsift.reading.job import Job, Plan
-from itemsift.reading.layouts import READERS
+from itemsift.reading.context import Plan, ReadContext
+from itemsift.reading.layouts.sheets import READERS
 from itemsift.reading.options import check_size
 from itemsift.reading.sheet import Sheet
 from itemsift.spark.block import Block
@@ -30,20 +30,20 @@ from itemsift.text import plural
 MOST_RECORDS = 3_000_000_000  # the product of two counts must fit in 63 bits
 
 
-def read_frame(frame: DataFrame, job: Job) -> SparkTransactions:
+def read_frame(frame: DataFrame, context: ReadContext) -> SparkTransactions:
     run = partial(run_jobs, frame.sparkSession.sparkContext)
-    pieces = Pieces.of(frame, job)
-    plan, piece_job = run(partial(survey, pieces, job))
+    pieces = Pieces.of(frame, context)
+    plan, piece_context = run(partial(survey, pieces, context))
     if plan.layout == "long" and plan.ids:
         pieces = run(partial(pieces.grouped_by, plan.ids))
-    reader = _Reader(plan, piece_job)
+    reader = _Reader(plan, piece_context)
     read = run(lambda: pieces.map(reader.read_and_list, reader.places(pieces)))
     try:
         read.persist(StorageLevel.MEMORY_AND_DISK)
         stock = run(lambda: read.map(lambda row: unpacked(row)[1]).treeReduce(_Stock.plus))
         for (noun, reason), number in stock.dropped.items():
-            job.dropped(number, noun, reason)
-        _check(stock, job)
+            context.dropped(number, noun, reason)
+        _check(stock, context)
         labels = sorted(stock.column_of, key=label_key)
         of_item = np.array([stock.column_of[label] for label in labels], np.int32)
         columns = stock.columns and stock.columns._replace(of_item=of_item)
@@ -54,10 +54,10 @@ def read_frame(frame: DataFrame, job: Job) -> SparkTransactions:
     finally:
         read.unpersist()
     for what, names in stock.named.items():
-        job.name(what, sorted(names, key=label_key))
+        context.name(what, sorted(names, key=label_key))
     if columns:
         unknown = (name for name, n in zip(columns.names, columns.n_unknown, strict=True) if n)
-        job.name(f"{plural(int(columns.n_unknown.sum()), 'unknown cell')} in", unknown)
+        context.name(f"{plural(int(columns.n_unknown.sum()), 'unknown cell')} in", unknown)
     origin = Origin(
         partial(reader.again, pieces), stock.record_columns, bool(plan.ids), (numbered,)
     )
@@ -71,12 +71,12 @@ def read_frame(frame: DataFrame, job: Job) -> SparkTransactions:
     )
 
 
-def _check(stock: _Stock, job: Job) -> None:
+def _check(stock: _Stock, context: ReadContext) -> None:
     if not stock.n_records:
-        raise InputError(" ".join(["The data has no records.", *job.notes]))
+        raise InputError(" ".join(["The data has no records.", *context.notes]))
     if stock.n_records > MOST_RECORDS:
         raise InputError(f"The data has more than {MOST_RECORDS:,} records, which is the limit.")
-    if job.from_file and job.options.encoding is None:
+    if context.from_file and context.options.encoding is None:
         for label in stock.column_of:
             if "\N{REPLACEMENT CHARACTER}" in str(label):  # Spark's mark for bytes it cannot decode
                 raise InputError(f"{label!r} is not UTF-8. Pass encoding=, such as iso-8859-1.")
@@ -109,7 +109,7 @@ class _Stock(NamedTuple):
 
 
 @dataclass
-class _Ledger(Job):
+class _Ledger(ReadContext):
     """Keeps a piece's notes as figures, to be added up."""
 
     drops: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -127,14 +127,14 @@ class _Reader:
     """Its blocks still have labels and codes of their own."""
 
     plan: Plan
-    job: Job
+    context: ReadContext
 
     def places(self, pieces: Pieces, given: Sequence[str] = ()) -> list[int]:
-        named = [name for name in (self.job.options.quantity, *given) if name is not None]
+        named = [name for name in (self.context.options.quantity, *given) if name is not None]
         return [*self.plan.items, *map(pieces.blank.find, named)]
 
     def read_and_list(self, sheet: Sheet) -> tuple[Block, _Stock]:
-        ledger = _Ledger(self.job.options, self.job.from_file)
+        ledger = _Ledger(self.context.options, self.context.from_file, self.context.like)
         ids = self.plan.ids if self.plan.layout == "long" else ()
         data = READERS[self.plan.layout](sheet, self.plan._replace(ids=ids), ledger)
         if self.plan.layout in ("table", "onehot"):  # their notes are about whole columns
@@ -155,7 +155,9 @@ class _Reader:
         """What `use` makes of each block, when that has its ids and is in strata by `given`."""
 
         def read(sheet: Sheet) -> list[object]:
-            data = READERS[self.plan.layout](sheet, self.plan, _Ledger(self.job.options))
+            data = READERS[self.plan.layout](
+                sheet, self.plan, _Ledger(self.context.options, like=self.context.like)
+            )
             block = replace(Block.of(data), ids=data.ids)
             for name in given:
                 column = data.record_columns[name]()

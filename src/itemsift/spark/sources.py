@@ -15,8 +15,8 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
 from itemsift.errors import InputError
-from itemsift.reading.job import Job
-from itemsift.reading.options import Options
+from itemsift.reading.context import ReadContext
+from itemsift.reading.options import ReadConfig
 from itemsift.spark.jobs import run_jobs
 
 _NEEDS_JAVA = "Spark needs Java 17 or later. Install it, as with `apt install default-jre-headless`"
@@ -28,11 +28,13 @@ _ON_THIS_MACHINE = {
 _TEXT_ENDINGS = {".csv", ".tsv", ".txt"}
 
 
-def as_frame(source: Any, spark: Any, job: Job) -> DataFrame:
+def as_frame(source: Any, spark: Any, context: ReadContext) -> DataFrame:
     if isinstance(source, str | os.PathLike) and source != "-":
-        job.from_file = True
+        context.from_file = True
         session = spark if isinstance(spark, SparkSession) else start(str(spark))
-        return run_jobs(_classic(session).sparkContext, lambda: _load(session, str(source), job))
+        return run_jobs(
+            _classic(session).sparkContext, lambda: _load(session, str(source), context)
+        )
     frame = source.to_spark() if hasattr(type(source), "to_spark") else source
     if not isinstance(frame, DataFrame):
         kind = "standard input" if source == "-" else f"a {type(source).__name__}"
@@ -67,9 +69,9 @@ def _classic(session: SparkSession) -> SparkSession:
     return session
 
 
-def _load(session: SparkSession, path: str, job: Job) -> DataFrame:
+def _load(session: SparkSession, path: str, context: ReadContext) -> DataFrame:
     endings = {"." + ending for ending in os.path.basename(path.rstrip("/")).lower().split(".")[1:]}
-    options = job.options
+    options = context.options
     is_csv = endings & _TEXT_ENDINGS or options.sep is not None
     try:
         if not is_csv:
@@ -93,7 +95,7 @@ def _load(session: SparkSession, path: str, job: Job) -> DataFrame:
     return _rows_of_data(frame, options)
 
 
-def _rows_of_data(frame: DataFrame, options: Options) -> DataFrame:
+def _rows_of_data(frame: DataFrame, options: ReadConfig) -> DataFrame:
     """Without blank rows and repeats of the header."""
     names = frame.columns
     numbered = [f"column{place + 1}" for place in range(len(names))]

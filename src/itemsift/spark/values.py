@@ -11,7 +11,7 @@ import polars as pl
 
 from itemsift.arrays import Ints
 from itemsift.errors import InputError
-from itemsift.reading.sheet import Column, Sheet
+from itemsift.reading.sheet import CodedColumn, Sheet
 from itemsift.spark.pieces import Pieces, unpacked
 
 MOST_VALUES = 1_000_000  # in one column, as they come to the driver
@@ -23,7 +23,7 @@ class ValueCounts(NamedTuple):
 
     def plus(self, other: ValueCounts) -> ValueCounts:
         """Past the limit, values are let go."""
-        merged = Column.of(pl.concat([self.values, other.values]))
+        merged = CodedColumn.of(pl.concat([self.values, other.values]))
         counts = np.zeros(len(merged.values), np.int64)
         np.add.at(counts, merged.codes, np.append(self.counts, other.counts))
         return ValueCounts(merged.values[: MOST_VALUES + 1], counts[: MOST_VALUES + 1])

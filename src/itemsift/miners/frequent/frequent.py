@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from itemsift.errors import InputError, whole_number
+from itemsift.inputs import as_dataset
 from itemsift.miners.frequent.result import Frequent
 from itemsift.miners.frequent.search import KINDS, Search
 from itemsift.miners.frequent.thresholds import Share, count_for, exact_share, least_count
-from itemsift.reading import as_dataset
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.progress import ProgressOption
 from itemsift.runtime.threads import thread_count

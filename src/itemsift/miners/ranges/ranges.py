@@ -11,12 +11,12 @@ import numpy as np
 
 from itemsift.data.labels import as_list
 from itemsift.errors import InputError, whole_number
+from itemsift.inputs import as_dataset
 from itemsift.miners.frequent.family import Family, rarest_first
 from itemsift.miners.frequent.miners import FrequentMiner
 from itemsift.miners.frequent.thresholds import Share, count_for, exact_share
 from itemsift.miners.ranges.band import Band
 from itemsift.miners.ranges.model import RangeModel
-from itemsift.reading import as_dataset
 from itemsift.results.run import Run
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.progress import ProgressOption

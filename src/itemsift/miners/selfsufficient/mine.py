@@ -5,13 +5,13 @@ from typing import Any
 from itemsift.data.derived import derive
 from itemsift.data.labels import Names, as_list
 from itemsift.errors import whole_number
+from itemsift.inputs import as_dataset, read_with
 from itemsift.miners.selfsufficient.account import account
 from itemsift.miners.selfsufficient.explanation import Explanation
 from itemsift.miners.selfsufficient.found import Found
 from itemsift.miners.selfsufficient.measures import SupportFunction, as_measure
 from itemsift.miners.selfsufficient.question import Constraints, Question
 from itemsift.miners.selfsufficient.search import search
-from itemsift.reading import as_dataset, read_with
 from itemsift.reading.hierarchy import read_hierarchy
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.progress import ProgressOption

@@ -7,14 +7,14 @@ import numpy as np
 from itemsift.arrays import Floats
 from itemsift.data.dataset import Dataset
 from itemsift.data.derivation import Translator
+from itemsift.inputs import read_alike
 from itemsift.kernels.csr import CSR
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.columns import tested_columns
-from itemsift.reading.alike import read_alike
-from itemsift.reading.job import listed
 from itemsift.results.run import Run
 from itemsift.stats.critical import CriticalValues
 from itemsift.stats.scores import batches_by_size, full_tables, score
+from itemsift.text import listed
 
 
 class Validation(Itemsets):

@@ -6,6 +6,7 @@ import numpy as np
 
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError, one_of, whole_number
+from itemsift.inputs import as_dataset
 from itemsift.miners.frequent.thresholds import Share, least_count
 from itemsift.miners.summaries.candidates import LOWEST_DEFAULT, CandidateSource
 from itemsift.miners.summaries.krimp import Krimp
@@ -13,7 +14,6 @@ from itemsift.miners.summaries.limits import Limits
 from itemsift.miners.summaries.mtv import Costs, Mtv
 from itemsift.miners.summaries.results import CodeTable, MaxEntSummary, Summary
 from itemsift.miners.summaries.verdicts import account, judge
-from itemsift.reading import as_dataset
 from itemsift.results.run import Run
 from itemsift.runtime.progress import ProgressOption
 from itemsift.stats.critical import CriticalValues

@@ -1,6 +1,9 @@
-"""Taking the quotes out of delimited text, so that it can be cut at every separator."""
+"""Taking the quotes out of delimited text, so that it can be cut at every separator.
 
-from itemsift.arrays import Bytes
+It is a one-pass state machine for the quoting of RFC 4180, which lets stray quotes stand as text.
+"""
+
+from itemsift.arrays import Bytes, Out
 from itemsift.kernels.casts import unsigned
 from itemsift.kernels.jit import kernel
 
@@ -10,8 +13,8 @@ _NEWLINE, _RETURN, _SPACE, _QUOTE = b'\n\r "'
 
 
 @kernel
-def unquote(text: Bytes, separator: int, plain: Bytes) -> tuple[int, int]:
-    """Copy whole lines into `plain`. Returns the number of bytes read and written.
+def unquote(text: Bytes, separator: int, plain: Out[Bytes]) -> tuple[int, int]:
+    """Copy whole lines into `plain`, as long as `text`. Returns the bytes read and written.
 
     A quote opens only at the start of a cell and closes only at its end, so `12" pizza` and
     `"Best" tea` are ordinary text. Reading stops short at a quote that is never closed.

@@ -1,4 +1,4 @@
-"""Looking at many bytes of text at once."""
+"""SIMD scanning of text: an unaligned load, and compare-and-movemask."""
 
 from typing import Any
 

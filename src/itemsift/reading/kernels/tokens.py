@@ -1,4 +1,8 @@
-"""Cutting lines of text into tokens, and numbering the distinct ones."""
+"""Dictionary encoding of the tokens in lines of text.
+
+Separators are found 64 bytes at a time as a bit mask, as in simdjson. Tokens are numbered in a hash
+table with open addressing, linear probing and Fibonacci hashing.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Bytes, Ints, Words
+from itemsift.arrays import Bytes, Code, Codes, Int64s, Out, Words
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
@@ -19,23 +23,23 @@ _SLOTS_PER_TOKEN = 4  # a sparse table keeps the first probe predictable
 _CACHED_SLOTS = 1 << 20
 
 
-class _Table(NamedTuple):
+class _HashTable(NamedTuple):
     """A hash table of tokens. A token of up to 8 bytes is its own key."""
 
-    slots: Ints  # int32: a token's code, or -1
+    slots: Codes  # a power of two of them: a token's code, or -1
     keys: Words  # by code
-    starts: Ints  # by code, where the token is in `names`
+    starts: Int64s  # by code, where the token is in `names`
     names: Bytes  # the tokens, one a line
 
 
-class Vocabulary:
+class TokenTable:
     """The distinct tokens seen so far, with codes from 0 in order of appearance."""
 
-    def __init__(self, separator: str) -> None:
-        """A space as the separator means any white space. With any other, tokens are trimmed."""
+    def __init__(self, separator: str, *, trim: bool = True) -> None:
+        """A space as the separator means any white space. With any other, `trim` applies."""
         self._separators = (_SPACE, _TAB, _RETURN) if separator == " " else (ord(separator),) * 3
-        self._trim = separator != " "
-        self._table: _Table
+        self._trim = trim and separator != " "
+        self._table: _HashTable
         self.size = 0
         self._clear(1 << 16, np.empty(0, np.uint8))
 
@@ -68,8 +72,10 @@ class Vocabulary:
 
     def _clear(self, n_slots: int, names: Bytes) -> None:
         room = n_slots // _SLOTS_PER_TOKEN
-        slots = np.full(n_slots, -1, np.int32)
-        self._table = _Table(slots, np.empty(room, np.uint64), np.empty(room + 1, np.int64), names)
+        slots = np.full(n_slots, -1, Code)
+        self._table = _HashTable(
+            slots, np.empty(room, np.uint64), np.empty(room + 1, np.int64), names
+        )
         self._table.starts[0] = self.size = 0
 
     def _grow(self) -> None:
@@ -81,12 +87,12 @@ class Vocabulary:
 
 @kernel
 def _tokenize(
-    text: Bytes,
+    text: Bytes,  # ends with SCAN_BYTES zeros
     separators: tuple[int, ...],
     trim: bool,
     is_large: bool | None,
-    table: _Table,
-    rows: CSR,
+    table: Out[_HashTable],
+    rows: Out[CSR],  # with room for a row and half a token for each byte
     progress: tuple[int, int, int, int],
 ) -> tuple[int, int, int, int]:
     """Append codes to `rows` until the text ends or the table is full. Returns the progress."""
@@ -128,7 +134,7 @@ def _token_ends(text: Bytes, block: int, separators: tuple[int, ...]) -> int:
 
 
 @routine
-def _look_ahead(text: Bytes, block: int, separators: tuple[int, ...], table: _Table) -> None:
+def _look_ahead(text: Bytes, block: int, separators: tuple[int, ...], table: _HashTable) -> None:
     """Fetch into cache the keys of the tokens two blocks on, and the slots of those four on."""
     for lead in range(2, 5, 2):
         ahead = block + lead * SCAN_BYTES
@@ -150,7 +156,7 @@ def _look_ahead(text: Bytes, block: int, separators: tuple[int, ...], table: _Ta
 
 
 @routine
-def _first_slot(table: _Table, key: int) -> int:
+def _first_slot(table: _HashTable, key: int) -> int:
     return (key * _MIXER) >> unsigned(64 - trailing_zeros(len(table.slots)))
 
 
@@ -182,7 +188,7 @@ def _key(text: Bytes, start: int, stop: int) -> int:
 
 
 @routine
-def _find(table: _Table, key: int, text: Bytes, start: int, stop: int) -> int:
+def _find(table: _HashTable, key: int, text: Bytes, start: int, stop: int) -> int:
     """The token's slot, or the empty one where it belongs."""
     slot = _first_slot(table, key)
     while table.slots[slot] >= 0:
@@ -196,7 +202,7 @@ def _find(table: _Table, key: int, text: Bytes, start: int, stop: int) -> int:
 
 
 @routine
-def _is_named(table: _Table, code: int, text: Bytes, start: int, stop: int) -> bool:
+def _is_named(table: _HashTable, code: int, text: Bytes, start: int, stop: int) -> bool:
     """Whether a token longer than 8 bytes is the one with this code."""
     name, length = table.starts[code], stop - start
     if table.starts[code + 1] - name != length + 1:
@@ -209,7 +215,7 @@ def _is_named(table: _Table, code: int, text: Bytes, start: int, stop: int) -> b
 
 
 @routine
-def _add_name(table: _Table, code: int, text: Bytes, start: int, stop: int) -> None:
+def _add_name(table: Out[_HashTable], code: int, text: Bytes, start: int, stop: int) -> None:
     end = table.starts[code]
     while start < stop:
         table.names[end] = text[start]

@@ -11,59 +11,61 @@ from itemsift.arrays import Flags
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-from itemsift.reading import clues
-from itemsift.reading.attributes import is_marker
-from itemsift.reading.job import Job, Plan
+from itemsift.reading import heuristics
+from itemsift.reading.context import Plan, ReadContext
+from itemsift.reading.encoders import is_marker
+from itemsift.reading.layouts.records import RecordIndex
+from itemsift.reading.layouts.table import rows_where, unknowns
 from itemsift.reading.numbers import parse_numbers
-from itemsift.reading.records import Records
-from itemsift.reading.sheet import Column, Sheet, as_labels, as_text, spelled
-from itemsift.reading.table import rows_where, unknowns
+from itemsift.reading.sheet import CodedColumn, Sheet, as_labels, as_text, spelled
 from itemsift.text import plural
 
 
-def read_onehot(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
+def read_onehot(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     sheet.require_distinct_names(plan.items)
     names = [sheet.names[place] for place in plan.items]
     covers, unknown = [], []
-    familiar = job.options.like.partly_unknown if job.options.like else ()
+    familiar = context.like.partly_unknown if context.like else ()
     settled = {place for name in familiar for place in sheet.matching(name)}
     settled.update(plan.partly_unknown or ())
     columns = sheet.load(plan.items)
     if _ends_with_totals(columns):
         raise InputError("The last row holds the totals of the columns. Remove it.")
     for place, column in zip(plan.items, columns, strict=True):
-        yes, no = answers(sheet.names[place], column.values, sheet, job)
+        yes, no = answers(sheet.names[place], column.values, sheet, context)
         covers.append(rows_where(column.by_row(yes, False)))
         has_blanks = bool(column.codes.min() < 0)
-        seems_so = plan.partly_unknown is None and is_partly_unknown(yes, no, has_blanks, job)
+        seems_so = plan.partly_unknown is None and is_partly_unknown(yes, no, has_blanks, context)
         has_unknown = place in settled or seems_so
         unknown.append(rows_where(column.by_row(~(yes | no), True) if has_unknown else no[:0]))
-    details = Records.by_row(sheet, len(column.codes), plan.ids).details((), job)
-    job.partly_unknown = [x for x, rows in zip(names, unknown, strict=True) if len(rows.indices)]
-    if settled or job.partly_unknown:
+    details = RecordIndex.by_row(sheet, len(column.codes), plan.ids).details((), context)
+    context.partly_unknown = [
+        x for x, rows in zip(names, unknown, strict=True) if len(rows.indices)
+    ]
+    if settled or context.partly_unknown:
         of_item = np.arange(len(names), dtype=np.int32)
-        details |= unknowns(names, of_item, unknown, job)
+        details |= unknowns(names, of_item, unknown, context)
     labels = [str(name).strip() if isinstance(name, str) else name for name in names]
     data = Transactions(
         labels=labels, covers=CSR.stack(covers), summary="one-hot columns", **details
     )
-    job.dropped(np.count_nonzero(data.counts == 0), "column", "that no record has")
+    context.dropped(np.count_nonzero(data.counts == 0), "column", "that no record has")
     return data.keeping(data.counts > 0)
 
 
-def _ends_with_totals(columns: list[Column]) -> bool:
+def _ends_with_totals(columns: list[CodedColumn]) -> bool:
     has_counts = any(len(column.values) > 2 for column in columns)
     is_telling = has_counts and len(columns) > 2 and len(columns[0].codes) > 10
     return is_telling and all(map(_ends_with_sum, columns))
 
 
-def _ends_with_sum(column: Column) -> bool:
+def _ends_with_sum(column: CodedColumn) -> bool:
     numbers = as_text(column.values).cast(pl.Float64, strict=False).fill_null(0).to_numpy()
     cells = column.by_row(numbers, 0)
     return bool(0 < cells[-1] == cells[:-1].sum())
 
 
-def read_cell_baskets(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
+def read_cell_baskets(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     columns = sheet.load(plan.items)
     n_rows = len(columns[0].codes)
     code_of: dict[Hashable, int] = {}
@@ -75,31 +77,33 @@ def read_cell_baskets(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
         rows.append(np.flatnonzero(by_row >= 0))
         items.append(by_row[rows[-1]])
     baskets = CSR.from_pairs(np.concatenate(rows), np.concatenate(items), n_rows)
-    job.dropped(n_rows * len(columns) - len(baskets.indices), "blank cell")
+    context.dropped(n_rows * len(columns) - len(baskets.indices), "blank cell")
     return Transactions(
         labels=list(code_of),
         covers=baskets.transposed(len(code_of)),
         summary=f"baskets in {plural(len(columns), 'column')}",
-        **Records.by_row(sheet, n_rows, plan.ids).details(plan.items, job),
+        **RecordIndex.by_row(sheet, n_rows, plan.ids).details(plan.items, context),
     )
 
 
-def is_partly_unknown(yes: Flags, no: Flags, has_blanks: bool, job: Job) -> bool:
+def is_partly_unknown(yes: Flags, no: Flags, has_blanks: bool, context: ReadContext) -> bool:
     """A blank means absent, unless its column also says no outright: then it is unknown."""
     has_gaps = has_blanks or not np.all(yes | no)
-    return bool(job.options.missing == "unknown" and no.any() and has_gaps)
+    return bool(context.options.missing == "unknown" and no.any() and has_gaps)
 
 
-def answers(name: Hashable, values: pl.Series, sheet: Sheet, job: Job) -> tuple[Flags, Flags]:
+def answers(
+    name: Hashable, values: pl.Series, sheet: Sheet, context: ReadContext
+) -> tuple[Flags, Flags]:
     """Which values say yes, and which say no. The others count as blanks."""
     words = [str(spelled(value)).lower() for value in values.to_list()]
-    if not job.options.na_values and clues.FLAGS.issuperset(words):
-        no = np.array([word in clues.NO or word[0] == "0" for word in words], bool)
+    if not context.options.na_values and heuristics.FLAGS.issuperset(words):
+        no = np.array([word in heuristics.NO or word[0] == "0" for word in words], bool)
         return ~no, no
-    numbers = parse_numbers(values, name, job.options.decimal or sheet.decimal)
-    known = ~is_marker(values, job.options.na_values)
-    yes = known & ((numbers > 0) | np.isin(words, list(clues.YES)))
-    no = known & ((numbers <= 0) | np.isin(words, list(clues.NO)))
+    numbers = parse_numbers(values, name, context.options.decimal or sheet.decimal)
+    known = ~is_marker(values, context.options.na_values)
+    yes = known & ((numbers > 0) | np.isin(words, list(heuristics.YES)))
+    no = known & ((numbers <= 0) | np.isin(words, list(heuristics.NO)))
     if len(odd := np.flatnonzero(known & ~yes & ~no)):
         raise InputError(
             f"The column {name!r} holds {values[int(odd[0])]!r}, which is not yes, no or a count. "

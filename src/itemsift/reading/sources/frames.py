@@ -11,32 +11,34 @@ import polars as pl
 
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
-from itemsift.reading.header import columns_of
-from itemsift.reading.job import Job
-from itemsift.reading.layouts import read_sheet
-from itemsift.reading.matrices import column_names
-from itemsift.reading.sheet import Column, Sheet, spelled
+from itemsift.reading.context import ReadContext
+from itemsift.reading.layouts.sheets import read_sheet
+from itemsift.reading.sheet import CodedColumn, Sheet, spelled
+from itemsift.reading.sniff.header import columns_of
+from itemsift.reading.sources.matrices import column_names
 
 _CELLS_AT_ONCE = 8_000_000
 
 
-def read_frame(source: Any, job: Job) -> Transactions:
+def read_frame(source: Any, context: ReadContext) -> Transactions:
     if isinstance(source, np.ndarray) and not source.dtype.names:
-        names = column_names(source, job)
+        names = column_names(source, context)
         cells = [_series(column) for column in np.asarray(source).T]
-        return read_sheet(SeriesSheet(names=names, named=bool(job.options.names), cells=cells), job)
+        return read_sheet(
+            SeriesSheet(names=names, named=bool(context.options.names), cells=cells), context
+        )
     if type(source).__name__.endswith("GroupBy"):
         raise InputError("Cannot read groups. Pass the frame itself, with id= and item=.")
     if type(source).__module__.startswith("pandas"):
-        return read_sheet(PandasSheet.of(source), job)
+        return read_sheet(PandasSheet.of(source), context)
     try:
         frame = source if isinstance(source, pl.LazyFrame) else _eager(source)
     except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
         raise InputError(f"Cannot read this {type(source).__name__}: {error}") from None
-    return read_sheet(PolarsSheet.of(frame), job)
+    return read_sheet(PolarsSheet.of(frame), context)
 
 
-def read_rows(rows: Any, job: Job) -> Transactions:
+def read_rows(rows: Any, context: ReadContext) -> Transactions:
     """From a dict of columns, or a list of rows that are dicts or sequences."""
     if isinstance(rows, Mapping):
         names, columns = list(rows), list(rows.values())
@@ -44,8 +46,12 @@ def read_rows(rows: Any, job: Job) -> Transactions:
         names = list(dict.fromkeys(name for row in rows for name in row))
         columns = [[row.get(name) for row in rows] for name in names]
     elif _list_kinds(rows) == set(map(type, rows)):
-        columns = columns_of(rows[1:] if job.options.header else rows)
-        given = rows[0] if job.options.header else getattr(rows[0], "_fields", job.options.names)
+        columns = columns_of(rows[1:] if context.options.header else rows)
+        given = (
+            rows[0]
+            if context.options.header
+            else getattr(rows[0], "_fields", context.options.names)
+        )
         names = list(given or range(len(columns)))
     else:
         raise InputError("Each row must be a list, a tuple or a dict of cells.")
@@ -55,7 +61,7 @@ def read_rows(rows: Any, job: Job) -> Transactions:
     named = names != list(range(len(names)))
     cells = list(map(_series, columns))
     return read_sheet(
-        SeriesSheet(names=names, named=named, cells=cells, textual=job.from_file), job
+        SeriesSheet(names=names, named=named, cells=cells, textual=context.from_file), context
     )
 
 
@@ -104,8 +110,8 @@ class SeriesSheet(Sheet):
     def _sample(self, n_rows: int) -> list[Sequence[str]]:
         return [_sample_of(column.head(n_rows).to_list()) for column in self.cells]
 
-    def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
-        yield [Column.of(self.cells[column]) for column in columns]
+    def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
+        yield [CodedColumn.of(self.cells[column]) for column in columns]
 
 
 @dataclass(kw_only=True)
@@ -119,12 +125,12 @@ class PolarsSheet(Sheet):
     def _sample(self, n_rows: int) -> list[Sequence[str]]:
         return [_sample_of(column.to_list()) for column in self.frame.head(n_rows).collect()]
 
-    def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
+    def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
         distinct = list(dict.fromkeys(columns))
         wanted = self.frame.select(pl.nth(distinct))
         is_empty = True
         for batch in wanted.collect_batches(chunk_size=_CELLS_AT_ONCE // len(distinct)):
-            loaded = dict(zip(distinct, map(Column.of, batch), strict=True))
+            loaded = dict(zip(distinct, map(CodedColumn.of, batch), strict=True))
             is_empty = False
             yield [loaded[column] for column in columns]
         if is_empty:
@@ -150,18 +156,18 @@ class PandasSheet(Sheet):
         places = range(len(names), len(names) + len(levels))
         return replace(sheet, names=names + levels, index=places)
 
-    def _column(self, place: int) -> Column:
+    def _column(self, place: int) -> CodedColumn:
         level = place - self.frame.shape[1]
         frame = self.frame
         cells = frame.iloc[:, place] if level < 0 else frame.index.get_level_values(level)
         if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biu":
-            return Column.of(pl.Series(cells.to_numpy()))
+            return CodedColumn.of(pl.Series(cells.to_numpy()))
         try:
             codes, values = cells.factorize()
         except TypeError:  # lists
-            return Column.of(_series(cells))
+            return CodedColumn.of(_series(cells))
         distinct = _series(np.asarray(values) if values.dtype.kind in "biuf" else values.tolist())
-        return Column(distinct, codes).through(Column.of(distinct))
+        return CodedColumn(distinct, codes).through(CodedColumn.of(distinct))
 
     def _sample(self, n_rows: int) -> list[Sequence[str]]:
         head = self.frame.iloc[:n_rows]
@@ -171,5 +177,5 @@ class PandasSheet(Sheet):
         cells[is_blank] = None
         return [_sample_of(column) for column in cells.T]
 
-    def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
+    def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
         yield [self._column(column) for column in columns]

@@ -12,10 +12,10 @@ import polars as pl
 
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
-from itemsift.reading.files import File
-from itemsift.reading.job import Job
-from itemsift.reading.layouts import read_sheet
-from itemsift.reading.sheet import Column, Sheet
+from itemsift.reading.context import ReadContext
+from itemsift.reading.layouts.sheets import read_sheet
+from itemsift.reading.sheet import CodedColumn, Sheet
+from itemsift.reading.sources.files import File
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
@@ -34,27 +34,27 @@ class _ArffSheet(Sheet):
     attributes: Sequence[_Attribute]
     n_rows: int
 
-    def _column(self, attribute: _Attribute) -> Column:
-        spellings = Column.of(pl.Series([attribute.default, *attribute.cells]))
-        values = Column.of(
+    def _column(self, attribute: _Attribute) -> CodedColumn:
+        spellings = CodedColumn.of(pl.Series([attribute.default, *attribute.cells]))
+        values = CodedColumn.of(
             pl.Series([_unquoted(cell) for cell in spellings.values], dtype=pl.String)
         )
         column = spellings.through(values)
         codes = np.full(self.n_rows, column.codes[0])
         codes[attribute.rows] = column.codes[1:]
-        return Column(column.values, codes)
+        return CodedColumn(column.values, codes)
 
     def _sample(self, n_rows: int) -> list[Sequence[str]]:
         return [
-            Column(values, codes[:n_rows]).by_row(values.to_numpy(), "").tolist()
+            CodedColumn(values, codes[:n_rows]).by_row(values.to_numpy(), "").tolist()
             for values, codes in map(self._column, self.attributes)
         ]
 
-    def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
+    def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
         yield [self._column(self.attributes[column]) for column in columns]
 
 
-def read_arff(file: File, job: Job) -> Transactions:
+def read_arff(file: File, context: ReadContext) -> Transactions:
     lines = (line.strip() for piece in file.pieces() for line in piece.decode().split("\n"))
     lines = (line for line in lines if line and not line.startswith("%"))
     attributes, nominal = [], []
@@ -78,7 +78,7 @@ def read_arff(file: File, job: Job) -> Transactions:
     names = [attribute.name for attribute in attributes]
     sheet = _ArffSheet(names=names, textual=True, attributes=attributes, n_rows=n_rows)
     sheet.categorical = frozenset(nominal)
-    return read_sheet(sheet, job)
+    return read_sheet(sheet, context)
 
 
 def _row(line: str, width: int) -> list[tuple[int, str]]:

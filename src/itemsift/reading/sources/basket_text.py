@@ -11,11 +11,11 @@ import numpy as np
 from itemsift.arrays import Bytes, Ints
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.csr import CSR
-from itemsift.reading.delimited import Delimited
+from itemsift.reading.context import ReadContext
 from itemsift.reading.items import dropping, pick, renamed
-from itemsift.reading.job import Job
-from itemsift.reading.kernels.tokens import Vocabulary
+from itemsift.reading.kernels.tokens import TokenTable
 from itemsift.reading.options import check_size
+from itemsift.reading.sources.delimited import Delimited
 from itemsift.runtime.threads import run_in_order, thread_count
 
 _LEAST_SHARE = 400_000  # the bytes of text that are worth a thread
@@ -23,22 +23,25 @@ _CACHED_SHARE = 2 << 20  # smaller shares stay in cache, but each adds a vocabul
 
 
 def read_basket_text(
-    text: Delimited, job: Job, first_cell: str | None = None, padding: Collection[str] = ()
+    text: Delimited,
+    context: ReadContext,
+    first_cell: str | None = None,
+    padding: Collection[str] = (),
 ) -> Transactions:
     """`first_cell` is `id`, `size` or `date` if each line starts with that."""
     pieces, ids = text.pieces(), list[str]()
     if first_cell:
         pieces = _without_first_cells(pieces, text.sep, ids)
-        job.notes.append(f"Took the first cell of each line as the basket's {first_cell}.")
-    keep_empty = job.options.keep_empty or bool(first_cell)
+        context.notes.append(f"Took the first cell of each line as the basket's {first_cell}.")
+    keep_empty = context.options.keep_empty or bool(first_cell)
     scan = BasketScan(text.sep, keep_empty=keep_empty)
-    data = scan.read(pieces, job.options.threads)
+    data = scan.read(pieces, context.options.threads)
     data.ids = partial(pick, ids) if first_cell == "id" else None
     if scan.has_odd_characters:
         data = renamed(data, [text.restored(str(label)) or None for label in data.labels])
-    job.dropped(scan.n_blank, "blank line")
-    job.guessed = job.options.layout is None and job.options.like is None
-    return dropping(data, padding, job, "used as padding")
+    context.dropped(scan.n_blank, "blank line")
+    context.guessed = context.options.layout is None and context.like is None
+    return dropping(data, padding, context, "used as padding")
 
 
 def _without_first_cells(pieces: Iterable[bytes], sep: str, ids: list[str]) -> Iterator[bytes]:
@@ -53,9 +56,9 @@ class BasketScan:
     """Each thread numbers the items of its own share of the lines; the shares are then joined."""
 
     def __init__(self, sep: str, *, keep_empty: bool) -> None:
-        self._new_vocabulary = partial(Vocabulary, sep)
+        self._new_vocabulary = partial(TokenTable, sep)
         self._keep_empty = keep_empty
-        self._vocabulary: Vocabulary
+        self._vocabulary: TokenTable
         self._parts: list[tuple[CSR, Ints, int]] = []
         self._n_records = self.n_blank = 0
 
@@ -80,13 +83,13 @@ class BasketScan:
         names = self._vocabulary.names.view(np.int8)
         return bool(np.count_nonzero(names < ord(" ")) > self._vocabulary.size)
 
-    def _scan(self, lines: Bytes) -> tuple[Vocabulary, CSR, int, int]:
+    def _scan(self, lines: Bytes) -> tuple[TokenTable, CSR, int, int]:
         vocabulary = self._new_vocabulary()
         rows = vocabulary.encode(lines)
         records = np.arange(rows.n_rows) if self._keep_empty else np.flatnonzero(rows.lengths != 0)
         return vocabulary, rows.transposed(vocabulary.size, records), len(records), rows.n_rows
 
-    def _join(self, scanned: tuple[Vocabulary, CSR, int, int]) -> None:
+    def _join(self, scanned: tuple[TokenTable, CSR, int, int]) -> None:
         vocabulary, covers, n_records, n_lines = scanned
         if self._parts:
             codes = self._vocabulary.encode(vocabulary.names).indices.copy()

@@ -11,9 +11,9 @@ from itertools import islice
 import numpy as np
 
 from itemsift.errors import InputError
-from itemsift.reading.clues import share
-from itemsift.reading.files import File
+from itemsift.reading.heuristics import share
 from itemsift.reading.kernels.quotes import HIDDEN_NEWLINE, HIDDEN_SEPARATOR, unquote
+from itemsift.reading.sources.files import File
 
 _SEPARATORS = "\t;,|"  # on equal evidence the first wins: commas also occur in names and numbers
 _QUOTED = re.compile(r'"[^"]*"')

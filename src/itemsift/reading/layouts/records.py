@@ -13,32 +13,32 @@ import polars as pl
 from itemsift.arrays import Flags, Int32s, Ints
 from itemsift.data.columns import RecordColumn, VaryingColumnError, places_in
 from itemsift.errors import InputError
-from itemsift.reading.attributes import MOST_CATEGORIES, amounts, is_marker
-from itemsift.reading.clues import is_key_name
-from itemsift.reading.job import Job
-from itemsift.reading.options import Options
-from itemsift.reading.sheet import Column, Sheet, as_labels, as_text
+from itemsift.reading.context import ReadContext
+from itemsift.reading.encoders import MOST_CATEGORIES, amounts, is_marker
+from itemsift.reading.heuristics import is_key_name
+from itemsift.reading.options import ReadConfig
+from itemsift.reading.sheet import CodedColumn, Sheet, as_labels, as_text
 
 
 @dataclass
-class Records:
+class RecordIndex:
     sheet: Sheet
     n_rows: int
     n_records: int
     of_row: Ints | None = None  # -1 for a row that was dropped; None if each row is a record
-    keys: Sequence[Column] = ()  # the id columns, with a code for each record
+    keys: Sequence[CodedColumn] = ()  # the id columns, with a code for each record
 
     @classmethod
-    def by_row(cls, sheet: Sheet, n_rows: int, ids: Sequence[int]) -> Records:
+    def by_row(cls, sheet: Sheet, n_rows: int, ids: Sequence[int]) -> RecordIndex:
         ids = ids or sheet.index
         return cls(sheet, n_rows, n_rows, keys=sheet.load(ids) if ids else ())
 
     @classmethod
-    def by_key(cls, sheet: Sheet, keys: Sequence[Column], kept: Flags) -> Records:
+    def by_key(cls, sheet: Sheet, keys: Sequence[CodedColumn], kept: Flags) -> RecordIndex:
         """One record for each combination of the keys among the kept rows."""
         groups, n_groups = keys[0].codes, len(keys[0].values)
         for key in keys[1:]:
-            pairs = Column.of(pl.Series(groups.astype(np.int64) * len(key.values) + key.codes))
+            pairs = CodedColumn.of(pl.Series(groups.astype(np.int64) * len(key.values) + key.codes))
             groups, n_groups = pairs.codes, len(pairs.values)
         groups = np.where(kept, groups, np.int32(-1))
         some_row = np.full(n_groups + 1, -1, np.int32)
@@ -48,13 +48,13 @@ class Records:
             numbers = np.full(n_groups + 1, -1, np.int32)
             numbers[used] = np.arange(len(used))
             groups = numbers[groups]
-        by_record = [Column(key.values, key.codes[some_row[used]]) for key in keys]
+        by_record = [CodedColumn(key.values, key.codes[some_row[used]]) for key in keys]
         return cls(sheet, len(groups), len(used), groups, by_record)
 
-    def details(self, skipped: Collection[int], job: Job) -> dict[str, Any]:
+    def details(self, skipped: Collection[int], context: ReadContext) -> dict[str, Any]:
         """The fields of `Transactions` that do not concern items, but for the skipped columns."""
         lookups: dict[str, Callable[[], RecordColumn]] = {
-            str(self.sheet.names[column]): partial(self._values, column, job.options)
+            str(self.sheet.names[column]): partial(self._values, column, context.options)
             for column in range(len(self.sheet.names))
             if column not in skipped
         }
@@ -70,7 +70,7 @@ class Records:
             ids.append([labels[place] for place in places.tolist()])
         return ids[0] if len(ids) == 1 else list(zip(*ids, strict=True))
 
-    def _values(self, place: int, options: Options) -> RecordColumn:
+    def _values(self, place: int, options: ReadConfig) -> RecordColumn:
         (column,), name = self.sheet.load([place]), self.sheet.names[place]
         if len(column.codes) != self.n_rows:
             raise InputError(f"Cannot load the column {name!r}: the data changed after reading.")
@@ -90,7 +90,7 @@ class Records:
 
 
 def record_column(
-    sheet: Sheet, place: int, values: pl.Series, codes: Int32s, options: Options
+    sheet: Sheet, place: int, values: pl.Series, codes: Int32s, options: ReadConfig
 ) -> RecordColumn:
     """With the numbers that the values stand for, and the bins that were asked for."""
     name, bins = sheet.names[place], options.bins

@@ -6,15 +6,15 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from itemsift.reading import clues
-from itemsift.reading.header import Row, chance_of_new, columns_of, extent
+from itemsift.reading import heuristics
+from itemsift.reading.sniff.header import Cells, chance_of_new, columns_of, extent
 
 _MOST_ROWS = 3
 _LEAST_DATA = 8  # fewer rows than this say too little about what the data looks like
 _SCALE = re.compile(r"\(?\d+ ?- ?\d+\)?")
 
 
-def count_title_rows(rows: Sequence[Row], sep: str) -> int:
+def count_title_rows(rows: Sequence[Cells], sep: str) -> int:
     """Above rows with no header: a phrase set off by the only blank line, or words over numbers."""
     if len(rows) < _MOST_ROWS + _LEAST_DATA or not rows[0]:
         return 0
@@ -28,7 +28,7 @@ def count_title_rows(rows: Sequence[Row], sep: str) -> int:
     return len(title) if (is_set_off or is_over_numbers) and cells.isdisjoint(chain(*title)) else 0
 
 
-def may_be_title(rows: Sequence[Row]) -> bool:
+def may_be_title(rows: Sequence[Cells]) -> bool:
     """Whether the first basket is a lone phrase that never recurs, where nearly all items do."""
     if len(rows) <= _LEAST_DATA or extent(rows[0]) != 1 or " " not in rows[0][0]:
         return False
@@ -36,7 +36,7 @@ def may_be_title(rows: Sequence[Row]) -> bool:
     return rows[0][0] not in cells and chance_of_new(cells) < 0.2
 
 
-def count_subheadings(rows: Sequence[Row]) -> int:
+def count_subheadings(rows: Sequence[Cells]) -> int:
     """The rows of units, or of a survey's questions, that start these rows below a header."""
     if len(rows) < _MOST_ROWS + _LEAST_DATA or any(map(_is_number, rows[0])):
         return 0
@@ -46,16 +46,16 @@ def count_subheadings(rows: Sequence[Row]) -> int:
     return n_rows
 
 
-def _describes(row: Row, columns: Sequence[Row]) -> bool:
+def _describes(row: Cells, columns: Sequence[Cells]) -> bool:
     """Whether a row has words where numbers belong, and nothing that a record would have."""
-    pairs = [pair for pair in zip(row, columns, strict=False) if not clues.is_missing(pair[0])]
+    pairs = [pair for pair in zip(row, columns, strict=False) if not heuristics.is_missing(pair[0])]
     if any(_is_number(cell) or cell in column for cell, column in pairs):
         return False
-    below = [clues.filled(column[_MOST_ROWS:]) for _, column in pairs]
-    numeric = [bool(cells) and all(map(clues.is_number_or_date, cells)) for cells in below]
+    below = [heuristics.filled(column[_MOST_ROWS:]) for _, column in pairs]
+    numeric = [bool(cells) and all(map(heuristics.is_number_or_date, cells)) for cells in below]
     odd = [over or chance_of_new(cells) < 0.1 for over, cells in zip(numeric, below, strict=True)]
     return any(numeric) and sum(odd) >= min(2, len(pairs))
 
 
 def _is_number(cell: str) -> bool:
-    return clues.is_number_or_date(cell) and not _SCALE.fullmatch(cell)
+    return heuristics.is_number_or_date(cell) and not _SCALE.fullmatch(cell)

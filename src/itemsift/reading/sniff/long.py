@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from itemsift.errors import InputError
-from itemsift.reading import clues
-from itemsift.reading.job import Plan
-from itemsift.reading.options import Options
+from itemsift.reading import heuristics
+from itemsift.reading.context import Plan
+from itemsift.reading.options import ReadConfig
 from itemsift.reading.sheet import Sheet
 
 LIST_LITERAL = r"(?s)^(?:\[.*\]|\{[^:]*\})$"  # as Python, JSON, R or SQL write a list or a set
@@ -40,7 +40,9 @@ def seems_long(
     return any(_groups(sheet, key, item) for key, item in pairs) or _is_shuffled(sheet, columns)
 
 
-def long_plan(sheet: Sheet, columns: Sequence[int], ids: Sequence[int], options: Options) -> Plan:
+def long_plan(
+    sheet: Sheet, columns: Sequence[int], ids: Sequence[int], options: ReadConfig
+) -> Plan:
     quantity = None if options.quantity is None else sheet.find(options.quantity)
     columns = [place for place in columns if place != quantity and any(sheet.sample[place])]
     items = [sheet.find(options.item)] if options.item is not None else _items(sheet, columns)
@@ -53,7 +55,7 @@ def long_plan(sheet: Sheet, columns: Sequence[int], ids: Sequence[int], options:
     others = [place for place in [*columns, *sheet.index] if place not in items]
     if len(items) == 1 and (split or sheet.sample[items[0]][0].startswith("[")):
         keys = _with_role(sheet, others, "record")[:1] if options.item is None else []
-        is_key = keys and not any(map(clues.is_missing, sheet.sample[keys[0]]))
+        is_key = keys and not any(map(heuristics.is_missing, sheet.sample[keys[0]]))
         is_key = is_key and not _repeats(sheet, keys, True)
         return Plan("long", items, ids or (keys if is_key else []), split)
     keys = ids or _keys(sheet, others, items)
@@ -71,31 +73,34 @@ def long_plan(sheet: Sheet, columns: Sequence[int], ids: Sequence[int], options:
 
 def list_separator(sheet: Sheet, place: int) -> str | None:
     """What separates the items, if a column's cells are lists."""
-    cells = clues.filled(sheet.sample[place][:300])
+    cells = heuristics.filled(sheet.sample[place][:300])
     if cells and all(re.fullmatch(LIST_LITERAL, cell) for cell in cells):
         return ","
-    is_plural = clues.words_of(sheet.names[place])[-1:] in (["items"], ["products"], ["tags"])
+    is_plural = heuristics.words_of(sheet.names[place])[-1:] in (["items"], ["products"], ["tags"])
     for sep in ";|," + " " * is_plural:
-        if clues.share([sep in cell for cell in cells]) < 0.2:
+        if heuristics.share([sep in cell for cell in cells]) < 0.2:
             continue
         lists = [[item.strip() for item in cell.split(sep)] for cell in set(cells)]
         firsts, later = {items[0] for items in lists}, {x for items in lists for x in items[1:]}
         is_ragged = len(set(map(len, lists))) > 2
         if is_plural or (
             len(firsts & later) >= max(1, len(firsts) / 4)
-            and (is_ragged or not clues.is_numeric(cells))
+            and (is_ragged or not heuristics.is_numeric(cells))
         ):
             return sep
     return None
 
 
 def _with_role(sheet: Sheet, columns: Sequence[int], *roles: str) -> list[int]:
-    return [place for place in columns if clues.role_of(sheet.names[place]) in roles]
+    return [place for place in columns if heuristics.role_of(sheet.names[place]) in roles]
 
 
 def _is_dates(sheet: Sheet, place: int) -> bool:
-    is_named = {"date", "day", "time", "timestamp"} & {*clues.words_of(sheet.names[place])}
-    return bool(is_named) or clues.share(list(map(clues.is_date, sheet.sample[place][:50]))) > 0.8
+    is_named = {"date", "day", "time", "timestamp"} & {*heuristics.words_of(sheet.names[place])}
+    return (
+        bool(is_named)
+        or heuristics.share(list(map(heuristics.is_date, sheet.sample[place][:50]))) > 0.8
+    )
 
 
 def _repeats(sheet: Sheet, keys: Sequence[int], together: bool) -> bool:
@@ -112,14 +117,14 @@ def _repeats(sheet: Sheet, keys: Sequence[int], together: bool) -> bool:
 def _is_unfilled(sheet: Sheet, key: int) -> bool:
     """Whether ids are written once and then left blank, as a pivot table shows them."""
     cells = sheet.sample[key]
-    ids = clues.filled(cells)
+    ids = heuristics.filled(cells)
     return cells[0] in ids and 10 <= len(ids) == len(set(ids)) < 0.7 * len(cells)
 
 
 def _groups(sheet: Sheet, key: int, item: int) -> bool:
     cells = sheet.sample[item]
-    is_amount = any("." in cell for cell in cells[:50]) and clues.is_numeric(cells)
-    return not is_amount and clues.groups_items(sheet.sample[key], cells)
+    is_amount = any("." in cell for cell in cells[:50]) and heuristics.is_numeric(cells)
+    return not is_amount and heuristics.groups_items(sheet.sample[key], cells)
 
 
 def _is_shuffled(sheet: Sheet, columns: Sequence[int]) -> bool:
@@ -151,7 +156,7 @@ def _keys(sheet: Sheet, columns: Sequence[int], items: Sequence[int]) -> list[in
 
 
 def _question(
-    sheet: Sheet, keys: Sequence[int] | None, items: Sequence[int], options: Options
+    sheet: Sheet, keys: Sequence[int] | None, items: Sequence[int], options: ReadConfig
 ) -> str:
     parts = ["This seems to be long data, with one item a row." if not options.layout else ""]
     if keys is not None:

@@ -6,7 +6,7 @@ They need only the column's distinct values and their counts, so any engine can 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,17 +14,18 @@ import polars as pl
 
 from itemsift.arrays import Flags, Floats, Ints
 from itemsift.errors import InputError
-from itemsift.reading import clues
-from itemsift.reading.bins import DEFAULT_BINS, Bins, bins_for
+from itemsift.reading import heuristics
+from itemsift.reading.bins import DEFAULT_BINS, bins_for
+from itemsift.reading.context import ColumnEncoder
 from itemsift.reading.numbers import parse_numbers
-from itemsift.reading.options import Options
-from itemsift.reading.sheet import Column, as_text
+from itemsift.reading.options import ReadConfig
+from itemsift.reading.sheet import CodedColumn, as_text
 
 MOST_CATEGORIES = 12  # a column with more distinct numbers is binned
 UNKNOWN, ABSENT = -1, -2
 
 
-class Items(NamedTuple):
+class ValueItems(NamedTuple):
     """What the values of a column stand for: a place in `labels`, UNKNOWN or ABSENT."""
 
     labels: list[str]
@@ -32,48 +33,38 @@ class Items(NamedTuple):
     of_blank: int
 
 
-@dataclass(frozen=True)
-class Rule:
-    """How a column's values become items, in this data or any other."""
+def items_of(
+    encoder: ColumnEncoder, values: pl.Series, likely_decimal: str | None = None
+) -> ValueItems:
+    """`values` are distinct and not blank."""
+    known = ~is_marker(values, encoder.na_values)
+    cells = _cells(encoder, values.filter(known), likely_decimal)
+    names = cells.values.to_list()
+    if encoder.missing == "item":
+        names += [] if "missing" in names else ["missing"]
+        of_blank = names.index("missing")
+    else:
+        of_blank = UNKNOWN if encoder.missing == "unknown" else ABSENT
+    of_value = np.full(len(values), of_blank, np.int32)
+    of_value[known] = cells.codes
+    return ValueItems([f"{encoder.name}={name}" for name in names], of_value, of_blank)
 
-    name: Hashable
-    missing: str
-    na_values: tuple[Hashable, ...]
-    decimal: str | None
-    is_numeric: bool = False
-    bins: Bins | None = None
-    left_out: bool = False
-    remark: str | None = None  # what the summary says of the column
 
-    def items(self, values: pl.Series, likely_decimal: str | None = None) -> Items:
-        """`values` are distinct and not blank."""
-        known = ~is_marker(values, self.na_values)
-        cells = self.cells(values.filter(known), likely_decimal)
-        names = cells.values.to_list()
-        if self.missing == "item":
-            names += [] if "missing" in names else ["missing"]
-            of_blank = names.index("missing")
-        else:
-            of_blank = UNKNOWN if self.missing == "unknown" else ABSENT
-        of_value = np.full(len(values), of_blank, np.int32)
-        of_value[known] = cells.codes
-        return Items([f"{self.name}={name}" for name in names], of_value, of_blank)
-
-    def cells(self, values: pl.Series, likely_decimal: str | None) -> Column:
-        """What follows `name=` for each known value."""
-        if self.bins is None:
-            text = as_text(values)
-            if self.is_numeric:
-                text = text.str.replace(r"^(-?\d+),(\d\d?)$", "$1.$2")
-                text = text.str.replace(r"^(-?\d+)\.0$", "$1")
-            return Column.of(text)
-        numbers = parse_numbers(values, self.name, self.decimal, likely_decimal)
-        is_word = np.isnan(numbers)
-        words = as_text(values.filter(is_word))
-        codes = self.bins.of(numbers)
-        codes[is_word] = len(self.bins.labels) + np.arange(len(words))
-        spellings = pl.Series([*self.bins.labels, *words])
-        return Column(spellings, codes).through(Column.of(spellings))
+def _cells(encoder: ColumnEncoder, values: pl.Series, likely_decimal: str | None) -> CodedColumn:
+    """What follows `name=` for each known value."""
+    if encoder.bins is None:
+        text = as_text(values)
+        if encoder.is_numeric:
+            text = text.str.replace(r"^(-?\d+),(\d\d?)$", "$1.$2")
+            text = text.str.replace(r"^(-?\d+)\.0$", "$1")
+        return CodedColumn.of(text)
+    numbers = parse_numbers(values, encoder.name, encoder.decimal, likely_decimal)
+    is_word = np.isnan(numbers)
+    words = as_text(values.filter(is_word))
+    codes = encoder.bins.of(numbers)
+    codes[is_word] = len(encoder.bins.labels) + np.arange(len(words))
+    spellings = pl.Series([*encoder.bins.labels, *words])
+    return CodedColumn(spellings, codes).through(CodedColumn.of(spellings))
 
 
 def is_marker(values: pl.Series, na_values: Iterable[Hashable]) -> Flags:
@@ -82,19 +73,19 @@ def is_marker(values: pl.Series, na_values: Iterable[Hashable]) -> Flags:
     if values.dtype.is_numeric() and not extra:
         return np.zeros(len(values), bool)
     text = as_text(values)
-    return (text.str.to_lowercase().is_in(list(clues.MISSING)) | text.is_in(extra)).to_numpy()
+    return (text.str.to_lowercase().is_in(list(heuristics.MISSING)) | text.is_in(extra)).to_numpy()
 
 
-def rule_for(
+def fit_encoder(
     name: Hashable,
     values: pl.Series,
     counts: Ints,
     n_records: int,
-    options: Options,
+    options: ReadConfig,
     likely_decimal: str | None = None,
-) -> Rule:
+) -> ColumnEncoder:
     """`values` are distinct and not blank. `options` must spell the column's name exactly."""
-    rule = Rule(name, options.missing, options.na_values, options.decimal)
+    rule = ColumnEncoder(name, options.missing, options.na_values, options.decimal)
     known = ~is_marker(values, options.na_values) & (counts > 0)
     values, counts = values.filter(known), counts[known]
     if not len(values):
@@ -109,17 +100,17 @@ def rule_for(
         bins = bins_for(numbers[is_number], counts[is_number], binning, name)
         remark = "Binned" if is_number.all() else "Binned, but for values that are not numbers"
         return replace(rule, bins=bins, remark=remark)
-    if counts.sum() < n_records and len(rule.cells(values, likely_decimal).values) == 1:
+    if counts.sum() < n_records and len(_cells(rule, values, likely_decimal).values) == 1:
         return replace(rule, missing="absent", remark="Presence flags, where a blank means absent")
     return rule
 
 
-def _by_column(options: Options) -> Mapping[Hashable, Any]:
+def _by_column(options: ReadConfig) -> Mapping[Hashable, Any]:
     return options.bins if isinstance(options.bins, Mapping) else {}
 
 
 def amounts(
-    name: Hashable, values: pl.Series, options: Options, likely_decimal: str | None
+    name: Hashable, values: pl.Series, options: ReadConfig, likely_decimal: str | None
 ) -> Floats | None:
     """The values as numbers, NaN for a few that are not; None for a column of names or codes."""
     numbers = parse_numbers(values, name, options.decimal, likely_decimal)
@@ -136,7 +127,7 @@ def amounts(
 
 def _reason_to_leave_out(name: Hashable, numbers: Floats | None, counts: Ints) -> str | None:
     n_known, n_values = int(counts.sum()), len(counts)
-    is_key = clues.is_index_name(name) or clues.is_key_name(name)
+    is_key = heuristics.is_index_name(name) or heuristics.is_key_name(name)
     if n_values == n_known > 1 and is_key:
         return "Left out as row ids"
     if numbers is not None and not is_key:
@@ -146,10 +137,12 @@ def _reason_to_leave_out(name: Hashable, numbers: Floats | None, counts: Ints) -
     return "Left out as free text or ids" if is_text else None
 
 
-def _binning(name: Hashable, numbers: Floats, options: Options) -> Any:
+def _binning(name: Hashable, numbers: Floats, options: ReadConfig) -> Any:
     if name in _by_column(options):
         return options.bins[name]
-    if len(np.unique(numbers[~np.isnan(numbers)])) <= MOST_CATEGORIES or clues.is_key_name(name):
+    if len(np.unique(numbers[~np.isnan(numbers)])) <= MOST_CATEGORIES or heuristics.is_key_name(
+        name
+    ):
         return None
     is_general = options.bins is not None and not isinstance(options.bins, Mapping)
     return options.bins if is_general else DEFAULT_BINS

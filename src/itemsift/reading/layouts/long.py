@@ -11,42 +11,44 @@ from itemsift.arrays import Flags
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-from itemsift.reading import clues
-from itemsift.reading.attributes import is_marker
-from itemsift.reading.guess_long import LIST_LITERAL
-from itemsift.reading.job import Job, Plan
+from itemsift.reading import heuristics
+from itemsift.reading.context import Plan, ReadContext
+from itemsift.reading.encoders import is_marker
+from itemsift.reading.layouts.records import RecordIndex
 from itemsift.reading.numbers import parse_numbers
-from itemsift.reading.records import Records
-from itemsift.reading.sheet import Column, Sheet, as_labels, as_text
+from itemsift.reading.sheet import CodedColumn, Sheet, as_labels, as_text
+from itemsift.reading.sniff.long import LIST_LITERAL
 
 _LITERAL_ITEM = r""""[^"]*"|'[^']*'|[^,\s][^,]*"""
 
 
-def read_long(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
-    options = job.options
+def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
+    options = context.options
     quantity = [] if options.quantity is None else [sheet.find(options.quantity)]
     items, *others = sheet.load([*plan.items, *quantity, *plan.ids])
-    kept = _is_bought(others.pop(0), sheet, job) if quantity else np.ones(len(items.codes), bool)
+    kept = (
+        _is_bought(others.pop(0), sheet, context) if quantity else np.ones(len(items.codes), bool)
+    )
     if plan.ids:
         identified = np.logical_and.reduce(
             [key.by_row(~is_marker(key.values, options.na_values), False) for key in others]
         )
-        job.dropped(np.count_nonzero(kept & ~identified), "line", "with no id")
+        context.dropped(np.count_nonzero(kept & ~identified), "line", "with no id")
         kept &= identified
         if (items.codes < 0).any():
             is_subtotal = as_text(others[0].values).str.contains(r"(?i) total$").to_numpy()
             subtotals = others[0].by_row(is_subtotal, False) & (items.codes < 0) & kept
-            job.dropped(np.count_nonzero(subtotals), "subtotal")
+            context.dropped(np.count_nonzero(subtotals), "subtotal")
             kept &= ~subtotals
-        records = Records.by_key(sheet, others, kept)
+        records = RecordIndex.by_key(sheet, others, kept)
     elif quantity:
         raise InputError("quantity= needs id=, the column that ties lines into records.")
     else:
-        records = Records.by_row(sheet, len(kept), ())
+        records = RecordIndex.by_row(sheet, len(kept), ())
     del others
 
     rows = np.arange(len(kept)) if records.of_row is None else records.of_row
-    job.dropped(np.count_nonzero((rows >= 0) & (items.codes < 0)), "blank item")
+    context.dropped(np.count_nonzero((rows >= 0) & (items.codes < 0)), "blank item")
     wanted = (rows >= 0) & (items.codes >= 0)
     rows, codes = (rows, items.codes) if wanted.all() else (rows[wanted], items.codes[wanted])
     if plan.split or items.values.dtype == pl.List:
@@ -56,19 +58,21 @@ def read_long(sheet: Sheet, plan: Plan, job: Job) -> Transactions:
     else:
         values = items.values
     covers = CSR.from_pairs(rows, codes, records.n_records).transposed(len(values))
-    job.dropped(len(codes) - len(covers.indices), "repeat", "of an item within a record")
+    context.dropped(len(codes) - len(covers.indices), "repeat", "of an item within a record")
 
     ids = f"id: {sheet.listed(plan.ids)}; " if plan.ids else ""
     data = Transactions(
         labels=as_labels(values, sheet.textual),
         covers=covers,
         summary=f"long data ({ids}item: {sheet.listed(plan.items)})",
-        **records.details(plan.items, job),
+        **records.details(plan.items, context),
     )
     if not options.na_values:
-        job.name("Kept as items, unless named in na_values=", values.filter(is_marker(values, ())))
+        context.name(
+            "Kept as items, unless named in na_values=", values.filter(is_marker(values, ()))
+        )
     if not quantity:
-        job.name("Kept the returns, which quantity= drops, in", _with_returns(sheet))
+        context.name("Kept the returns, which quantity= drops, in", _with_returns(sheet))
     return data.keeping(data.counts > 0)
 
 
@@ -76,19 +80,20 @@ def _with_returns(sheet: Sheet) -> list[Hashable]:
     return [
         name
         for name, cells in zip(sheet.names, sheet.sample, strict=True)
-        if {"qty", "quantity"} & {*clues.words_of(name)} and any(x.startswith("-") for x in cells)
+        if {"qty", "quantity"} & {*heuristics.words_of(name)}
+        and any(x.startswith("-") for x in cells)
     ]
 
 
-def _is_bought(quantity: Column, sheet: Sheet, job: Job) -> Flags:
-    name = job.options.quantity
-    numbers = parse_numbers(quantity.values, name, job.options.decimal or sheet.decimal)
-    odd = np.flatnonzero(np.isnan(numbers) & ~is_marker(quantity.values, job.options.na_values))
+def _is_bought(quantity: CodedColumn, sheet: Sheet, context: ReadContext) -> Flags:
+    name = context.options.quantity
+    numbers = parse_numbers(quantity.values, name, context.options.decimal or sheet.decimal)
+    odd = np.flatnonzero(np.isnan(numbers) & ~is_marker(quantity.values, context.options.na_values))
     if len(odd):
         value = quantity.values[int(odd[0])]
         raise InputError(f"The quantity column {name!r} holds {value!r}, which is not a number.")
     bought: Flags = quantity.by_row(numbers > 0, False)
-    job.dropped(np.count_nonzero(~bought), "line", "with no quantity above zero")
+    context.dropped(np.count_nonzero(~bought), "line", "with no quantity above zero")
     return bought
 
 
@@ -105,6 +110,6 @@ def _split(cells: pl.Series, split: str | None) -> tuple[CSR, pl.Series]:
     flat = cells.filter(lengths > 0).explode()
     if flat.dtype.is_nested():
         raise InputError("The lists must hold items, not lists or objects.")
-    items = Column.of(flat)
+    items = CodedColumn.of(flat)
     owners, filled = np.repeat(np.arange(len(cells)), lengths), items.codes >= 0
     return CSR.from_pairs(owners[filled], items.codes[filled], len(cells)), items.values

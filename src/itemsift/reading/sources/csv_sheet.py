@@ -10,10 +10,10 @@ from itertools import chain, pairwise
 import polars as pl
 
 from itemsift.errors import InputError
-from itemsift.reading.delimited import Delimited
-from itemsift.reading.header import Row, columns_of, extent
-from itemsift.reading.job import Job
-from itemsift.reading.sheet import Column, Sheet
+from itemsift.reading.context import ReadContext
+from itemsift.reading.sheet import CodedColumn, Sheet
+from itemsift.reading.sniff.header import Cells, columns_of, extent
+from itemsift.reading.sources.delimited import Delimited
 from itemsift.text import plural
 
 _RULE = r"^(?:\s*[-=_]{3,})*\s*$"  # also matches a blank
@@ -25,13 +25,15 @@ _FOOTER = re.compile(
 @dataclass(kw_only=True)
 class CsvSheet(Sheet):
     text: Delimited
-    header: Row
-    first_rows: Sequence[Row]
-    job: Job
+    header: Cells
+    first_rows: Sequence[Cells]
+    context: ReadContext
     _reported: bool = False
 
     @classmethod
-    def of(cls, text: Delimited, header: Row, rows: Sequence[Row], job: Job) -> CsvSheet:
+    def of(
+        cls, text: Delimited, header: Cells, rows: Sequence[Cells], context: ReadContext
+    ) -> CsvSheet:
         rows = [row for row in rows if row != header and not re.match(_RULE, "".join(row))]
         if not rows:
             raise InputError(f"{text.file.name} has a header but no rows.")
@@ -47,7 +49,7 @@ class CsvSheet(Sheet):
             text=text,
             header=header,
             first_rows=rows[:-1] if len(rows) > 2 and _FOOTER.fullmatch(rows[-1][0]) else rows,
-            job=job,
+            context=context,
         )
 
     def _sample(self, n_rows: int) -> Sequence[Sequence[str]]:
@@ -55,7 +57,7 @@ class CsvSheet(Sheet):
         blank = [("",) * len(rows)] * len(self.names)
         return (columns_of(rows) + blank)[: len(self.names)]
 
-    def _batches(self, columns: Sequence[int]) -> Iterator[list[Column]]:
+    def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
         n_dropped = 0
         for piece, following in pairwise(chain(self.text.pieces(), [None])):
             assert piece is not None
@@ -67,14 +69,14 @@ class CsvSheet(Sheet):
                 if following is None and _ends_with_footer(rows):
                     rows = rows[:-1]
                     self._report("Skipped the totals or footnote in the last row.")
-            yield [self._restored(Column.of(rows[str(column)])) for column in columns]
+            yield [self._restored(CodedColumn.of(rows[str(column)])) for column in columns]
         if n_dropped:
             self._report(f"Skipped {plural(n_dropped, 'row')} with no data.")
         self._reported = True
 
     def _report(self, message: str) -> None:
         if not self._reported:
-            self.job.notes.append(message)
+            self.context.notes.append(message)
 
     def _parsed(self, piece: bytes, columns: Collection[int]) -> pl.DataFrame:
         """These columns, named by position. One more is read, to catch rows that are too long."""
@@ -118,16 +120,16 @@ class CsvSheet(Sheet):
             return frame
         line = pl.concat_str(pl.exclude("index"), ignore_nulls=True).fill_null("")
         is_junk = line.str.contains(_RULE) | (line == "".join(self.header))
-        if self.job.options.keep_empty:
+        if self.context.options.keep_empty:
             is_junk &= line.str.contains(r"\S")
         junk = suspects.filter(is_junk)["index"]
         return frame.filter(pl.repeat(True, len(frame), eager=True).scatter(junk, False))
 
-    def _restored(self, column: Column) -> Column:
+    def _restored(self, column: CodedColumn) -> CodedColumn:
         hidden = self.text.hidden
         if not column.values.str.contains_any(list(hidden)).any():
             return column
-        return column.through(Column.of(column.values.str.replace_many(hidden)))
+        return column.through(CodedColumn.of(column.values.str.replace_many(hidden)))
 
 
 def _ends_with_footer(rows: pl.DataFrame) -> bool:

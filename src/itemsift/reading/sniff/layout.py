@@ -8,27 +8,27 @@ from collections.abc import Sequence
 from itertools import chain
 
 from itemsift.errors import InputError
-from itemsift.reading import clues
-from itemsift.reading.guess_long import list_separator, long_plan, seems_long
-from itemsift.reading.job import Job, Plan
+from itemsift.reading import heuristics
+from itemsift.reading.context import Plan, ReadContext
 from itemsift.reading.sheet import Sheet
+from itemsift.reading.sniff.long import list_separator, long_plan, seems_long
 
 _COUNT = re.compile(r"-?\d+(?:[.,]0+)?")
 
 
-def plan_for(sheet: Sheet, job: Job) -> Plan:
-    options = job.options
+def plan_for(sheet: Sheet, context: ReadContext) -> Plan:
+    options = context.options
     ids = [sheet.find(name) for name in options.id]
-    columns = _offered(sheet, ids, job)
+    columns = _offered(sheet, ids, context)
     layout = options.implied_layout
     labelling = [] if options.columns else _labelling(sheet, columns)
-    numbering = [place for place in labelling if clues.is_index_name(sheet.names[place])]
+    numbering = [place for place in labelling if heuristics.is_index_name(sheet.names[place])]
     lines = [place for place in columns if place not in numbering]
     if layout == "long":
         return long_plan(sheet, lines, ids, options)
     content = [place for place in columns if place not in labelling]
     if layout is None and content:
-        if _is_onehot(sheet, content, job):
+        if _is_onehot(sheet, content, context):
             layout = "onehot"
         elif _hold_baskets(sheet, content, bool(options.columns)):
             layout = "baskets"
@@ -36,27 +36,29 @@ def plan_for(sheet: Sheet, job: Job) -> Plan:
             return long_plan(sheet, lines, ids, options)
         else:
             _refuse_baskets_among_others(sheet, content)
-            _refuse_onehot_among_others(sheet, content, job)
+            _refuse_onehot_among_others(sheet, content, context)
             lists = (sheet.names[place] for place in content if list_separator(sheet, place))
-            job.name("Each list is one value, unless item= and split= cut it, in", lists)
+            context.name("Each list is one value, unless item= and split= cut it, in", lists)
     if layout in (None, "table"):
         return Plan(
             "table", [c for c in columns if sheet.names[c] != "" or any(sheet.sample[c])], ids
         )
-    job.name(
+    context.name(
         "Left out as ids or sizes", (sheet.names[c] for c in labelling if any(sheet.sample[c]))
     )
     keys = [
-        place for place in labelling if clues.role_of(sheet.names[place]) in ("record", "owner")
+        place
+        for place in labelling
+        if heuristics.role_of(sheet.names[place]) in ("record", "owner")
     ]
     rows = list(zip(*(sheet.sample[place] for place in content), strict=True))
-    padding = clues.padding(rows) if layout == "baskets" else ()
+    padding = heuristics.padding(rows) if layout == "baskets" else ()
     return Plan(str(layout), content, ids or keys[:1], padding=padding)
 
 
-def _offered(sheet: Sheet, ids: Sequence[int], job: Job) -> list[int]:
+def _offered(sheet: Sheet, ids: Sequence[int], context: ReadContext) -> list[int]:
     """The columns that may yield items. Names of columns are taken off the items to exclude."""
-    options = job.options
+    options = context.options
     barred = {*ids, *sheet.index}
     if options.implied_layout != "long":
         barred.update(chain.from_iterable(map(sheet.matching, options.exclude)))
@@ -72,19 +74,19 @@ def _labelling(sheet: Sheet, columns: Sequence[int]) -> list[int]:
     ]
     for place in columns if len(columns) > 1 else []:
         name, cells = sheet.names[place], sheet.sample[place]
-        if place in found or len(set(cells)) < len(cells) or set(cells) <= clues.FLAGS | {""}:
+        if place in found or len(set(cells)) < len(cells) or set(cells) <= heuristics.FLAGS | {""}:
             continue
-        is_key = clues.is_index_name(name) or clues.role_of(name) in ("record", "owner")
-        is_key = is_key or (clues.is_key_name(name) and not clues.role_of(name))
+        is_key = heuristics.is_index_name(name) or heuristics.role_of(name) in ("record", "owner")
+        is_key = is_key or (heuristics.is_key_name(name) and not heuristics.role_of(name))
         is_run = all(map(str.isdecimal, cells)) and len(cells) > 4
         is_run = is_run and all(int(cell) == int(cells[0]) + i for i, cell in enumerate(cells))
         if is_key or (place == columns[0] and (is_run or _are_flags(sheet, columns[1:]))):
             found.append(place)
     rest = [place for place in columns if place not in found]
     if len(rest) > 2:
-        sizes = [str(len(clues.filled(row))) for row in _rows(sheet, rest[1:])]
+        sizes = [str(len(heuristics.filled(row))) for row in _rows(sheet, rest[1:])]
         stated = (cell.removesuffix(".0") for cell in sheet.sample[rest[0]])
-        agreeing = clues.share([a == b for a, b in zip(sizes, stated, strict=False)])
+        agreeing = heuristics.share([a == b for a, b in zip(sizes, stated, strict=False)])
         if agreeing > 0.95 and len(set(sizes)) > 1:
             found.append(rest[0])
         if _is_total(sheet, rest):
@@ -94,7 +96,7 @@ def _labelling(sheet: Sheet, columns: Sequence[int]) -> list[int]:
 
 def _is_total(sheet: Sheet, columns: Sequence[int]) -> bool:
     """Whether the last column is the margin of a pivot table."""
-    if clues.words_of(sheet.names[columns[-1]])[-1:] not in (["total"], ["all"], ["sum"]):
+    if heuristics.words_of(sheet.names[columns[-1]])[-1:] not in (["total"], ["all"], ["sum"]):
         return False
     counts = [
         [int(cell) if cell.isdecimal() else 0 for cell in (x.removesuffix(".0") for x in row)]
@@ -112,17 +114,17 @@ def _answers(sheet: Sheet, place: int) -> set[str]:
 
 
 def _are_flags(sheet: Sheet, columns: Sequence[int]) -> bool:
-    allowed = clues.FLAGS | clues.MISSING
+    allowed = heuristics.FLAGS | heuristics.MISSING
     return len(columns) > 1 and all(_answers(sheet, place) <= allowed for place in columns)
 
 
-def _is_onehot(sheet: Sheet, columns: Sequence[int], job: Job) -> bool:
-    if job.options.missing == "item":
+def _is_onehot(sheet: Sheet, columns: Sequence[int], context: ReadContext) -> bool:
+    if context.options.missing == "item":
         return False
-    markers = clues.MISSING | {str(marker).lower() for marker in job.options.na_values}
+    markers = heuristics.MISSING | {str(marker).lower() for marker in context.options.na_values}
     answers = [_answers(sheet, place) for place in columns]
     values = set().union(*answers)
-    if values <= clues.FLAGS | markers and values - markers:
+    if values <= heuristics.FLAGS | markers and values - markers:
         # Yes and no with gaps is a survey, where a no is an answer worth keeping.
         return not any(cells & markers and cells & {"no", "n"} for cells in answers)
     is_count = all(_COUNT.fullmatch(value) for value in values - markers)
@@ -131,7 +133,7 @@ def _is_onehot(sheet: Sheet, columns: Sequence[int], job: Job) -> bool:
     cells = Counter(chain.from_iterable(sheet.sample[place] for place in columns))
     nothing = markers | {"0", "0.0", "0,0"}
     emptiness = sum(n for cell, n in cells.items() if cell.lower() in nothing) / cells.total()
-    if emptiness < 0.4 or clues.share([cells & nothing for cells in answers]) < 0.9:
+    if emptiness < 0.4 or heuristics.share([cells & nothing for cells in answers]) < 0.9:
         return False
     if emptiness < 0.6:
         raise InputError(
@@ -146,28 +148,28 @@ def _hold_baskets(sheet: Sheet, columns: Sequence[int], chosen: bool) -> bool:
     if len(columns) < 2 or any(list_separator(sheet, place) for place in columns[:1]):
         return False
     rows, cells = _rows(sheet, columns), [sheet.sample[place] for place in columns]
-    stems = {clues.stem_of(sheet.names[place]) for place in columns}
+    stems = {heuristics.stem_of(sheet.names[place]) for place in columns}
     is_numbered = len(stems) == 1 and None not in stems
-    repeating, padded = clues.repeating(rows), clues.padded(rows)
-    if is_numbered and clues.role_of(min(map(str, stems))) == "item":
-        return len(set(chain(*rows)) - clues.FLAGS) > 7 or repeating < 0.3
-    if any(map(clues.is_numeric, cells)):
-        is_whole = all(cell.isdecimal() for cell in clues.filled(list(chain(*rows))))
-        is_draw = is_whole and not repeating and clues.pooled(cells)
+    repeating, padded = heuristics.repeating(rows), heuristics.padded(rows)
+    if is_numbered and heuristics.role_of(min(map(str, stems))) == "item":
+        return len(set(chain(*rows)) - heuristics.FLAGS) > 7 or repeating < 0.3
+    if any(map(heuristics.is_numeric, cells)):
+        is_whole = all(cell.isdecimal() for cell in heuristics.filled(list(chain(*rows))))
+        is_draw = is_whole and not repeating and heuristics.pooled(cells)
         return is_draw and (not sheet.named or (len(rows) >= 30 and (is_numbered or chosen)))
     if not sheet.named:
-        return repeating < 0.3 and (padded or clues.pooled(cells) or len(rows) < 10)
+        return repeating < 0.3 and (padded or heuristics.pooled(cells) or len(rows) < 10)
     return (
         repeating < 0.1
-        and clues.pooled(cells)
+        and heuristics.pooled(cells)
         and (is_numbered or (padded and (chosen or stems == {None})))
     )
 
 
 def _refuse_baskets_among_others(sheet: Sheet, columns: Sequence[int]) -> None:
-    stems = Counter(clues.stem_of(sheet.names[place]) for place in columns)
+    stems = Counter(heuristics.stem_of(sheet.names[place]) for place in columns)
     for stem in stems.keys() - {None, "column", ""}:
-        group = [place for place in columns if clues.stem_of(sheet.names[place]) == stem]
+        group = [place for place in columns if heuristics.stem_of(sheet.names[place]) == stem]
         if len(group) > 2 and _hold_baskets(sheet, group, False):
             others = [place for place in columns if place not in group]
             raise InputError(
@@ -177,11 +179,11 @@ def _refuse_baskets_among_others(sheet: Sheet, columns: Sequence[int]) -> None:
             )
 
 
-def _refuse_onehot_among_others(sheet: Sheet, columns: Sequence[int], job: Job) -> None:
-    others = [place for place in columns if not _answers(sheet, place) <= clues.FLAGS]
+def _refuse_onehot_among_others(sheet: Sheet, columns: Sequence[int], context: ReadContext) -> None:
+    others = [place for place in columns if not _answers(sheet, place) <= heuristics.FLAGS]
     flags = [cell.lower() for row in _rows(sheet, sorted({*columns} - {*others})) for cell in row]
-    is_sparse = clues.share([cell in clues.NO or cell[0] == "0" for cell in flags]) > 0.8
-    if is_sparse and 0 < len(others) <= len(columns) // 8 and job.options.missing != "item":
+    is_sparse = heuristics.share([cell in heuristics.NO or cell[0] == "0" for cell in flags]) > 0.8
+    if is_sparse and 0 < len(others) <= len(columns) // 8 and context.options.missing != "item":
         raise InputError(
             f"The columns seem to be one-hot, except for: {sheet.listed(others)}. Name those in "
             "id= or exclude=, or pass layout='table'."

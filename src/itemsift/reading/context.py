@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, SupportsInt
+from typing import Any, NamedTuple, SupportsInt
 
-from itemsift.reading.options import Options
-from itemsift.text import plural
-
-if TYPE_CHECKING:
-    from itemsift.reading.attributes import Rule
+from itemsift.data.dataset import Dataset
+from itemsift.errors import InputError
+from itemsift.reading.bins import Bins
+from itemsift.reading.options import ReadConfig
+from itemsift.text import listed, plural
 
 
 class Plan(NamedTuple):
@@ -24,30 +24,54 @@ class Plan(NamedTuple):
     partly_unknown: Collection[int] | None = None  # one-hot columns, if decided on more rows
 
 
+@dataclass(frozen=True)
+class ColumnEncoder:
+    """How a column's values become items, in this data or any other."""
+
+    name: Hashable
+    missing: str
+    na_values: tuple[Hashable, ...]
+    decimal: str | None
+    is_numeric: bool = False
+    bins: Bins | None = None
+    left_out: bool = False
+    remark: str | None = None  # what the summary says of the column
+
+
 @dataclass(repr=False)
-class Precedent:
+class FittedReader:
     """What one reading settled, so that other data can be read into the same items."""
 
     layout: str = "baskets"
     options: dict[str, Any] = field(default_factory=dict)  # for a source of any kind
     roles: dict[str, Any] = field(default_factory=dict)  # options for one with the same columns
-    rules: Sequence[Rule] = ()
+    rules: Sequence[ColumnEncoder] = ()
     labels: Sequence[Hashable] = ()
     from_file: bool = False
     partly_unknown: Sequence[Hashable] = ()  # names of one-hot columns whose blanks are unknown
 
 
 @dataclass
-class Job:
-    options: Options
+class ReadContext:
+    options: ReadConfig
     from_file: bool = False
+    like: FittedReader | None = None
     guessed: bool = False  # whether the layout was decided from the content
     layout: str = "baskets"
-    roles: dict[str, Any] = field(default_factory=dict)  # as in `Precedent`
-    rules: Sequence[Rule] = ()
+    roles: dict[str, Any] = field(default_factory=dict)  # as in `FittedReader`
+    rules: Sequence[ColumnEncoder] = ()
     partly_unknown: Sequence[Hashable] = ()
     notes: list[str] = field(default_factory=list)
     has_doubts: bool = False
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> ReadContext:
+        like = keywords.get("like")
+        like = like.reading.get("like") if isinstance(like, Dataset) else like
+        if like is not None and not isinstance(like, FittedReader):
+            raise InputError("like must be a data set that `read` returned.")
+        given = {name: value for name, value in keywords.items() if value is not None}
+        return cls(ReadConfig.checked((like.options if like else {}) | given), like=like)
 
     def doubt(self, note: str) -> None:
         """A note that the user sees even if they gave the layout."""
@@ -58,10 +82,10 @@ class Job:
         if int(number):
             self.notes.append(f"Dropped {plural(int(number), noun)}{reason and ' '}{reason}.")
 
-    def precedent(self, labels: Sequence[Hashable]) -> Precedent:
+    def fitted(self, labels: Sequence[Hashable]) -> FittedReader:
         general = "exclude", "missing", "na_values", "merge_case"
         options = {name: getattr(self.options, name) for name in general}
-        return Precedent(
+        return FittedReader(
             self.layout,
             options,
             self.roles,
@@ -74,10 +98,3 @@ class Job:
     def name(self, what: str, names: Iterable[Hashable]) -> None:
         if text := listed(names):
             self.notes.append(f"{what}: {text}.")
-
-
-def listed(names: Iterable[Hashable], most: int = 8) -> str:
-    """`a, b, c and 2 more`."""
-    texts = [str(name)[:60] or "(unnamed)" for name in names]
-    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + more

@@ -11,37 +11,40 @@ import polars as pl
 
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
-from itemsift.reading.files import File
-from itemsift.reading.frames import PolarsSheet, read_rows
-from itemsift.reading.job import Job, listed
-from itemsift.reading.layouts import read_sheet
-from itemsift.reading.lists import read_lists
-from itemsift.reading.text_files import read_text
+from itemsift.reading.context import ReadContext
+from itemsift.reading.layouts.sheets import read_sheet
+from itemsift.reading.sources.files import File
+from itemsift.reading.sources.frames import PolarsSheet, read_rows
+from itemsift.reading.sources.lists import read_lists
+from itemsift.reading.sources.text import read_text
+from itemsift.text import listed
 
 
-def read_parquet(file: File, job: Job) -> Transactions:
+def read_parquet(file: File, context: ReadContext) -> Transactions:
     content = file.content
     try:
         frame = pl.scan_parquet(io.BytesIO(content) if isinstance(content, bytes) else content)
-        return read_sheet(PolarsSheet.of(frame, textual=True), job)
+        return read_sheet(PolarsSheet.of(frame, textual=True), context)
     except (OSError, pl.exceptions.PolarsError) as error:
         raise InputError(f"{file.name} cannot be read as Parquet: {error}") from None
 
 
-def read_excel(file: File, job: Job) -> Transactions:
+def read_excel(file: File, context: ReadContext) -> Transactions:
     """A sheet is read as the CSV file it would be saved as, so titles and headers work alike."""
     try:
-        cells = _chosen_sheet(fastexcel.read_excel(file.content), job).to_polars()
+        cells = _chosen_sheet(fastexcel.read_excel(file.content), context).to_polars()
     except fastexcel.FastExcelError as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"{file.name} cannot be read as a workbook: {cause}") from None
     cells = cells.select(pl.all().str.strip_suffix(" 00:00:00"))
-    job.options.sep = ","
-    return read_text(File(file.name, cells.write_csv(include_header=False).encode(), "utf-8"), job)
+    context.options.sep = ","
+    return read_text(
+        File(file.name, cells.write_csv(include_header=False).encode(), "utf-8"), context
+    )
 
 
-def _chosen_sheet(workbook: fastexcel.ExcelReader, job: Job) -> fastexcel.ExcelSheet:
-    names, wanted = workbook.sheet_names, job.options.sheet
+def _chosen_sheet(workbook: fastexcel.ExcelReader, context: ReadContext) -> fastexcel.ExcelSheet:
+    names, wanted = workbook.sheet_names, context.options.sheet
     if wanted is not None:
         by_key = {str(place): name for place, name in enumerate(names)}
         by_key |= {name.casefold(): name for name in names}
@@ -54,11 +57,11 @@ def _chosen_sheet(workbook: fastexcel.ExcelReader, job: Job) -> fastexcel.ExcelS
     if others and 5 * others[0].height > largest.height:
         raise InputError(f"Several sheets hold data. Pass sheet= with one of: {listed(names, 40)}.")
     if others:
-        job.notes.append(f"Took the sheet {largest.name}; sheet= picks another.")
+        context.notes.append(f"Took the sheet {largest.name}; sheet= picks another.")
     return largest
 
 
-def read_json(file: File, job: Job) -> Transactions:
+def read_json(file: File, context: ReadContext) -> Transactions:
     """JSON Lines, or one JSON list or object. A row is a list of items or an object of cells."""
     text = b"".join(file.pieces()).decode()
     first, _, rest = text.strip().partition("\n")
@@ -72,13 +75,13 @@ def read_json(file: File, job: Job) -> Transactions:
             "as pandas does with orient='records'."
         )
     if isinstance(rows, dict) and all(isinstance(basket, list) for basket in rows.values()):
-        return read_rows({"id": list(rows), "items": list(rows.values())}, job)
+        return read_rows({"id": list(rows), "items": list(rows.values())}, context)
     if not all(isinstance(row, list | dict) for row in rows):
         rows = [rows]
-    if job.options.implied_layout in (None, "baskets") and not (rows and type(rows[0]) is dict):
-        job.guessed = job.options.layout is None
-        return read_lists([_stripped(row) for row in rows], job)
-    return read_rows(rows, job)
+    if context.options.implied_layout in (None, "baskets") and not (rows and type(rows[0]) is dict):
+        context.guessed = context.options.layout is None
+        return read_lists([_stripped(row) for row in rows], context)
+    return read_rows(rows, context)
 
 
 def _parsed(text: str, name: str, is_lines: bool) -> Any:

@@ -1,0 +1,104 @@
+"""The way in: `read` hands a source to this machine's readers, or to Spark's."""
+
+from collections.abc import Mapping
+from typing import Any, Unpack, overload
+
+from itemsift import spark
+from itemsift.data.dataset import Dataset
+from itemsift.data.transactions import Transactions
+from itemsift.errors import InputError
+from itemsift.reading.context import ReadContext
+from itemsift.reading.items import AnyDataset, finished
+from itemsift.reading.local import read_source
+from itemsift.reading.options import ReadOptions
+
+_FOR_ANY = "like", "threads"
+
+
+@overload
+def read(source: AnyDataset, **options: Unpack[ReadOptions]) -> AnyDataset: ...  # type: ignore[overload-overlap]
+@overload
+def read(source: object, **options: Unpack[ReadOptions]) -> Transactions: ...
+def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
+    """Records of items from a file, a data frame, an array, or a list or dict of baskets.
+
+    Args:
+        source: A path (`-` is standard input) or open file of CSV or other delimited text,
+            which may be compressed, Excel, Parquet, JSON Lines or ARFF; a pandas, Polars,
+            PyArrow, DuckDB or PySpark object; a NumPy or SciPy matrix; or baskets of objects.
+        layout: `baskets` (a record a line), `long` (an item a row), `onehot` (a column an item)
+            or `table` (a column an attribute). None decides from the content, and says so.
+        id: The column or columns that identify a record.
+        item: In long data, the column of items.
+        split: The text between the items of a list in one cell.
+        quantity: In long data, a column of amounts; lines at or below zero are dropped.
+        columns: The only columns to take items from.
+        exclude: Columns or items to leave out.
+        missing: What a blank cell of a table means: `unknown`, `absent` or an `item` itself.
+        na_values: More cells that count as blank.
+        bins: For a table's numbers: a number of bins, a list of edges or `log`; or a dict of
+            these by column, where None keeps a column's values as they are.
+        merge_case: Merge items that differ only in case.
+        keep_empty: Count a file's blank lines as records.
+        sep: The character between cells.
+        header: Whether a row names the columns.
+        encoding: Needed for text that is not UTF-8, UTF-16 or Windows-1252.
+        decimal: `.` or `,`, where the numbers themselves leave it open.
+        sheet: A workbook's sheet, by name or position from 0.
+        names: The column names of an array or a sparse matrix.
+        like: A data set that was read before, whose options, bins and spellings to follow.
+        spark: A Spark master or session, to read a Parquet or CSV path there and leave it there.
+        threads: The most threads to cut basket text with.
+
+    >>> read([["bread", "milk"], ["milk"]]).count(["milk"])
+    2
+    """
+    context = ReadContext.of(options)
+    if isinstance(source, Dataset):
+        if given := [name for name, value in options.items() if value and name not in _FOR_ANY]:
+            raise InputError(f"This data has been read already, so {given[0]}= cannot apply.")
+        return source
+    if options.get("spark") is not None or type(source).__module__.startswith("pyspark."):
+        return finished(spark.read(source, options.get("spark"), context), context)
+    return finished(read_source(source, context), context)
+
+
+def read_with(data: Any, options: dict[str, Any]) -> Dataset:
+    """Read `data` with the reading options among a miner's, and remove those from `options`."""
+    names = options.keys() & ReadOptions.__annotations__.keys() - {"threads"}
+    reading = {name: options.pop(name) for name in names}
+    return as_dataset(data, threads=options.get("threads"), **reading)
+
+
+def as_dataset(data: Any, **options: Any) -> Dataset:
+    """What a miner was given as `data`, read unless it has been already."""
+    dataset: Dataset = read(data, **options)
+    return dataset
+
+
+def read_alike(source: Any, reading: Mapping[str, Any]) -> Dataset:
+    """`reading` is that of the earlier data. Data that was read already must have its bins."""
+    data = as_dataset(source, **reading)
+    wanted, actual = _bin_labels(reading), _bin_labels(data.reading)
+    for column in wanted:
+        if actual.get(column, wanted[column]) != wanted[column]:
+            raise InputError(
+                f"The column {column!r} was binned differently in the two data sets. Pass the "
+                "file or frame itself, or read it with like=, as in read(other, like=found.data)."
+            )
+    if data.derivation is not None:
+        raise InputError("Pass the other data as it was read, not the `data` of a result.")
+    return data
+
+
+def read_locally(source: Any, reading: Mapping[str, Any]) -> Transactions:
+    """As `read_alike`, for work that gives an answer for each record."""
+    data = read_alike(source, reading)
+    if not isinstance(data, Transactions):
+        raise InputError("This takes records that are on this machine. Collect them first.")
+    return data
+
+
+def _bin_labels(reading: Mapping[str, Any]) -> dict[str, list[str] | None]:
+    rules = reading["like"].rules if "like" in reading else ()
+    return {str(rule.name): rule.bins and list(rule.bins.labels) for rule in rules}

@@ -1,0 +1,1 @@
+"""From a sheet to records, in each layout."""

@@ -1,0 +1,1 @@
+"""Deciding how a source is to be read."""

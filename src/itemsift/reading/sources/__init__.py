@@ -1,0 +1,1 @@
+"""Files, frames and Python objects, as sheets or straight as baskets."""
