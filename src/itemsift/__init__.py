@@ -13,7 +13,7 @@ from itemsift.errors import UnknownItemWarning as UnknownItemWarning
 if TYPE_CHECKING:
     from itemsift import synthetic as synthetic
     from itemsift.data.transactions import Transactions as Transactions
-    from itemsift.explorer.entry import explore as explore
+    from itemsift.explorer.server import explore as explore
     from itemsift.inputs import read as read
     from itemsift.miners.frequent.frequent import frequent as frequent
     from itemsift.miners.frequent.result import Frequent as Frequent
@@ -36,7 +36,7 @@ _HOMES = {
     "Explanation": "miners.selfsufficient.explanation",
     "Found": "miners.selfsufficient.found",
     "Rules": "rules.table",
-    "explore": "explorer.entry",
+    "explore": "explorer.server",
     "explain": "miners.selfsufficient.mine",
     "mine": "miners.selfsufficient.mine",
     "summarize": "miners.summaries.summarize",

@@ -8,7 +8,7 @@ to start from: there, each branch's first frame comes from walking its records.
 
 from typing import NamedTuple
 
-from itemsift.arrays import Ints, Words
+from itemsift.arrays import Int64s, Ints, Words
 from itemsift.counting.candidates import Candidates, Counted, ItemList, list_items, run_end
 from itemsift.counting.intersection import Frame, count_tails
 from itemsift.counting.occurrence_deliver import Gathered, Records, cover_of, project
@@ -28,7 +28,7 @@ class Workspace(NamedTuple):
 
     words: Words
     levels: Ints
-    live: Ints  # by level, its mask's live blocks
+    live: Int64s  # by level, its mask's live blocks
     offsets: Ints  # by [frame, item], where its bitmap starts
     moves: Words
     found: ItemList

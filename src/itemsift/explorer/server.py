@@ -5,6 +5,7 @@ import os
 import secrets
 import socket
 import threading
+import webbrowser
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from itemsift.errors import InputError
 from itemsift.explorer.session import Session
+from itemsift.inputs import read_with
 from itemsift.report.page import page
 from itemsift.results import formats
 
@@ -113,3 +115,23 @@ def _reply(method: Callable[..., object]) -> Response:
         return jsonify(answer=method(**request.get_json()))
     except InputError as error:
         return jsonify(problem=str(error))
+
+
+def explore(
+    data: Any, *, port: int | None = None, browser: bool = True, **options: Any
+) -> Explorer:
+    """Mine, and serve the explorer in the background until it is closed or Python ends.
+
+    Args:
+        data: anything that `read` takes.
+        port: by default, any free one.
+        browser: open the page in a web browser.
+        options: those of `read`, and those of `mine` for the first search.
+    """
+    with listen(port) as listener:  # first, so that a taken port costs no search
+        session = Session(read_with(data, options), options)
+        explorer = Explorer(session, listener)
+    if browser:
+        # A browser that runs in the terminal would not return.
+        threading.Thread(target=webbrowser.open, args=[explorer.url], daemon=True).start()
+    return explorer

@@ -1,10 +1,13 @@
-"""Sets of records as bits. A bitmap is a whole number of blocks within a flat array of words."""
+"""Vertical bitmaps of records, and their projection by the compress of Warren's Hacker's Delight.
+
+A bitmap is a whole number of blocks within a flat array of words.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Ints, Words
+from itemsift.arrays import Int64s, Out, Words
 from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
@@ -26,18 +29,18 @@ def words_for(n_bits: int) -> int:
 
 
 @routine
-def clear(words: Words, start: int, length: int) -> None:
+def clear(words: Out[Words], start: int, length: int) -> None:
     for word in range(start, start + length, LANES):
         store(words, word, fill(0))
 
 
 @routine
-def set_bit(words: Words, start: int, position: int) -> None:
+def set_bit(words: Out[Words], start: int, position: int) -> None:
     words[unsigned(start + (position >> 6))] |= unsigned(1) << unsigned(position & 63)
 
 
 @kernel
-def pack(covers: CSR, rows: Ints, positions: Ints, words: Words, width: int) -> None:
+def pack(covers: CSR, rows: Int64s, positions: Int64s, words: Out[Words], width: int) -> None:
     """Write the covers' rows as bitmaps, one after another. `positions` reorders any records."""
     for place in range(len(rows)):
         clear(words, place * width, width)
@@ -51,12 +54,12 @@ class Mask(NamedTuple):
 
     words: Words
     start: int
-    live: Ints  # where those blocks are, from `start`
+    live: Int64s  # where those blocks are, from `start`
     n_live: int
 
 
 @routine
-def prepare_squeeze(mask: Mask, moves: Words) -> None:
+def prepare_squeeze(mask: Mask, moves: Out[Words]) -> None:
     """Work out, for `squeeze`, which bits move by 1, 2, 4, ... to close a mask's gaps."""
     for block in range(mask.n_live):
         kept = load(mask.words, mask.start + mask.live[block])
@@ -72,7 +75,7 @@ def prepare_squeeze(mask: Mask, moves: Words) -> None:
 
 
 @routine
-def squeeze(source: Words, start: int, mask: Mask, moves: Words, target: int) -> None:
+def squeeze(source: Words, start: int, mask: Out[Mask], moves: Words, target: int) -> None:
     """Write to the mask's words, at `target`, only those bits of a bitmap that the mask has.
 
     It needs room there for the live blocks and two more.

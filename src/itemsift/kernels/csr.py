@@ -1,4 +1,4 @@
-"""Lists of integers in compressed sparse row (CSR) form."""
+"""Lists of integers in compressed sparse row (CSR) form, transposed by counting sort."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Int32s, Int64s, Ints, Out
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import prefetch
@@ -21,8 +21,8 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 class CSR(NamedTuple):
     """Row `r` is `indices[indptr[r]:indptr[r + 1]]`."""
 
-    indptr: Ints  # int64
-    indices: Ints  # int32
+    indptr: Int64s
+    indices: Int32s
 
     @classmethod
     def from_lengths(cls, lengths: Ints, values: Ints) -> CSR:
@@ -47,9 +47,9 @@ class CSR(NamedTuple):
     @classmethod
     def from_pairs(cls, rows: Ints, values: Ints, n_rows: int) -> CSR:
         """With `values[i]` in row `rows[i]`, in the order given."""
-        rows, values = (np.require(array, np.int32, ["C", "W"]) for array in (rows, values))
-        result = cls.from_lengths(np.bincount(rows, minlength=n_rows), np.empty_like(values))
-        _scatter_pairs(rows, values, result.indices, result.indptr[:-1].copy())
+        pairs = [np.require(array, np.int32, ["C", "W"]) for array in (rows, values)]
+        result = cls.from_lengths(np.bincount(pairs[0], minlength=n_rows), np.empty_like(pairs[1]))
+        _scatter_pairs(pairs[0], pairs[1], result.indices, result.indptr[:-1].copy())
         return result
 
     @classmethod
@@ -61,7 +61,7 @@ class CSR(NamedTuple):
         result = cls.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
         ends = result.indptr[:-1].copy()
         for part, rows, offset in parts:
-            _append_rows(part, rows, offset, result.indices, ends)
+            _append_rows(part, rows.astype(np.int32, copy=False), offset, result.indices, ends)
         return result
 
     @classmethod
@@ -76,7 +76,7 @@ class CSR(NamedTuple):
         return len(self.indptr) - 1
 
     @property
-    def lengths(self) -> Ints:
+    def lengths(self) -> Int64s:
         return self.indptr[1:] - self.indptr[:-1]
 
     def row(self, row: int) -> Ints:
@@ -130,7 +130,7 @@ class CSR(NamedTuple):
 
 
 @kernel
-def _copy_rows(source: CSR, rows: Ints, target: CSR) -> None:
+def _copy_rows(source: CSR, rows: Int64s, target: Out[CSR]) -> None:
     for place in range(len(rows)):
         origin = source.indices[source.indptr[rows[place]] :]
         copy = target.indices[target.indptr[place] : target.indptr[place + 1]]
@@ -139,7 +139,9 @@ def _copy_rows(source: CSR, rows: Ints, target: CSR) -> None:
 
 
 @kernel
-def _append_rows(source: CSR, rows: Ints, offset: int, values: Ints, ends: Ints) -> None:
+def _append_rows(
+    source: CSR, rows: Int32s, offset: int, values: Out[Int32s], ends: Out[Int64s]
+) -> None:
     """Add each source row, raised by `offset`, at the end of the row that `rows` names for it."""
     last = len(rows) - 1
     for place in range(len(rows)):
@@ -153,7 +155,7 @@ def _append_rows(source: CSR, rows: Ints, offset: int, values: Ints, ends: Ints)
 
 
 @kernel
-def _count_values(source: CSR, rows: Ints, lengths: Ints, last_seen: Ints) -> bool:
+def _count_values(source: CSR, rows: Int64s, lengths: Out[Int32s], last_seen: Out[Int32s]) -> bool:
     """Count the rows that hold each value. Returns whether any row repeats a value."""
     repeats = False
     for place in range(len(rows)):
@@ -169,7 +171,13 @@ def _count_values(source: CSR, rows: Ints, lengths: Ints, last_seen: Ints) -> bo
 
 @kernel
 def _scatter_rows(
-    source: CSR, rows: Ints, first: int, last: int, target: CSR, ends: Ints, repeats: bool
+    source: CSR,
+    rows: Int64s,
+    first: int,
+    last: int,
+    target: Out[CSR],
+    ends: Out[Int64s],
+    repeats: bool,
 ) -> None:
     """Append each place in first:last to the target rows of its row's values."""
     for place in range(first, last):
@@ -185,13 +193,13 @@ def _scatter_rows(
 
 
 @routine
-def _push(values: Ints, ends: Ints, row: int, value: int) -> None:
+def _push(values: Out[Int32s], ends: Out[Int64s], row: int, value: int) -> None:
     end = ends[unsigned32(row)]
     values[unsigned(end)] = value
     ends[unsigned32(row)] = end + 1
 
 
 @kernel
-def _scatter_pairs(rows: Ints, values: Ints, target: Ints, ends: Ints) -> None:
+def _scatter_pairs(rows: Int32s, values: Int32s, target: Out[Int32s], ends: Out[Int64s]) -> None:
     for i in range(len(rows)):
         _push(target, ends, rows[i], values[i])

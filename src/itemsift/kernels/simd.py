@@ -46,18 +46,11 @@ def _define_operator(symbol: Callable[..., Any], instruction: str, right: Any) -
     lower_builtin(symbol, _BlockType, right)(emit)
 
 
-for _symbol, _instruction, _right in [
-    (operator.and_, "and_", _BlockType),
-    (operator.or_, "or_", _BlockType),
-    (operator.xor, "xor", _BlockType),
-    (operator.add, "add", _BlockType),
-    (operator.iand, "and_", _BlockType),
-    (operator.ixor, "xor", _BlockType),
-    (operator.iadd, "add", _BlockType),
-    (operator.lshift, "shl", types.Integer),
-    (operator.rshift, "lshr", types.Integer),
-]:
-    _define_operator(_symbol, _instruction, _right)
+for _name in "and_", "or_", "xor", "add":
+    for _symbol in _name, f"i{_name.rstrip('_')}":  # `a &= b` as well as `a & b`
+        _define_operator(getattr(operator, _symbol), _name, _BlockType)
+_define_operator(operator.lshift, "shl", types.Integer)
+_define_operator(operator.rshift, "lshr", types.Integer)
 
 
 @intrinsic
@@ -86,27 +79,22 @@ def store(_: Any, words: Any, index: Any, block: Any) -> Any:
     return types.void(words, types.int64, _block), emit
 
 
+def _calling(name: str, returns: Any) -> Any:
+    return lambda _, builder, __, given: call(builder, f"llvm.{name}", returns, *given)
+
+
 @intrinsic
 def popcount(_: Any, bits: Any) -> Any:
     """The number of set bits in a word, or in each word of a block."""
-    takes, returns, name = (
-        (_block, _block, "v8i64") if bits == _block else (types.uint64, types.int64, "i64")
-    )
-
-    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
-        return call(builder, f"llvm.ctpop.{name}", given[0].type, *given)
-
-    return returns(takes), emit
+    if bits == _block:
+        return _block(_block), _calling("ctpop.v8i64", _BLOCK)
+    return types.int64(types.uint64), _calling("ctpop.i64", WORD)
 
 
 @intrinsic
 def total(_: Any, block: Any) -> Any:
     """The sum of a block's words."""
-
-    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
-        return call(builder, "llvm.vector.reduce.add.v8i64", WORD, *given)
-
-    return types.int64(_block), emit
+    return types.int64(_block), _calling("vector.reduce.add.v8i64", WORD)
 
 
 @intrinsic
@@ -136,11 +124,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def trailing_zeros(_: Any, word: Any) -> Any:
     """The position of the lowest set bit, or 64 if there is none."""
-
-    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
-        return builder.cttz(given[0], cgutils.false_bit)
-
-    return types.int64(types.uint64), emit
+    return types.int64(types.uint64), lambda _, b, __, given: b.cttz(*given, cgutils.false_bit)
 
 
 @intrinsic
@@ -179,8 +163,4 @@ at_least = _scan(">=")
 @intrinsic
 def fused_multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c` with a single rounding."""
-
-    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
-        return call(builder, "llvm.fma.f64", ir.DoubleType(), *given)
-
-    return types.float64(types.float64, types.float64, types.float64), emit
+    return types.float64(*[types.float64] * 3), _calling("fma.f64", ir.DoubleType())

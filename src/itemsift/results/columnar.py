@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.csr import CSR
-from itemsift.results.run import Run
+from itemsift.results.run import Outcome, Run
 from itemsift.results.vocabulary import Vocabulary
 
 Column = NDArray[Any] | CSR  # a CSR holds lists of item codes, in any order
@@ -31,7 +31,7 @@ class Row(SimpleNamespace):
 RowType = TypeVar("RowType", bound=Row)
 
 
-class Columnar(Generic[RowType]):
+class Columnar(Outcome, Generic[RowType]):
     """Rows of a result. A subclass names them, and may override `appendices` and `footnotes`."""
 
     noun: ClassVar[str] = "row"  # its plural is the key of the rows in JSON
@@ -42,16 +42,6 @@ class Columnar(Generic[RowType]):
         self.data = data
         self.columns = columns
         self.run = run
-
-    @property
-    def complete(self) -> bool:
-        """False if a limit or Ctrl-C ended the search."""
-        return self.run.complete
-
-    @property
-    def exact_up_to(self) -> int | None:
-        """For a partial result, the size of itemset up to which it is exact."""
-        return self.run.exact_up_to
 
     def about(self) -> dict[str, Any]:
         """How the result was made. JSON, Parquet, Arrow and pandas carry this with the rows."""

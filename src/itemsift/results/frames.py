@@ -17,13 +17,12 @@ from itemsift.runtime.threads import map_in_threads
 
 if TYPE_CHECKING:
     import pandas as pd
-    import pyarrow as pa
 
 _NATIVE_LABELS = (str, int, float, bool, bytes, datetime.date, datetime.datetime)
 
 
 def to_pandas(table: Columnar[Any]) -> pd.DataFrame:
-    pandas = _optional("pandas", "to_pandas")
+    pandas = optional("pandas", "to_pandas")
     columns = {
         name: pandas.Series(table[name], dtype=object if isinstance(column, CSR) else None)
         for name, column in table.columns.items()
@@ -36,11 +35,6 @@ def to_pandas(table: Columnar[Any]) -> pd.DataFrame:
 def to_polars(table: Columnar[Any]) -> pl.DataFrame:
     labels = label_series(table.vocabulary.labels)
     return pl.concat(map_in_threads(lambda piece: polars_frame(piece, labels), table.pieces()))
-
-
-def to_arrow(table: Columnar[Any]) -> pa.Table:
-    _optional("pyarrow", "to_arrow")
-    return to_polars(table).to_arrow().replace_schema_metadata(metadata(table))
 
 
 def metadata(table: Columnar[Any]) -> dict[str, str]:
@@ -89,7 +83,7 @@ def _partial_column(table: Columnar[Any]) -> dict[str, str]:
     return {} if table.complete else {"partial": table.run.partial_mark}
 
 
-def _optional(package: str, user: str) -> Any:
+def optional(package: str, user: str) -> Any:
     try:
         return importlib.import_module(package)
     except ImportError as error:

@@ -47,3 +47,19 @@ class Run:
             level, frame = level + 1, frame.f_back
         message = f"{self.partial_mark} {advice}".rstrip()
         warnings.warn(message, PartialResultWarning, stacklevel=level)
+
+
+class Outcome:
+    """Anything that a search returns."""
+
+    run: Run
+
+    @property
+    def complete(self) -> bool:
+        """False if a limit or Ctrl-C ended the search."""
+        return self.run.complete
+
+    @property
+    def exact_up_to(self) -> int | None:
+        """For a partial result, the size of itemset up to which it is exact."""
+        return self.run.exact_up_to

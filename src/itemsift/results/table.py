@@ -38,9 +38,10 @@ class Table(Columnar[RowType]):
 
     def to_arrow(self) -> pa.Table:
         """An Arrow table, with lists of items. Its metadata says how it was made."""
-        from itemsift.results.frames import to_arrow
+        from itemsift.results.frames import metadata, optional
 
-        return to_arrow(self)
+        optional("pyarrow", "to_arrow")
+        return self.to_polars().to_arrow().replace_schema_metadata(metadata(self))
 
     def to_text(self, path: FilePath | None = None) -> str | None:
         """Write every row, as printed, to a file. Without a path, return the text."""

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Int32s, Ints
 from itemsift.data.derivation import Translator
 from itemsift.data.labels import label_key
 from itemsift.data.transactions import Transactions
 from itemsift.errors import UnknownItemWarning, whole_number
 from itemsift.results.columnar import Column, Row
 from itemsift.results.table import Table
-from itemsift.rules.index import rule_trie
 from itemsift.rules.rule_trie import NO_OFFER, suggest
+from itemsift.rules.trie_building import rule_trie
 from itemsift.runtime.threads import map_in_threads
 from itemsift.text import listed, plural, printable
 
@@ -49,7 +49,7 @@ class Recommender:
         self._rule_of = order[ranks]
         self._most = int(np.count_nonzero(np.bincount(self._trie.offered)))
 
-    def _groups(self) -> Ints:
+    def _groups(self) -> Int32s:
         """An item is its own group, unless it is one of a column's choices. A negation has none."""
         groups = np.arange(len(self._labels), dtype=np.int32)
         first_of: dict[str, int] = {}

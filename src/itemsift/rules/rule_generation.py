@@ -1,4 +1,4 @@
-"""Splitting itemsets into rules, with the counts of their subsets in a hash table.
+"""Rule generation (Agrawal and Srikant 1994), with the counts of subsets in a Zobrist hash table.
 
 An itemset's key is the sum of its items' random keys, so a subset's key is one subtraction away.
 A slot holds the upper half of a key above a count. Filling fails if a look-up could stop at
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Counts, Flags, Int32s, Int64s, Out, UInt32s
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
@@ -20,8 +20,8 @@ _AHEAD = 16
 
 
 class CountIndex(NamedTuple):
-    item_keys: Ints  # int64, by code
-    slots: Ints  # int64; a power of two of them, with 0 in the empty ones
+    item_keys: Int64s  # by code
+    slots: Int64s  # a power of two of them, with 0 in the empty ones
 
 
 class Wanted(NamedTuple):
@@ -36,11 +36,11 @@ class Wanted(NamedTuple):
 class Splits(NamedTuple):
     """Each rule as a row of the itemsets and a bit mask of the positions in its consequent."""
 
-    rows: Ints  # int32
-    masks: Ints  # int64
-    counts: Ints  # uint32, as are the rest
-    antecedent_counts: Ints
-    consequent_counts: Ints
+    rows: Int32s
+    masks: Int64s
+    counts: UInt32s
+    antecedent_counts: UInt32s
+    consequent_counts: UInt32s
 
     @classmethod
     def with_room(cls, n: int) -> "Splits":
@@ -48,7 +48,7 @@ class Splits(NamedTuple):
 
 
 @routine
-def _slot(slots: Ints, key: int) -> int:
+def _slot(slots: Int64s, key: int) -> int:
     """The slot that holds the key, or else the empty one where it belongs."""
     last = len(slots) - 1
     slot = key & last
@@ -58,12 +58,12 @@ def _slot(slots: Ints, key: int) -> int:
 
 
 @routine
-def _count(slots: Ints, key: int) -> int:
+def _count(slots: Int64s, key: int) -> int:
     return int(slots[_slot(slots, key)] & _COUNT_BITS)
 
 
 @kernel
-def sum_keys(itemsets: CSR, item_keys: Ints, keys: Ints) -> None:
+def sum_keys(itemsets: CSR, item_keys: Int64s, keys: Out[Int64s]) -> None:
     for row in range(len(keys)):
         key = 0
         for i in range(itemsets.indptr[row], itemsets.indptr[row + 1]):
@@ -72,7 +72,7 @@ def sum_keys(itemsets: CSR, item_keys: Ints, keys: Ints) -> None:
 
 
 @kernel
-def fill_slots(keys: Ints, counts: Ints, slots: Ints) -> bool:
+def fill_slots(keys: Int64s, counts: Counts, slots: Out[Int64s]) -> bool:
     """Returns False if two keys clash."""
     for row in range(len(keys)):
         prefetch(slots, keys[min(row + _AHEAD, len(keys) - 1)] & (len(slots) - 1))
@@ -85,11 +85,17 @@ def fill_slots(keys: Ints, counts: Ints, slots: Ints) -> bool:
 
 @kernel
 def split(
-    itemsets: CSR, rows: Ints, index: CountIndex, wanted: Wanted, scratch: Ints, splits: Splits
+    itemsets: CSR,
+    rows: Int32s,
+    index: CountIndex,
+    wanted: Wanted,
+    scratch: Out[Int64s],
+    splits: Out[Splits],
 ) -> int:
     """Fill `splits` with the wanted rules of these rows, and return their number.
 
     A consequent grows depth first, and only while its rule is wanted: confidence can only fall.
+    `scratch` is [2, position].
     """
     keys, path, n_rules = scratch[0], scratch[1], 0
     for row in rows:
@@ -127,7 +133,7 @@ def split(
 
 
 @kernel
-def total_length(itemsets: CSR, rows: Ints) -> int:
+def total_length(itemsets: CSR, rows: Int32s) -> int:
     length = 0
     for row in rows:
         length += itemsets.indptr[unsigned32(row + 1)] - itemsets.indptr[unsigned32(row)]
@@ -135,7 +141,7 @@ def total_length(itemsets: CSR, rows: Ints) -> int:
 
 
 @kernel
-def copy_side(itemsets: CSR, rows: Ints, masks: Ints, inside: bool, side: CSR) -> None:
+def copy_side(itemsets: CSR, rows: Int32s, masks: Int64s, inside: bool, side: Out[CSR]) -> None:
     """Fill `side` with the items of each row that are inside its mask, or else outside it."""
     end = side.indptr[0] = 0
     for rule in range(len(rows)):

@@ -1,4 +1,4 @@
-"""The best suggestions for baskets, from a trie of the rules' antecedents.
+"""The best suggestions for baskets, by branch and bound in a set-trie of the rules' antecedents.
 
 An *offer* is an item that an antecedent gives. Offers are numbered from the best to the worst. A
 basket gets no offer from a *group* of items in which it has one.
@@ -6,7 +6,7 @@ basket gets no offer from a *group* of items in which it has one.
 
 from typing import NamedTuple
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Int32s, Int64s, Out
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
@@ -18,19 +18,19 @@ SHARED_BIT = -(2**63)  # stands for all the items that have no bit of their own
 class RuleTrie(NamedTuple):
     """Node `i` is item `i` alone. The children of a node are neighbours, by their best offer."""
 
-    items: Ints  # int32, by node
-    best: Ints  # no offer at or below the node comes before this one
-    bits_below: Ints  # int64: the bits of the items that are offered at or below the node
-    firsts: Ints  # the children of node v are firsts[v]:firsts[v + 1]
+    items: Int32s  # by node
+    best: Int32s  # no offer at or below the node comes before this one
+    bits_below: Int64s  # the bits of the items that are offered at or below the node
+    firsts: Int64s  # the children of node v are firsts[v]:firsts[v + 1]
     offers: CSR  # by node, ascending
-    offered: Ints  # by offer, its item
-    groups: Ints  # by item, or -1
-    bits: Ints  # int64, by item
-    group_bits: Ints  # by group, the bits of its items
+    offered: Int32s  # by offer, its item
+    groups: Int32s  # by item, or -1
+    bits: Int64s  # by item
+    group_bits: Int64s  # by group, the bits of its items
 
 
 @routine
-def _consider(offer: int, offered: Ints, top: Ints) -> None:
+def _consider(offer: int, offered: Int32s, top: Out[Int64s]) -> None:
     """Put the offer in its place in `top`, at the cost of the same item's or the last offer."""
     place = 0
     while place < len(top) - 1 and top[place] != NO_OFFER and offered[top[place]] != offered[offer]:
@@ -43,7 +43,7 @@ def _consider(offer: int, offered: Ints, top: Ints) -> None:
 
 
 @routine
-def _settled_bits(trie: RuleTrie, top: Ints, best: int) -> int:
+def _settled_bits(trie: RuleTrie, top: Int64s, best: int) -> int:
     """The bits of the items that have a better offer than `best`."""
     bits = 0
     for offer in top:
@@ -54,8 +54,15 @@ def _settled_bits(trie: RuleTrie, top: Ints, best: int) -> int:
 
 
 @kernel
-def suggest(trie: RuleTrie, baskets: CSR, first: int, marks: Ints, stack: Ints, tops: Ints) -> None:
-    """Fill `tops` with the best offers to the baskets from `first` on. `marks` start below 0."""
+def suggest(
+    trie: RuleTrie,
+    baskets: CSR,
+    first: int,
+    marks: Out[Int32s],
+    stack: Out[Int32s],
+    tops: Out[Int64s],
+) -> None:
+    """Fill `tops`, [basket - first, place], with the best offers. `marks`, [2, item], are -1."""
     has_item, has_group = marks[0], marks[1]
     for row in range(len(tops)):
         top, height, barred = tops[row], 0, 0

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Int32s, Int64s, Ints
 from itemsift.counting.backend import with_prefixes
 from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
@@ -27,12 +27,12 @@ _SPLITS_AT_ONCE = 1 << 15  # few enough to reuse their memory, in the cache
 
 
 def by_look_up(
-    data: Dataset, itemsets: CSR, rows: Ints, wanted: Wanted, family: tuple[CSR, Ints]
+    data: Dataset, itemsets: CSR, rows: Int32s, wanted: Wanted, family: tuple[CSR, Ints]
 ) -> Iterator[Task]:
-    """The tasks for rows that are judged on all the records and have their subsets in `family`."""
+    """The tasks for rows that are counted in all the records and have their subsets in `family`."""
     index = _count_index(*family, data.n_items)
 
-    def task(part: Ints, room: int) -> Fields:
+    def task(part: Int32s, room: int) -> Fields:
         splits = Splits.with_room(room)
         n = split(itemsets, part, index, wanted, np.empty((2, MOST_ITEMS), np.int64), splits)
         fields = {name: field[:n] for name, field in splits._asdict().items()}
@@ -56,10 +56,10 @@ def _count_index(itemsets: CSR, counts: Ints, n_items: int) -> CountIndex:
             return CountIndex(item_keys, slots)
 
 
-def from_records(data: Dataset, itemsets: CSR, rows: Ints, wanted: Wanted) -> Iterator[Task]:
+def from_records(data: Dataset, itemsets: CSR, rows: Int32s, wanted: Wanted) -> Iterator[Task]:
     """The tasks for any rows. Each itemset is tabulated on its own domain."""
 
-    def task(part: Ints, size: int) -> Fields:
+    def task(part: Int32s, size: int) -> Fields:
         codes, bits = itemsets.matrix(part, size), 1 << np.arange(size)
         masks, subsets, places = _plan(size, min(wanted.max_consequent, size - 1))
         by_stratum = data.backend.subset_counts(codes, subsets)
@@ -94,9 +94,8 @@ def from_records(data: Dataset, itemsets: CSR, rows: Ints, wanted: Wanted) -> It
 
 def most_splits(sizes: Ints, wanted: Wanted) -> Ints:
     """For itemsets of these sizes, the number of rules before any is filtered out."""
-    return np.array([_n_splits(size, wanted.max_consequent) for size in range(sizes.max() + 1)])[
-        sizes
-    ]
+    by_size = [_n_splits(size, wanted.max_consequent) for size in range(sizes.max() + 1)]
+    return np.array(by_size)[sizes]
 
 
 def _n_splits(size: int, max_consequent: int) -> int:
@@ -104,7 +103,7 @@ def _n_splits(size: int, max_consequent: int) -> int:
 
 
 @lru_cache(maxsize=4)
-def _plan(size: int, max_consequent: int) -> tuple[Ints, Ints, Ints]:
+def _plan(size: int, max_consequent: int) -> tuple[Int64s, Ints, Ints]:
     """The consequents' masks, the subsets to tabulate, and each rule's four places among those."""
     bits, whole = [1 << position for position in range(size)], (1 << size) - 1
     chosen = (combinations(bits, moved) for moved in range(1, max_consequent + 1))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Int64s, Ints
 from itemsift.counting.candidates import Counted
 from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.jit import kernel, routine
@@ -40,7 +40,7 @@ def child(trie: Trie, node: int, item: int) -> int:
     return int(low + offset) if offset < span else PRUNED
 
 
-def new_links(size: int) -> Ints:
+def new_links(size: int) -> Int64s:
     """Room for the subsets of an itemset's prefixes, which change little from one to the next.
 
     `links[d, j]`, for j <= d, is the node of the first d + 1 items without the j-th, and

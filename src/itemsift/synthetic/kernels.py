@@ -1,10 +1,10 @@
-"""Drawing random records, and spelling them out as text."""
+"""Random records, by geometric skipping and as in IBM's Quest generator, and their text."""
 
 import math
 
 import numpy as np
 
-from itemsift.arrays import Bytes, Floats, Ints
+from itemsift.arrays import Bytes, Floats, Int32s, Int64s, Out
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel
@@ -14,7 +14,7 @@ _SPACE, _NEWLINE, _ZERO = b" \n0"
 
 @kernel
 def draw_covers(
-    random: np.random.Generator, chances: Floats, n_records: int, certain: CSR, covers: CSR
+    random: np.random.Generator, chances: Floats, n_records: int, certain: CSR, covers: Out[CSR]
 ) -> None:
     """Give each item its `certain` records, and each other record by its chance.
 
@@ -41,11 +41,11 @@ def draw_covers(
 @kernel
 def fill_baskets(
     random: np.random.Generator,
-    patterns: CSR,
+    patterns: Out[CSR],
     summed_weights: Floats,
     corruption: Floats,
-    sizes: Ints,
-    baskets: CSR,
+    sizes: Int64s,
+    baskets: Out[CSR],
 ) -> None:
     """Fill each basket to about its size with random patterns that have lost random items.
 
@@ -73,7 +73,7 @@ def fill_baskets(
 
 
 @kernel
-def spell_rows(rows: CSR, numbers: Ints, text: Bytes) -> int:
+def spell_rows(rows: CSR, numbers: Int32s, text: Out[Bytes]) -> int:
     """Write each row's numbers as a line, from the end of `text` back. Returns where they start."""
     start = len(text)
     for row in range(len(rows.indptr) - 2, -1, -1):

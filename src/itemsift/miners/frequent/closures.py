@@ -1,16 +1,17 @@
 """Closed itemsets, as the closures of the generators. `kernels.closed` explains how."""
 
-from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Counts, Int64s, Ints
 from itemsift.kernels.csr import CSR
-from itemsift.miners.frequent.family import Family, by_size
+from itemsift.miners.frequent.family import ItemsetFamily, by_size
 from itemsift.miners.frequent.kernels.closed import Extras, Seeds, close, sow
 from itemsift.miners.frequent.kernels.distinct import choose_distinct, spell_extras
-from itemsift.miners.frequent.kernels.exchanging import Scratch
+from itemsift.miners.frequent.kernels.exchanges import ClosureWorkspace
 from itemsift.miners.frequent.kernels.generators import Implications
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.threads import map_in_threads
@@ -20,40 +21,10 @@ _CLOSED_AT_ONCE = 1 << 12
 _RANDOM = np.random.default_rng(0)  # for keys, which only say where to look
 
 
-@dataclass(frozen=True)
-class Closures:
-    """Implements `Source`: each closed itemset is one of its generators, and that one's extras."""
-
-    generators: Family
-    extras: Extras
-    chosen: Ints  # by row, the generator
-
-    def __len__(self) -> int:
-        return len(self.chosen)
-
-    @property
-    def order(self) -> Ints:
-        return self.generators.order
-
-    def nodes(self, rows: range | Ints) -> Ints:
-        if isinstance(rows, range) and rows.step == 1:
-            return self.chosen[rows.start : rows.stop]
-        return self.chosen[np.asarray(rows, np.int64)]
-
-    def counts(self, nodes: Ints) -> Ints:
-        return self.generators.counts(nodes)
-
-    def codes(self, nodes: Ints) -> CSR:
-        spans = self.extras.spans.take(nodes, axis=0)
-        rows = self.generators.codes(nodes, room=spans[:, 1] - spans[:, 0])
-        spell_extras(self.extras, nodes, self.order, rows)
-        return rows
-
-
 class Closer:
     """Finds the extras of the generators, size by size."""
 
-    def __init__(self, generators: Family, implications: list[Implications]) -> None:
+    def __init__(self, generators: ItemsetFamily, implications: list[Implications]) -> None:
         self.size = 0  # the last that was finished
         self._generators, n = generators, len(generators)
         self._item_keys = _RANDOM.integers(1 << 62, size=len(generators.order))
@@ -72,17 +43,21 @@ class Closer:
             self._close(np.unique(late).astype(np.int64), budget)
         self.size += 1
 
-    def closures(self, max_size: int | None) -> Closures:
-        """The closures of the finished sizes, each once, by their own size."""
+    def closures(self, max_size: int | None) -> tuple[CSR, Counts]:
+        """The closures of the finished sizes, each once, by their own size, and their counts."""
         generators, n = self._generators, int(self._generators.tree.levels[self.size])
         slots = np.full(2 << n.bit_length(), -1, np.int32)
         marks = np.zeros(len(generators.order), np.int64)
         chosen, lengths = np.empty(n, np.int64), np.empty(n, np.int32)
         n = choose_distinct(generators.tree, self.size, self._extras, slots, marks, chosen, lengths)
         n_small = n if max_size is None else np.count_nonzero(lengths[:n] <= max_size)
-        return Closures(generators, self._extras, chosen.take(by_size(lengths[:n])[:n_small]))
+        order = by_size(lengths[:n])[:n_small]
+        nodes = chosen.take(order)
+        rows = generators.codes(nodes, lengths.take(order))
+        spell_extras(self._extras, nodes, generators.order, rows)
+        return rows, generators.counts(nodes)
 
-    def _close(self, nodes: Ints, budget: Budget) -> Ints:
+    def _close(self, nodes: Int64s, budget: Budget) -> Ints:
         """Find the extras of these nodes. Returns the nodes that got new seeds from them."""
         pieces = [nodes[i : i + _CLOSED_AT_ONCE] for i in range(0, len(nodes), _CLOSED_AT_ONCE)]
         outcomes = map_in_threads(
@@ -97,10 +72,10 @@ class Closer:
             self._extras.spans[piece, 1] = start + found.indptr[1:]
         return self._sow(Implications.join([implied for _, implied in outcomes]))
 
-    def _close_piece(self, budget: Budget, nodes: Ints) -> tuple[CSR, Implications]:
+    def _close_piece(self, budget: Budget, nodes: Int64s) -> tuple[CSR, Implications]:
         budget.check()
         tree, size, n_items = self._generators.tree, self.size + 1, len(self._item_keys)
-        scratch = Scratch(
+        scratch = ClosureWorkspace(
             path=tree.new_path(),
             links=new_links(size),
             itemset=np.empty((1, size), np.int32),
@@ -129,7 +104,7 @@ class Closer:
         return implied.nodes[:n_new]
 
 
-def _with_room(array: Ints, used: int, needed: int) -> Ints:
+def _with_room(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
     if needed <= len(array):
         return array
     larger = np.empty((2 * needed, *array.shape[1:]), array.dtype)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Codes, Counts, Int64s, Ints
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import by_label
 from itemsift.kernels.csr import CSR
-from itemsift.miners.frequent.kernels.listing import Tree, count_candidates, spell
+from itemsift.miners.frequent.kernels.paths import LeveledTrie, count_candidates, spell
 from itemsift.miners.frequent.miners import FrequentMiner
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.threads import map_in_threads
@@ -33,8 +33,8 @@ class Level(NamedTuple):
     frequent: int
 
 
-def rarest_first(data: Dataset, codes: Ints) -> Ints:
-    """The order in which a walk is quickest. Ties go by label, so that row order cannot matter."""
+def rarest_first(data: Dataset, codes: Ints) -> Codes:
+    """The order in which a search is quickest. Ties go by label, so row order cannot matter."""
     codes = by_label(codes, data.labels)[::-1]
     return codes[np.argsort(data.counts[codes], kind="stable")].astype(np.int32)
 
@@ -45,11 +45,11 @@ def by_size(sizes: Ints) -> Ints:
 
 
 @dataclass(frozen=True)
-class Family:
-    """Implements `Source`. Its rows go by size, and then from the commonest items down."""
+class ItemsetFamily:
+    """Its rows go by size, and then from the commonest items down."""
 
-    tree: Tree
-    order: Ints  # the code of each item of the tree
+    tree: LeveledTrie
+    order: Codes  # the code of each item of the tree
     whole: bool  # whether no larger members exist
     threads: int
 
@@ -57,23 +57,22 @@ class Family:
     def mine(
         cls,
         data: Dataset,
-        order: Ints,
+        order: Codes,
         miner: FrequentMiner,
         max_size: int | None,
         budget: Budget,
         threads: int,
-    ) -> Family:
+    ) -> ItemsetFamily:
         """The sizes up to `max_size`, or those that were finished when `budget` ran out."""
-        walk = LevelwiseSearch(data, order, budget, threads)
+        search = LevelwiseSearch(data, order, budget, threads)
         with budget:
-            while not walk.exhausted and walk.size != max_size:
-                miner.grow(walk)
-        trie = walk.store.trie
-        levels = [0, *(walk.store.level(size).stop for size in range(1, walk.size + 1))]
+            while not search.exhausted and search.size != max_size:
+                miner.grow(search)
+        trie = search.store.trie
+        levels = [0, *(search.store.level(size).stop for size in range(1, search.size + 1))]
         trie.firsts[levels[-2] : levels[-1] + 1] = levels[-1]  # the deepest nodes have no children
-        return cls(
-            Tree(trie, np.array(levels, np.int64), data.n_records), order, walk.exhausted, threads
-        )
+        tree = LeveledTrie(trie, np.array(levels, np.int64), data.n_records)
+        return cls(tree, order, search.exhausted, threads)
 
     def __len__(self) -> int:
         return int(self.tree.levels[-1])
@@ -87,24 +86,19 @@ class Family:
         """The nodes, and also the rows, of this size."""
         return range(*self.tree.levels[size - 1 : size + 1].tolist())
 
-    def nodes(self, rows: range | Ints) -> Ints:
+    def nodes(self, rows: range | Ints) -> Int64s:
         """The rows of each size are its nodes, backwards."""
         levels = self.tree.levels
         mirrors = levels[:-1] + levels[1:] - 1
         if isinstance(rows, range) and rows.step == 1:
-            nodes: Ints = np.repeat(
-                mirrors, np.diff(levels.clip(rows.start, max(rows.start, rows.stop)))
-            )
-            nodes -= np.arange(rows.start, rows.stop, dtype=np.int32)
-        else:
-            nodes = mirrors[self.sizes(np.asarray(rows)) - 1]
-            nodes -= np.asarray(rows, np.int64)
-        return nodes
+            lengths = np.diff(levels.clip(rows.start, max(rows.start, rows.stop)))
+            return np.asarray(np.repeat(mirrors, lengths) - np.arange(rows.start, rows.stop))
+        return mirrors.take(self.sizes(np.asarray(rows)) - 1) - np.asarray(rows, np.int64)
 
-    def sizes(self, nodes: Ints) -> Ints:
+    def sizes(self, nodes: Int64s) -> Ints:
         return self.tree.levels.searchsorted(nodes, "right")
 
-    def counts(self, nodes: Ints) -> Ints:
+    def counts(self, nodes: Int64s) -> Counts:
         return self.tree.trie.counts.take(nodes).astype(np.int64)
 
     def children(self, node: int) -> dict[int, int]:
@@ -122,10 +116,9 @@ class Family:
                 return None
         return int(trie.counts[node])
 
-    def codes(self, nodes: Ints, room: Ints | int = 0) -> CSR:
-        """The items of the nodes, with so much `room` at the end of each row."""
-        lengths = self.sizes(nodes)
-        lengths += room
+    def codes(self, nodes: Int64s, lengths: Ints | None = None) -> CSR:
+        """The items of the nodes, at the start of rows of these lengths."""
+        lengths = self.sizes(nodes) if lengths is None else lengths
         rows = CSR.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
 
         def work(start: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from itemsift.errors import InputError, whole_number
 from itemsift.inputs import as_dataset
 from itemsift.miners.frequent.result import Frequent
-from itemsift.miners.frequent.search import KINDS, Search
+from itemsift.miners.frequent.search import KINDS, FrequentSearch
 from itemsift.miners.frequent.thresholds import Share, count_for, exact_share, least_count
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.progress import ProgressOption
@@ -68,6 +68,6 @@ def frequent(
     usable = data.counts >= least
     if max_support is not None:
         usable &= data.counts < count_for("max_support", max_support, data.n_records)
-    found = Search(data, np.flatnonzero(usable), least, max_size, options, budget, threads).result()
+    found = FrequentSearch(data, np.flatnonzero(usable), options, budget, threads).result()
     found.run.warn_if_partial(" ".join(found.run.notes))
     return found

@@ -1,14 +1,14 @@
-"""Maximal itemsets, from a walk that looks ahead. `kernels.lookahead` explains how."""
+"""Maximal itemsets, from a search that looks ahead. `kernels.lookahead` explains how."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Flags, Ints, Rank
 from itemsift.counting.backend import SupportCounter
 from itemsift.counting.candidates import Candidates
 from itemsift.kernels.csr import CSR
-from itemsift.miners.frequent.family import Family, by_size
+from itemsift.miners.frequent.family import ItemsetFamily, by_size
 from itemsift.miners.frequent.kernels.lookahead import FRAME, UNCOUNTED, Peaks, list_peaks
 from itemsift.miners.frequent.kernels.subsumption import Holders, keep_maximal
 from itemsift.miners.frequent.miners import LookaheadMiner
@@ -18,7 +18,7 @@ _ROWS_AT_ONCE = 1 << 14
 
 
 def maximal_itemsets(
-    walked: Family,
+    family: ItemsetFamily,
     miner: LookaheadMiner,
     depth: int,
     max_size: int | None,
@@ -26,34 +26,34 @@ def maximal_itemsets(
     threads: int,
 ) -> tuple[CSR, Ints]:
     """The maximal itemsets by size, and their counts. A cut at `depth` must lie past `max_size`."""
-    peaks = _peaks(walked, miner, depth)
-    kept, lengths = _are_maximal(walked, peaks.rows, check), peaks.rows.lengths
+    peaks = _peaks(family, miner, depth)
+    kept, lengths = _are_maximal(family, peaks.rows, check), peaks.rows.lengths
     chosen = np.flatnonzero(kept if max_size is None else kept & (lengths <= max_size))[::-1]
     chosen = chosen[by_size(lengths[chosen])]
     rows, counts = peaks.rows.take(chosen), peaks.counts[chosen]
     if miner.extend is not None:
         _count(miner.extend, rows, counts, check, threads)
-    return CSR(rows.indptr, walked.order.take(rows.indices)), counts
+    return CSR(rows.indptr, family.order.take(rows.indices)), counts
 
 
-def _peaks(walked: Family, miner: LookaheadMiner, depth: int) -> Peaks:
-    n_items, stop = len(walked.order), walked.level(depth).stop
+def _peaks(family: ItemsetFamily, miner: LookaheadMiner, depth: int) -> Peaks:
+    n_items, stop = len(family.order), family.level(depth).stop
     n_peaks = n_items + int(np.count_nonzero(miner.extended[n_items:stop]))
-    stack, items = np.empty((depth, len(FRAME)), np.int64), np.empty(n_items + 1, np.int32)
+    stack, items = np.empty((depth, len(FRAME)), np.int64), np.empty(n_items + 1, Rank)
     room, needed = -1, n_peaks * (depth + 12)
     while room < needed:
         room, starts = needed, np.zeros(n_peaks + 1, np.int64)
         peaks = Peaks(CSR(starts, np.empty(room, np.int32)), np.empty(n_peaks, np.int64))
-        list_peaks(walked.tree.trie, miner.min_count, stack, items, peaks)
+        list_peaks(family.tree.trie, miner.min_count, stack, items, peaks)
         needed = int(starts[-1])
     return peaks._replace(rows=CSR(starts, peaks.rows.indices[:needed]))
 
 
-def _are_maximal(walked: Family, rows: CSR, check: Callable[[], None]) -> Flags:
-    n_items = len(walked.order)
+def _are_maximal(family: ItemsetFamily, rows: CSR, check: Callable[[], None]) -> Flags:
+    n_items = len(family.order)
     rows_with = rows.transposed(n_items)
     widths = rows_with.lengths // 64 + 1
-    n_slots = np.diff(walked.tree.trie.firsts[: n_items + 1]) + 2  # a root's partners, and itself
+    n_slots = np.diff(family.tree.trie.firsts[: n_items + 1]) + 2  # a root's partners, and itself
     longest = rows.lengths.max(initial=1)
     holders = Holders(
         np.zeros(n_items, np.int64),

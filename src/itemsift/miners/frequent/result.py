@@ -1,11 +1,9 @@
 """The result of `frequent`."""
 
-from __future__ import annotations
-
 import copy
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Protocol, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-from itemsift.miners.frequent.family import Family, Level
+from itemsift.miners.frequent.family import ItemsetFamily, Level
 from itemsift.miners.itemsets import Itemsets
 from itemsift.results.columnar import Column, LazyColumns, Row
 from itemsift.results.run import Run
@@ -31,10 +29,10 @@ class Frequent(Itemsets):
     """Frequent itemsets with their `count` and `support`, smallest first."""
 
     @staticmethod
-    def counted(data: Dataset, codes: CSR, counts: Ints, run: Run) -> Frequent:
+    def counted(data: Dataset, codes: CSR, counts: Ints, run: Run) -> "Frequent":
         return Frequent(data, codes, {"count": counts, "support": counts / data.n_records}, run)
 
-    def to_mlxtend(self) -> pd.DataFrame:
+    def to_mlxtend(self) -> "pd.DataFrame":
         """The frame that mlxtend's miners give: `support`, and `itemsets` as frozensets."""
         frame = Table[Row](self.data, {"support": self.columns["support"]}, self.run).to_pandas()
         starts, codes = self.codes
@@ -44,28 +42,16 @@ class Frequent(Itemsets):
         return frame
 
 
-class Source(Protocol):
-    """Itemsets in a compact form, each of them standing at a node of a trie."""
+class FrequentFamily(Frequent):
+    """A result that holds the subsets of its itemsets, in 12 bytes each until a column is read."""
 
-    @property
-    def order(self) -> Ints:
-        """The codes of the items that may occur."""
-
-    def __len__(self) -> int: ...
-    def nodes(self, rows: range | Ints) -> Ints: ...
-    def codes(self, nodes: Ints) -> CSR: ...
-    def counts(self, nodes: Ints) -> Ints: ...
-
-
-class LazyFrequent(Frequent):
-    """A result that stays compact until its columns are read. Exports read a piece at a time."""
-
-    def __init__(self, data: Dataset, source: Source, run: Run) -> None:
-        self.data, self.run, self._source = data, run, source
-        self._select(range(len(source)))
+    def __init__(self, data: Dataset, family: ItemsetFamily, run: Run) -> None:
+        self.data, self.run, self._family = data, run, family
+        self._select(range(len(family)))
+        self._whole = self.columns
 
     def _select(self, rows: range | Ints) -> None:
-        make = partial(_make_column, self._source, rows, self.data.n_records)
+        make = partial(_make_column, self._family, rows, self.data.n_records)
         self._rows, self.columns = rows, LazyColumns(list(_BYTES_TO_MAKE), make)
 
     def __len__(self) -> int:
@@ -73,7 +59,7 @@ class LazyFrequent(Frequent):
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.data.labels, [CSR.from_matrix(self._source.order[None])])
+        return Vocabulary(self.data.labels, [CSR.from_matrix(self._family.order[None])])
 
     def _with_rows(self, rows: range | Ints) -> Self:
         part, own = copy.copy(self), self._rows
@@ -85,14 +71,6 @@ class LazyFrequent(Frequent):
             rows = own[np.asarray(rows, np.int64)]
         part._select(rows)
         return part
-
-
-class FrequentFamily(LazyFrequent):
-    """A result that holds the subsets of its itemsets, and takes 12 bytes for each."""
-
-    def __init__(self, data: Dataset, family: Family, run: Run) -> None:
-        super().__init__(data, family, run)
-        self._family, self._whole = family, self.columns
 
     @property
     def levels(self) -> list[Level]:
@@ -118,14 +96,14 @@ class FrequentFamily(LazyFrequent):
         ]
 
 
-def _make_column(source: Source, rows: range | Ints, n_records: int, name: str) -> Column:
+def _make_column(family: ItemsetFamily, rows: range | Ints, n_records: int, name: str) -> Column:
     needed = len(rows) * _BYTES_TO_MAKE[name]
     if needed > SURELY_FITS and needed > available_memory():
         raise InputError(
             f"The {name} of {len(rows):,} itemsets would not fit in memory. Take a slice "
             "of the result, go through it row by row, or save it to a file."
         )
-    nodes = source.nodes(rows)
+    nodes = family.nodes(rows)
     if name == "items":
-        return source.codes(nodes)
-    return source.counts(nodes) if name == "count" else source.counts(nodes) / n_records
+        return family.codes(nodes)
+    return family.counts(nodes) if name == "count" else family.counts(nodes) / n_records

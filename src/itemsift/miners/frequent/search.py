@@ -8,16 +8,16 @@ import numpy as np
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.miners.frequent.closures import Closer
-from itemsift.miners.frequent.family import Family, rarest_first
+from itemsift.miners.frequent.family import ItemsetFamily, rarest_first
+from itemsift.miners.frequent.kernels.generators import Implications
 from itemsift.miners.frequent.maximal import maximal_itemsets
 from itemsift.miners.frequent.miners import (
-    ClosureMiner,
     FrequentMiner,
     GeneratorMiner,
     LookaheadMiner,
     NonderivableMiner,
 )
-from itemsift.miners.frequent.result import Frequent, FrequentFamily, LazyFrequent
+from itemsift.miners.frequent.result import Frequent, FrequentFamily
 from itemsift.results.run import Run
 from itemsift.runtime.budget import Budget
 from itemsift.text import plural
@@ -30,7 +30,7 @@ KINDS = {
     "nonderivable": "Non-derivable frequent itemsets",
 }
 _MINERS = {"all": FrequentMiner, "generators": GeneratorMiner, "nonderivable": NonderivableMiner}
-_GRACE = 1.0  # seconds for finding closures after the walk was stopped
+_GRACE = 1.0  # seconds for finding closures after the search was stopped
 _QUICK_NODES = 3_000_000  # of a stopped search for maximal itemsets, to finish in about that time
 _TOO_MANY = (
     "This threshold gives more itemsets than fit in memory. Raise it, or use `ranges`, which "
@@ -39,14 +39,15 @@ _TOO_MANY = (
 
 
 @dataclass
-class Search:
+class FrequentSearch:
     data: Dataset
     codes: Ints  # the items to use
-    least: int
-    max_size: int | None
     options: dict[str, Any]
     budget: Budget
     threads: int
+
+    def __post_init__(self) -> None:
+        self.least, self.max_size = self.options["min_count"], self.options["max_size"]
 
     def result(self) -> Frequent:
         kind, data, codes = self.options["kind"], self.data, self.codes
@@ -55,39 +56,40 @@ class Search:
         if kind == "generators":  # an item that is in every record is no rarer than no item
             codes = codes[data.counts[codes] < data.n_records]
         miner = _MINERS[kind](self.least, data.n_records, self.budget)
-        family = self._walk(miner, codes, self.max_size)
+        family = self._mine(miner, codes, self.max_size)
         return FrequentFamily(data, family, self._run(self.budget.stopped_by, family.depth))
 
     def _closed(self) -> Frequent:
         """What a generator implies shows one size later."""
-        miner = ClosureMiner(self.least, self.data.n_records, self.budget)
-        generators = self._walk(miner, self.codes, self.max_size and self.max_size + 1)
-        stopped_by, closer = self.budget.stopped_by, Closer(generators, miner.implications)
+        implied: list[Implications] = []
+        miner = GeneratorMiner(self.least, self.data.n_records, self.budget, implications=implied)
+        generators = self._mine(miner, self.codes, self.max_size and self.max_size + 1)
+        stopped_by, closer = self.budget.stopped_by, Closer(generators, implied)
         with Budget(_GRACE, progress=False) if stopped_by else self.budget as budget:
             while closer.size < generators.depth - (not generators.whole):
                 closer.close_next_size(budget)
         stopped_by = stopped_by or budget.stopped_by
         size = min(closer.size, self.max_size or closer.size) if stopped_by else self.max_size
-        return LazyFrequent(self.data, closer.closures(size), self._run(stopped_by, size))
+        return Frequent.counted(self.data, *closer.closures(size), self._run(stopped_by, size))
 
     def _maximal(self) -> Frequent:
         """Whether an itemset is maximal shows one size later."""
         miner = LookaheadMiner(self.least, self.data.n_records, self.budget)
-        walked = self._walk(miner, self.codes, self.max_size and self.max_size + 1)
+        family = self._mine(miner, self.codes, self.max_size and self.max_size + 1)
         threads = self.data.backend.limits.usable(self.threads)
         budget, size, rows = self.budget, self.max_size, None
         if not budget.stopped_by:
             with budget:
-                rows = maximal_itemsets(walked, miner, walked.depth, size, budget.check, threads)
+                rows = maximal_itemsets(family, miner, family.depth, size, budget.check, threads)
         if rows is None:  # stopped, so finish as many sizes as can be finished at once
-            quick = int(walked.sizes(np.array(_QUICK_NODES))) - 1
-            size = min(max(quick, 2), walked.depth) - 1
-            rows = maximal_itemsets(walked, miner, size + 1, size, lambda: None, threads)
+            quick = int(family.sizes(np.array(_QUICK_NODES))) - 1
+            size = min(max(quick, 2), family.depth) - 1
+            rows = maximal_itemsets(family, miner, size + 1, size, lambda: None, threads)
         return Frequent.counted(self.data, *rows, self._run(budget.stopped_by, size))
 
-    def _walk(self, miner: FrequentMiner, codes: Ints, max_size: int | None) -> Family:
+    def _mine(self, miner: FrequentMiner, codes: Ints, max_size: int | None) -> ItemsetFamily:
         order = rarest_first(self.data, codes)
-        return Family.mine(self.data, order, miner, max_size, self.budget, self.threads)
+        return ItemsetFamily.mine(self.data, order, miner, max_size, self.budget, self.threads)
 
     def _run(self, stopped_by: str | None, size: int | None) -> Run:
         options, notes = self.options, []

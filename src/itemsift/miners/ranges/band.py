@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations, islice
 
 from itemsift.arrays import Ints
-from itemsift.miners.frequent.family import Family
+from itemsift.miners.frequent.family import ItemsetFamily, Level
 
 _SUBSETS_TRIED = 100
 
@@ -19,10 +19,15 @@ class Band:
     min_count: int
     codes: Ints  # the rarest first
     counts: Ints
-    family: Family | None  # if it was mined
+    family: ItemsetFamily | None  # if it was mined
 
     def __str__(self) -> str:
         return f"[{self.lower:g}, {self.upper:g})"
+
+    @property
+    def levels(self) -> list[Level]:
+        """The sizes from 2 that were mined."""
+        return self.family.levels[1:] if self.family else []
 
     def count(self, part: Sequence[int]) -> int | None:
         """The part's count, if it is a single item or was verified."""

@@ -24,26 +24,16 @@ from itemsift.miners.ranges.tables import Bands, Levels, verified_itemsets
 from itemsift.miners.ranges.tally import count_within
 from itemsift.miners.ranges.verifying import count_itemsets
 from itemsift.results.columnar import Column
-from itemsift.results.run import Run
+from itemsift.results.run import Outcome, Run
 
 
-class RangeModel:
+class RangeModel(Outcome):
     """What the counts inside support bands say about every itemset. Only `verify` reads records."""
 
     def __init__(self, data: Dataset, bands: Sequence[Band], run: Run) -> None:
         """The first of the `bands` holds the items below the lowest edge."""
         self.data, self.run, self._bands = data, run, bands
         self._inference = Inference(data, bands)
-
-    @property
-    def complete(self) -> bool:
-        """False if a limit or Ctrl-C ended the counting. Bounds still hold, but may be wider."""
-        return self.run.complete
-
-    @property
-    def exact_up_to(self) -> int | None:
-        """For a partial model, the size up to which every band was mined."""
-        return self.run.exact_up_to
 
     def bounds(self, items: Names) -> Bounds:
         """The least and the most records that can hold all the items."""

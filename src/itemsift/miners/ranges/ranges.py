@@ -12,7 +12,7 @@ import numpy as np
 from itemsift.data.labels import as_list
 from itemsift.errors import InputError, whole_number
 from itemsift.inputs import as_dataset
-from itemsift.miners.frequent.family import Family, rarest_first
+from itemsift.miners.frequent.family import ItemsetFamily, rarest_first
 from itemsift.miners.frequent.miners import FrequentMiner
 from itemsift.miners.frequent.thresholds import Share, count_for, exact_share
 from itemsift.miners.ranges.band import Band
@@ -71,9 +71,10 @@ def ranges(
         # The items below every edge may be millions, and their labels are not worth sorting.
         codes = rarest_first(data, members) if number else members[data.counts[members].argsort()]
         if number and supports[number] < float(mine_below):
-            miner = FrequentMiner(least[number], data.n_records, budget)
-            miner.nbytes = held
-            family = Family.mine(data, codes, miner, 1 if stopped_by else max_size, budget, threads)
+            miner = FrequentMiner(least[number], data.n_records, budget, nbytes=held)
+            family = ItemsetFamily.mine(
+                data, codes, miner, 1 if stopped_by else max_size, budget, threads
+            )
             stopped_by, held = stopped_by or budget.stopped_by, held + NODE_BYTES * len(family)
         edge, next_edge = supports[number : number + 2]
         bands.append(Band(edge, next_edge, least[number], codes, data.counts[codes], family))

@@ -14,6 +14,8 @@ from itemsift.results.columnar import Column, Row
 from itemsift.results.run import Run
 from itemsift.results.table import Table
 
+_EDGES = {"min_support": float, "max_support": float}
+
 
 class Levels(Table[Row]):
     """For each mined band and each size from 2, the candidates and those that were frequent."""
@@ -21,13 +23,8 @@ class Levels(Table[Row]):
     noun = "level"
 
     def __init__(self, data: Dataset, bands: Sequence[Band], run: Run) -> None:
-        rows = [
-            (band.lower, band.upper, *level)
-            for band in bands
-            for level in (band.family.levels[1:] if band.family else ())
-        ]
-        kinds = {"min_support": float, "max_support": float}
-        kinds |= dict.fromkeys(["size", "candidates", "frequent"], int)  # type: ignore[arg-type]
+        rows = [(band.lower, band.upper, *level) for band in bands for level in band.levels]
+        kinds = {**_EDGES, "size": int, "candidates": int, "frequent": int}
         super().__init__(data, _columns(rows, kinds), run)
 
 
@@ -42,16 +39,13 @@ class Bands(Table[Row]):
         self._levels, self._totals = Levels(data, bands, run), totals
         rows, self._lines = [], []
         for band in bands:
-            levels = band.family.levels[1:] if band.family else []
-            sums = (
-                sum(level.candidates for level in levels),
-                sum(level.frequent for level in levels),
-            )
+            levels = band.levels
+            sums = sum(x.candidates for x in levels), sum(x.frequent for x in levels)
             rows.append((band.lower, band.upper, len(band.codes), band.family is not None, *sums))
             sizes = (f"{found:,} of {tried:,} at size {size}" for size, tried, found in levels)
             self._lines += [f"{band}: {', '.join(sizes)}."] if levels else []
-        kinds = {"min_support": float, "max_support": float, "n_items": int, "mined": bool}
-        super().__init__(data, _columns(rows, kinds | {"candidates": int, "verified": int}), run)
+        kinds = {**_EDGES, "n_items": int, "mined": bool, "candidates": int, "verified": int}
+        super().__init__(data, _columns(rows, kinds), run)
 
     def about(self) -> dict[str, Any]:
         return super().about() | dict(self._totals)
@@ -85,7 +79,4 @@ def verified_itemsets(data: Dataset, bands: Sequence[Band], run: Run) -> Frequen
 
 
 def _columns(rows: Sequence[Sequence[Any]], kinds: Mapping[str, type]) -> dict[str, Column]:
-    return {
-        name: np.array([row[place] for row in rows], kind)
-        for place, (name, kind) in enumerate(kinds.items())
-    }
+    return {name: np.array([row[i] for row in rows], kinds[name]) for i, name in enumerate(kinds)}

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from itemsift.arrays import Ints
-from itemsift.miners.frequent.family import Family
+from itemsift.miners.frequent.family import ItemsetFamily
 from itemsift.miners.ranges.band import Band
 
 Tally = NDArray[Any]
@@ -44,7 +44,7 @@ def _subsets(deficits: Ints, budget: int) -> Tally:
     return tally
 
 
-def _parts(family: Family, deficits: Ints, n_records: int, budget: int) -> Tally:
+def _parts(family: ItemsetFamily, deficits: Ints, n_records: int, budget: int) -> Tally:
     """The tally of a mined band, where a verified part has its own deficit and not its items'."""
     tally, trie, summed = _subsets(deficits, budget), family.tree.trie, deficits
     for size in range(2, family.depth + 1):

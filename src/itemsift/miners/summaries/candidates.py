@@ -17,7 +17,7 @@ _CANDIDATES_TIMES_RECORDS = 5_000_000_000
 _ROOM_FOR_A_TRY = 256 << 20  # bytes
 
 
-class Candidates(NamedTuple):
+class CandidateSet(NamedTuple):
     itemsets: CSR
     counts: Ints
     min_count: int
@@ -30,18 +30,18 @@ class CandidateSource(NamedTuple):
     max_size: int | None
     limits: Limits
 
-    def reaching(self, min_count: int, room: int | None = None) -> Candidates:
+    def reaching(self, min_count: int, room: int | None = None) -> CandidateSet:
         """The itemsets of two or more items with that count, or as many as fit in `room` bytes."""
         options = {"min_count": min_count, "kind": self.kind, "max_size": self.max_size}
         found = self.limits.call(frequent, self.data, room, **options)
         found = found[found.codes.lengths > 1]
-        return Candidates(found.codes, found["count"], min_count, found.complete)
+        return CandidateSet(found.codes, found["count"], min_count, found.complete)
 
-    def affordable(self) -> Candidates:
+    def affordable(self) -> CandidateSet:
         """Those at the lowest count that keeps within a budget, which falls as data grows."""
         budget = min(max(_CANDIDATES_TIMES_RECORDS // max(self.data.n_records, 1), _FEWEST), _MOST)
         above_all = int(self.data.counts.max(initial=1)) + 1
-        best = Candidates(CSR.from_lists([]), np.empty(0, np.int64), above_all)
+        best = CandidateSet(CSR.from_lists([]), np.empty(0, np.int64), above_all)
         too_low, factor = LOWEST_DEFAULT - 1, 0.8
         while best.min_count * 0.97 > too_low + 1 and not self.limits.stopped_by:
             min_count = max(int(best.min_count * factor), LOWEST_DEFAULT)
@@ -57,14 +57,14 @@ class CandidateSource(NamedTuple):
         return best
 
 
-def _next_factor(before: Candidates, last: Candidates) -> float:
+def _next_factor(before: CandidateSet, last: CandidateSet) -> float:
     """What to multiply the count by for four times the candidates, if they grow as they did."""
     growth = max((len(last.counts) + 1) / (len(before.counts) + 1), 1.01)
     step = last.min_count / before.min_count
     return min(max(math.pow(step, math.log(4, growth)), step**2, 0.1), 0.85)
 
 
-def _most_frequent(candidates: Candidates, budget: int) -> Candidates:
+def _most_frequent(candidates: CandidateSet, budget: int) -> CandidateSet:
     min_count = int(np.sort(candidates.counts)[-budget - 1]) + 1
     rows = np.flatnonzero(candidates.counts >= min_count)
-    return Candidates(candidates.itemsets.take(rows), candidates.counts[rows], min_count)
+    return CandidateSet(candidates.itemsets.take(rows), candidates.counts[rows], min_count)

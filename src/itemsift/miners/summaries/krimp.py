@@ -7,18 +7,9 @@ from itemsift.data.transactions import Transactions
 from itemsift.kernels.bitmaps import aligned_words
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import LANES
-from itemsift.miners.summaries.ground import Ground
-from itemsift.miners.summaries.kernels.krimp import (
-    ADD,
-    COMMIT,
-    LEAST_SAVING,
-    REMOVE,
-    TRY,
-    Entries,
-    Trial,
-    first_saving,
-    saving,
-)
+from itemsift.miners.summaries.bitsets import ItemBitsets
+from itemsift.miners.summaries.kernels import krimp
+from itemsift.miners.summaries.kernels.krimp import ADD, COMMIT, LEAST_SAVING, REMOVE, TRY, saving
 from itemsift.results.columnar import Column
 from itemsift.runtime.budget import Budget
 
@@ -43,9 +34,9 @@ class Krimp:
         """Try itemsets, given by item codes and with their counts, in standard candidate order."""
         if not candidates.n_rows:
             return
-        ground = Ground.of(self.data, np.flatnonzero(np.bincount(candidates.indices)), budget)
-        candidates = _in_candidate_order(candidates, counts, ground.codes, budget)
-        self._start(ground, int(candidates.lengths.max()))
+        bitsets = ItemBitsets.of(self.data, np.flatnonzero(np.bincount(candidates.indices)), budget)
+        candidates = _in_candidate_order(candidates, counts, bitsets.codes, budget)
+        self._start(bitsets, int(candidates.lengths.max()))
         while self._n_tried < candidates.n_rows:
             if len(self._order) == len(self._entries.sizes):
                 self._add_slots(budget)
@@ -55,7 +46,7 @@ class Krimp:
             slot = self._free[-1]
             step = 1 + _WORK_PER_CALL // len(self._entries.holders)
             stop = min(self._n_tried + step, candidates.n_rows)
-            self._n_tried = first_saving(
+            self._n_tried = krimp.first_saving(
                 self._entries, self._trial, self._order, slot, candidates, self._n_tried, stop
             )
             if self._n_tried < stop:
@@ -93,19 +84,19 @@ class Krimp:
     def _items(self, slot: int) -> list[int]:
         return list(self._entries.items[slot, : self._entries.sizes[slot]].tolist())
 
-    def _start(self, ground: Ground, longest: int) -> None:
-        counts, total = self.data.counts[ground.codes], int(self.data.counts.sum())
-        self._codes = ground.codes
+    def _start(self, bitsets: ItemBitsets, longest: int) -> None:
+        counts, total = self.data.counts[bitsets.codes], int(self.data.counts.sum())
+        self._codes = bitsets.codes
         self._free: list[int] = []
-        self._entries = Entries(
+        self._entries = krimp.TableEntries(
             n_items=len(counts),
-            width=ground.width,
-            bitmaps=ground.bitmaps,
+            width=bitsets.width,
+            bitmaps=bitsets.bitmaps,
             holders=np.empty(0, np.uint64),
             users=np.empty(0, np.uint64),
             items=np.empty((0, longest), np.int32),
             sizes=np.empty(0, np.int64),
-            usage=counts,
+            usage=counts.astype(np.int64),
             spelling=np.log2(total / counts),
             other_usage=total - int(counts.sum()),
             n_others=self.data.n_items - len(counts),
@@ -128,7 +119,7 @@ class Krimp:
             usage=np.pad(old.usage, (0, more)),
             spelling=np.pad(old.spelling, (0, more)),
         )
-        self._trial = Trial(
+        self._trial = krimp.Trial(
             marks=np.zeros(old.n_items, bool),
             users=np.zeros(n_words, np.uint64),
             change=np.zeros(old.n_items + n_slots, np.int64),

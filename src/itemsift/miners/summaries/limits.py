@@ -35,7 +35,7 @@ class Limits:
         self._deadline = None if time_limit is None else time.monotonic() + time_limit
 
     @contextmanager
-    def watching(self) -> Iterator[Budget]:
+    def budget(self) -> Iterator[Budget]:
         """Budget a block, which a limit or Ctrl-C leaves quietly."""
         with Budget(self._time_left(), self.memory_limit, self._progress) as budget:
             if self.stopped_by == "interrupt":

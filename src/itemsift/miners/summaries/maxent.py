@@ -108,13 +108,13 @@ def _advance(states: Floats, spared: int, chances: Floats) -> Floats:
     return states * chances + absent.reshape(states.shape)
 
 
-class Model(NamedTuple):
+class MaxEntModel(NamedTuple):
     """Independent groups. An item that is in none keeps its own support."""
 
     item_supports: Floats
     groups: tuple[Group, ...] = ()
 
-    def with_itemset(self, itemset: tuple[int, ...], support: float) -> Model:
+    def with_itemset(self, itemset: tuple[int, ...], support: float) -> MaxEntModel:
         itemsets: dict[tuple[int, ...], float] = {}
         apart = []
         for group in self.groups:
@@ -123,7 +123,7 @@ class Model(NamedTuple):
             else:
                 apart.append(group)
         joined = fit_group({**itemsets, itemset: support}, self.item_supports)
-        return Model(self.item_supports, (*apart, joined))
+        return MaxEntModel(self.item_supports, (*apart, joined))
 
     def probability(self, items: Iterable[int]) -> float:
         loose, chance = set(items), 1.0

@@ -5,24 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Ints, Rank
 from itemsift.data.transactions import Transactions
-from itemsift.kernels.bitmaps import aligned_words
 from itemsift.kernels.csr import CSR
-from itemsift.miners.summaries.ground import Ground
+from itemsift.miners.summaries.bitsets import ItemBitsets
+from itemsift.miners.summaries.kernels import mtv
 from itemsift.miners.summaries.kernels.maxent import Chains
-from itemsift.miners.summaries.kernels.mtv import (
-    BEST_SIZE,
-    DEPTH,
-    N_NODES,
-    NO_SCORE,
-    UNCOUNTED,
-    Goal,
-    Path,
-    Tree,
-    search,
-)
-from itemsift.miners.summaries.maxent import Model
+from itemsift.miners.summaries.maxent import MaxEntModel
 from itemsift.results.columnar import Column
 from itemsift.runtime.budget import Budget
 
@@ -59,7 +48,7 @@ class Mtv:
 
     def __init__(self, data: Transactions, costs: Costs) -> None:
         self.data, self.costs = data, costs
-        self.model = Model(data.counts / data.n_records)
+        self.model = MaxEntModel(data.counts / data.n_records)
         self.steps: list[Step] = []
 
     def table(self) -> tuple[CSR, dict[str, Column]]:
@@ -76,22 +65,24 @@ class Mtv:
         varying = np.flatnonzero((data.counts >= min_count) & (data.counts < data.n_records))
         if len(varying) < 2:
             return
-        ground = Ground.of(data, varying, budget)
+        bitsets = ItemBitsets.of(data, varying, budget)
         longest = min(int(np.bincount(data.covers.indices).max()), len(varying))
         max_size = min(max_size or longest, longest)
-        goal = Goal(data.n_records, min_count, max_size, max_group - 1, self.costs.item)
-        tree = _new_tree(data, ground, max_size, budget)
+        params = mtv.MtvParams(data.n_records, min_count, max_size, max_group - 1, self.costs.item)
+        tree = _new_tree(data, bitsets, max_size, budget)
         n_nodes = 1 + len(varying)
         while len(self.steps) != k:
-            chains = _as_chains(self.model, ground.codes)
-            path = _new_path(tree, n_nodes, max_size, len(varying))
-            while path.registers[DEPTH] >= 0:
+            chains = _as_chains(self.model, bitsets.codes)
+            path = mtv.new_path(tree, n_nodes, max_size, len(varying))
+            while path.registers[mtv.DEPTH] >= 0:
                 budget.check()
-                search(goal, chains, tree, path, _WORK_PER_CALL)
+                mtv.search(params, chains, tree, path, _WORK_PER_CALL)
                 share = len(self.steps) / k if k else 1 - path.child[0] / len(varying)
-                budget.report(int(path.registers[BEST_SIZE]), share, f"{len(self.steps):,} kept")
-            n_nodes = int(path.registers[N_NODES])
-            best = np.sort(ground.codes[path.best_items[: path.registers[BEST_SIZE]]])
+                budget.report(
+                    int(path.registers[mtv.BEST_SIZE]), share, f"{len(self.steps):,} kept"
+                )
+            n_nodes = int(path.registers[mtv.N_NODES])
+            best = np.sort(bitsets.codes[path.best_items[: path.registers[mtv.BEST_SIZE]]])
             if not len(best) or not self._add_if_it_pays(best):
                 return
 
@@ -106,43 +97,27 @@ class Mtv:
         return saved > 0
 
 
-def _new_tree(data: Transactions, ground: Ground, max_size: int, budget: Budget) -> Tree:
+def _new_tree(
+    data: Transactions, bitsets: ItemBitsets, max_size: int, budget: Budget
+) -> mtv.CountTree:
     """The root and the single items. The rest of the arrays takes memory only once it is used."""
-    n_items = len(ground.codes)
-    spare = (budget.memory_limit - ground.bitmaps.nbytes) // (2 * _NODE_BYTES)
+    n_items = len(bitsets.codes)
+    spare = (budget.memory_limit - bitsets.bitmaps.nbytes) // (2 * _NODE_BYTES)
     kept = 1 + n_items + max(min(spare, _MOST_KEPT_NODES), 0)
     room = kept + n_items * (max_size + 1)
-    item, count, first_child, n_children = np.empty((4, room), np.int32)
-    by_count = np.argsort(data.counts[ground.codes], kind="stable")
+    item, (count, first_child, n_children) = np.empty(room, Rank), np.empty((3, room), np.int32)
+    by_count = np.argsort(data.counts[bitsets.codes], kind="stable")
     count[0], first_child[0], n_children[0] = data.n_records, 1, n_items
     singles = slice(1, 1 + n_items)
-    item[singles], count[singles] = by_count, data.counts[ground.codes[by_count]]
-    first_child[singles] = UNCOUNTED
-    promise = np.empty(room)
-    return Tree(ground.bitmaps, ground.width, kept, item, count, first_child, n_children, promise)
-
-
-def _new_path(tree: Tree, n_nodes: int, max_size: int, n_items: int) -> Path:
-    registers = np.zeros(4, np.int64)
-    registers[N_NODES] = n_nodes
-    covers = aligned_words(max_size * tree.width)
-    covers[: tree.width] = ~np.uint64(0)
-    return Path(
-        registers=registers,
-        node=np.zeros(max_size, np.int64),
-        child=np.full(max_size, UNCOUNTED),
-        chance=np.ones(max_size),
-        joined=np.zeros(max_size, np.int64),
-        n_in_group=np.zeros(n_items, np.int64),
-        old_chances=np.empty(n_items),
-        covers=covers,
-        words=np.empty(tree.width, np.int64),
-        best_score=np.array([NO_SCORE]),
-        best_items=np.empty(max_size, np.int64),
+    item[singles], count[singles] = by_count, data.counts[bitsets.codes[by_count]]
+    first_child[singles] = mtv.UNCOUNTED
+    bound = np.empty(room)
+    return mtv.CountTree(
+        bitsets.bitmaps, bitsets.width, kept, item, count, first_child, n_children, bound
     )
 
 
-def _as_chains(model: Model, codes: Ints) -> Chains:
+def _as_chains(model: MaxEntModel, codes: Ints) -> Chains:
     """The model on the items `codes`. After its groups come the loose items, one to a group."""
     n_items, n_states = len(codes), max((g.chances.shape[1] for g in model.groups), default=1)
     group_of, n_itemsets, spared = np.zeros((3, n_items), np.int64)

@@ -10,7 +10,7 @@ from itemsift.data.labels import Items
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.csr import CSR
 from itemsift.miners.itemsets import Itemsets
-from itemsift.miners.summaries.maxent import Model
+from itemsift.miners.summaries.maxent import MaxEntModel
 from itemsift.results.columnar import Column
 from itemsift.results.run import Run
 
@@ -106,7 +106,7 @@ class MaxEntSummary(Summary):
         codes: CSR,
         columns: Mapping[str, Column],
         run: Run,
-        model: Model,
+        model: MaxEntModel,
     ) -> None:
         super().__init__(data, codes, columns, run)
         self._model = model

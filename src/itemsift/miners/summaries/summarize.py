@@ -81,13 +81,13 @@ def summarize(
 
     if method == "krimp":
         krimp, pool = Krimp(data), pool or source.reaching(min_count)
-        with limits.watching() as budget:
+        with limits.budget() as budget:
             krimp.run(pool.itemsets, pool.counts, budget)
         itemsets, figures = krimp.table()
         how = f"KRIMP's code table, from {plural(len(pool.counts), 'candidate')}"
     else:
         mtv = Mtv(data, Costs.of(data, own["penalty"]))
-        with limits.watching() as budget:
+        with limits.budget() as budget:
             mtv.run(min_count, own["k"], max_size, own["max_group"], budget)
         itemsets, figures = mtv.table()
         how = f"MTV's summary by {own['penalty'].upper()}, of itemsets"

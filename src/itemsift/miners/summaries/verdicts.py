@@ -37,7 +37,7 @@ def judge(
         top = limits.call(mine, data, k=among, alpha=critical.alpha, filter=False)
         rivals += _supersets(top.codes, rivals, data.n_items)
     if not limits.stopped_by:
-        with limits.watching() as budget:
+        with limits.budget() as budget:
             passed = independently_productive(
                 data.backend,
                 CSR.from_lists(rivals),

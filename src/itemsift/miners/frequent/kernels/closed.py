@@ -1,10 +1,11 @@
-"""The closures of generators, from the trie of generators alone.
+"""Closed itemsets as the closures of generators, as in A-Close (Pasquier et al. 1999), but from
+the trie of generators alone, with no further pass over the records.
 
 A generator's *extras* are the other items that are in all of its records. Item i is an extra of g
 for one of three reasons:
 
 - It is an extra of a subset of g.
-- The walk counted g + i, and found the count of g.
+- The search counted g + i, and found the count of g.
 - g + i was never a candidate, because with i some items of g are implied. Dropping those leaves a
   generator h with the same count, and g is h with i *exchanged* for some extras of h.
 
@@ -13,35 +14,39 @@ So each generator inherits extras, and then tries its exchanges.
 
 from typing import NamedTuple
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Int32s, Int64s, Out, Ranks
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import trailing_zeros
-from itemsift.miners.frequent.kernels.exchanging import Scratch, exchange_jointly, exchange_singly
+from itemsift.miners.frequent.kernels.exchanges import (
+    ClosureWorkspace,
+    exchange_jointly,
+    exchange_singly,
+)
 from itemsift.miners.frequent.kernels.generators import Implications
-from itemsift.miners.frequent.kernels.listing import Tree, move_to
+from itemsift.miners.frequent.kernels.paths import LeveledTrie, move_to
 from itemsift.search.trie import relink
 
 _SEEDED = 1 << 62
 
 
 class Extras(NamedTuple):
-    spans: Ints  # by node, where its extras start and stop among the items
-    items: Ints  # int32
-    keys: Ints  # by node, the sum of random keys for the items of its closure
-    parents: Ints  # int32, by node; -1 for a root
+    spans: Int64s  # [node, 2]: where its extras start and stop among the items
+    items: Ranks
+    keys: Int64s  # by node, the sum of random keys for the items of its closure
+    parents: Int32s  # by node; -1 for a root
 
 
 class Seeds(NamedTuple):
     """The extras that are not inherited, as linked lists that end at entry 0."""
 
-    heads: Ints  # int32, by node
-    entries: Ints  # int32: rows of an item and the next entry
+    heads: Int32s  # by node
+    entries: Int32s  # [entry, 2]: an item and the next entry
 
 
 @kernel
-def sow(implied: Implications, extras: Extras, seeds: Seeds, first: int) -> int:
+def sow(implied: Out[Implications], extras: Extras, seeds: Out[Seeds], first: int) -> int:
     """Add, from entry `first`, the implications that are not yet among the extras.
 
     Their nodes move to the front of `implied`. Returns how many there are.
@@ -58,7 +63,7 @@ def sow(implied: Implications, extras: Extras, seeds: Seeds, first: int) -> int:
 
 
 @routine
-def _gather(scratch: Scratch, n: int, item: int, source: int) -> int:
+def _gather(scratch: Out[ClosureWorkspace], n: int, item: int, source: int) -> int:
     """Add an item to the `n` extras, unless it is there. Returns their new number."""
     sources = scratch.sources[unsigned32(item)]
     scratch.extras[unsigned(n)], scratch.sources[unsigned32(item)] = item, sources | source
@@ -67,14 +72,14 @@ def _gather(scratch: Scratch, n: int, item: int, source: int) -> int:
 
 @kernel
 def close(
-    tree: Tree,
-    nodes: Ints,
-    item_keys: Ints,
-    known: Extras,
+    tree: LeveledTrie,
+    nodes: Int64s,
+    item_keys: Int64s,
+    known: Out[Extras],
     seeds: Seeds,
-    scratch: Scratch,
-    found: CSR,
-    implied: Implications,
+    scratch: Out[ClosureWorkspace],
+    found: Out[CSR],
+    implied: Out[Implications],
 ) -> int:
     """List the extras of generators of one size, set their keys, and try their exchanges.
 

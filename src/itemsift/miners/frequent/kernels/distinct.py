@@ -1,19 +1,19 @@
-"""Choosing one generator for each closure, and writing the closures out."""
+"""One generator for each closure, by Zobrist hashing with linear probing and an exact check."""
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Codes, Int32s, Int64s, Out
 from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import prefetch
 from itemsift.miners.frequent.kernels.closed import Extras
-from itemsift.miners.frequent.kernels.listing import Tree
+from itemsift.miners.frequent.kernels.paths import LeveledTrie
 from itemsift.search.trie import Trie
 
 _AHEAD = 16  # nodes
 
 
 @routine
-def _within(trie: Trie, extras: Extras, node: int, other: int, marks: Ints) -> bool:
+def _within(trie: Trie, extras: Extras, node: int, other: int, marks: Out[Int64s]) -> bool:
     """Whether a generator lies in the closure of another."""
     mark = other + 1
     for entry in range(extras.spans[other, 0], extras.spans[other, 1]):
@@ -27,13 +27,13 @@ def _within(trie: Trie, extras: Extras, node: int, other: int, marks: Ints) -> b
 
 @kernel
 def choose_distinct(
-    tree: Tree,
+    tree: LeveledTrie,
     last_size: int,
     extras: Extras,
-    slots: Ints,
-    marks: Ints,
-    chosen: Ints,
-    lengths: Ints,
+    slots: Out[Int32s],
+    marks: Out[Int64s],
+    chosen: Out[Int64s],
+    lengths: Out[Int32s],
 ) -> int:
     """List a generator for each closure, and the closure's length. Returns how many.
 
@@ -57,7 +57,7 @@ def choose_distinct(
 
 
 @kernel
-def spell_extras(extras: Extras, nodes: Ints, names: Ints, rows: CSR) -> None:
+def spell_extras(extras: Extras, nodes: Int64s, names: Codes, rows: Out[CSR]) -> None:
     """Write the extras of each node, as their `names`, at the end of its row."""
     for row in range(len(nodes)):
         start, stop = extras.spans[nodes[row], 0], extras.spans[nodes[row], 1]

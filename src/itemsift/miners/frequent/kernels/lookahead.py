@@ -1,4 +1,4 @@
-"""Settling subtrees of the search for maximal itemsets without counting them.
+"""Max-Miner's support lower bounds (Bayardo 1998), with perfect extension pruning.
 
 A child's *loss* is the number of its parent's records that it lacks. The parent with its last few
 children is certainly frequent while their losses fit in what it has to spare, and that one *peak*
@@ -9,14 +9,14 @@ the peaks that lie within no other.
 
 from typing import NamedTuple
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Counts, Flags, Int64s, Out, Ranks
 from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
 from itemsift.search.trie import Trie
 
 UNCOUNTED = 0
-_LOSSLESS = 0  # in place of a count in the trie, where it makes the walk pass the node over
+_LOSSLESS = 0  # in place of a count in the trie, where it makes the search pass the node over
 
 # A frame of the stack: a node, its next child, where its peak's children start and stop, and the
 # number of items that everything below it has.
@@ -25,7 +25,7 @@ FRAME = NODE, CHILD, SETTLED, STOP, LENGTH = range(5)
 
 class Peaks(NamedTuple):
     rows: CSR  # each starts with its lowest item
-    counts: Ints  # or UNCOUNTED
+    counts: Counts  # or UNCOUNTED
 
 
 @routine
@@ -43,10 +43,12 @@ def _settled_from(trie: Trie, node: int, min_count: int) -> int:
 
 
 @kernel
-def choose_children(trie: Trie, first: int, stop: int, min_count: int, extended: Flags) -> None:
+def choose_children(
+    trie: Out[Trie], first: int, stop: int, min_count: int, extended: Out[Flags]
+) -> None:
     """Flag the children of the nodes first:stop that have to be extended.
 
-    Lossless ones are also hidden from their siblings, except for pairs, which the walk sieves by.
+    Lossless ones are also hidden from their siblings, except for pairs, which the search sieves by.
     """
     for node in range(first, stop):
         settled = _settled_from(trie, node, min_count)
@@ -57,7 +59,9 @@ def choose_children(trie: Trie, first: int, stop: int, min_count: int, extended:
 
 
 @routine
-def _enter(trie: Trie, node: int, leaf: bool, min_count: int, frame: Ints, items: Ints) -> None:
+def _enter(
+    trie: Trie, node: int, leaf: bool, min_count: int, frame: Out[Int64s], items: Out[Ranks]
+) -> None:
     """Start a frame, whose items so far are those of the parent's."""
     length = frame[LENGTH] + 1
     items[length - 1], frame[NODE] = trie.items[node], node
@@ -72,7 +76,7 @@ def _enter(trie: Trie, node: int, leaf: bool, min_count: int, frame: Ints, items
 
 
 @routine
-def _write_peak(trie: Trie, frame: Ints, items: Ints, peaks: Peaks, n: int) -> None:
+def _write_peak(trie: Trie, frame: Int64s, items: Out[Ranks], peaks: Out[Peaks], n: int) -> None:
     length, start = frame[LENGTH], peaks.rows.indptr[n]
     count = own = trie.counts[frame[NODE]]
     for child in range(frame[SETTLED], frame[STOP]):
@@ -86,10 +90,12 @@ def _write_peak(trie: Trie, frame: Ints, items: Ints, peaks: Peaks, n: int) -> N
 
 
 @kernel
-def list_peaks(trie: Trie, min_count: int, stack: Ints, items: Ints, peaks: Peaks) -> None:
+def list_peaks(
+    trie: Trie, min_count: int, stack: Out[Int64s], items: Out[Ranks], peaks: Out[Peaks]
+) -> None:
     """List the peaks as deep as the stack is high, each after those of its children.
 
-    Items that do not fit are counted but not written.
+    `stack` is [depth, FRAME]. Items that do not fit are counted but not written.
     """
     n = 0
     for root in range(len(trie.roots)):

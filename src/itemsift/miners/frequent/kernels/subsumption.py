@@ -1,4 +1,4 @@
-"""Dropping the itemsets that lie within an earlier one.
+"""Dropping the itemsets within an earlier one, by GenMax's progressive focusing, on bitmaps.
 
 Rows start with their lowest item and go by it. For the rows of one first item, the
 *holders* are the kept rows that have that item, and each other item has a bitmap of them. Each
@@ -8,29 +8,29 @@ the list of the prefix that it shares with the last.
 
 from typing import NamedTuple
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Flags, Int64s, Out
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
 
 
 class Holders(NamedTuple):
-    slots: Ints  # by item, the number of its bitmap; zero between uses, and for unused items
-    bitmaps: Ints
-    lengths: Ints  # by depth, of the prefix's list
-    places: Ints  # by [depth, entry], which word of a bitmap
-    words: Ints  # by [depth, entry], its holders
+    slots: Int64s  # by item, the number of its bitmap; zero between uses, and for unused items
+    bitmaps: Int64s
+    lengths: Int64s  # by depth, of the prefix's list
+    places: Int64s  # by [depth, entry], which word of a bitmap
+    words: Int64s  # by [depth, entry], its holders
 
 
 @routine
-def _add_holder(rows: CSR, row: int, holder: int, width: int, holders: Holders) -> None:
+def _add_holder(rows: CSR, row: int, holder: int, width: int, holders: Out[Holders]) -> None:
     for entry in range(rows.indptr[row], rows.indptr[row + 1]):
         slot = holders.slots[unsigned32(rows.indices[unsigned(entry)])]
         holders.bitmaps[unsigned(slot * width + (holder >> 6))] |= 1 << (holder & 63)
 
 
 @routine
-def _list_holder(holders: Holders, depth: int, holder: int) -> None:
+def _list_holder(holders: Out[Holders], depth: int, holder: int) -> None:
     n = holders.lengths[depth]
     if not n or holders.places[depth, n - 1] != holder >> 6:
         holders.places[depth, n], holders.words[depth, n], n = holder >> 6, 0, n + 1
@@ -39,7 +39,7 @@ def _list_holder(holders: Holders, depth: int, holder: int) -> None:
 
 
 @routine
-def _narrow(holders: Holders, depth: int, bitmap: int) -> None:
+def _narrow(holders: Out[Holders], depth: int, bitmap: int) -> None:
     places, words, n = holders.places, holders.words, unsigned(0)
     for entry in range(holders.lengths[depth - 1]):
         place = places[depth - 1, unsigned(entry)]
@@ -51,7 +51,7 @@ def _narrow(holders: Holders, depth: int, bitmap: int) -> None:
 
 @kernel
 def keep_maximal(
-    rows: CSR, start: int, stop: int, rows_with: CSR, holders: Holders, kept: Flags
+    rows: CSR, start: int, stop: int, rows_with: CSR, holders: Out[Holders], kept: Out[Flags]
 ) -> int:
     """Flag rows from `start`, one first item at a time until `stop`. Returns the next row.
 

@@ -1,4 +1,4 @@
-"""What one itemset more or less does to the size of data encoded with a code table.
+"""KRIMP's cover and encoded size (Vreeken, van Leeuwen and Siebes 2011), one change at a time.
 
 An *entry* is a single item, below `n_items`, or else a longer itemset in a *slot*. Only records
 that use the itemset on trial can change, so only their words are covered again, a block at a time.
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Flags, Floats, Ints, Words
+from itemsift.arrays import Counts, Flags, Floats, Int64s, Out, Ranks, Words
 from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
@@ -20,15 +20,15 @@ LEAST_SAVING = 1e-6  # bits; anything less is rounding
 ADD, REMOVE, TRY, COMMIT = wide(1), wide(-1), np.False_, np.True_
 
 
-class Entries(NamedTuple):
+class TableEntries(NamedTuple):
     n_items: int
     width: int  # words in a bitmap
     bitmaps: Words  # by item
     holders: Words  # by word and then slot, the records that hold the slot's itemset
     users: Words  # by slot and then word, with a spare block: the records whose cover uses it
-    items: Ints  # int32 [slot, position]
-    sizes: Ints  # by slot
-    usage: Ints  # by entry, the number of its users
+    items: Ranks  # [slot, position]
+    sizes: Int64s  # by slot
+    usage: Counts  # by entry, the number of its users
     spelling: Floats  # by entry, the bits that name its items
     other_usage: int  # of the items that are too rare for any itemset
     n_others: int
@@ -37,21 +37,21 @@ class Entries(NamedTuple):
 class Trial(NamedTuple):
     """Scratch space, and the outcome of the last trial in `change`."""
 
-    change: Ints  # by entry, of its usage
+    change: Counts  # by entry, of its usage
     marks: Flags  # by item, whether the itemset on trial has it
     users: Words  # the records that use the itemset on trial while it is in the table
-    words: Ints  # those of `users` that are not zero
+    words: Int64s  # those of `users` that are not zero
     reached: Words  # by slot, not zero if a record of the current block holds it
-    slots: Ints  # the reached slots, in cover order
+    slots: Int64s  # the reached slots, in cover order
     blocks: Words  # their holders within the current block, and then their users
     uncovered: Words  # by item, a block without the itemset on trial and a block with it
 
 
 @kernel
 def first_saving(
-    entries: Entries,
-    trial: Trial,
-    order: Ints,
+    entries: Out[TableEntries],
+    trial: Out[Trial],
+    order: Int64s,
     slot: int,
     candidates: CSR,
     first: int,
@@ -77,7 +77,13 @@ def first_saving(
 
 @kernel
 def saving(
-    entries: Entries, trial: Trial, order: Ints, slot: int, place: int, sign: int, commit: Any
+    entries: Out[TableEntries],
+    trial: Out[Trial],
+    order: Int64s,
+    slot: int,
+    place: int,
+    sign: int,
+    commit: Any,
 ) -> float:
     """The bits saved by a slot's coming to `place` in `order` (ADD), or leaving it (REMOVE).
 
@@ -105,7 +111,7 @@ def saving(
 
 
 @routine
-def _find_holders(entries: Entries, trial: Trial, slot: int) -> None:
+def _find_holders(entries: TableEntries, trial: Out[Trial], slot: int) -> None:
     for word in range(0, entries.width, LANES):
         block = fill(-1)
         for i in range(entries.sizes[slot]):
@@ -114,7 +120,9 @@ def _find_holders(entries: Entries, trial: Trial, slot: int) -> None:
 
 
 @routine
-def _narrow_to_users(entries: Entries, trial: Trial, order: Ints, slot: int, place: int) -> int:
+def _narrow_to_users(
+    entries: TableEntries, trial: Out[Trial], order: Int64s, slot: int, place: int
+) -> int:
     """Leave out holders where an earlier itemset takes an item. Returns how many words are left."""
     for i in range(entries.sizes[slot]):
         trial.marks[entries.items[slot, i]] = True
@@ -137,7 +145,9 @@ def _narrow_to_users(entries: Entries, trial: Trial, order: Ints, slot: int, pla
 
 
 @routine
-def _reach(entries: Entries, trial: Trial, order: Ints, slot: int, place: int, first: int) -> int:
+def _reach(
+    entries: TableEntries, trial: Out[Trial], order: Int64s, slot: int, place: int, first: int
+) -> int:
     """Make a block of the words from `first`, and list the slots that its records hold."""
     n_slots = len(entries.sizes)
     for other in range(0, n_slots, LANES):
@@ -168,7 +178,9 @@ def _reach(entries: Entries, trial: Trial, order: Ints, slot: int, place: int, f
 
 
 @routine
-def _cover_both_ways(entries: Entries, trial: Trial, n_reached: int, slot: int, sign: int) -> None:
+def _cover_both_ways(
+    entries: TableEntries, trial: Out[Trial], n_reached: int, slot: int, sign: int
+) -> None:
     """Cover the block without and with `slot`, and add the difference in usage to `change`."""
     uncovered = trial.uncovered
     for i in range(n_reached):
@@ -189,7 +201,7 @@ def _cover_both_ways(entries: Entries, trial: Trial, n_reached: int, slot: int, 
 
 
 @routine
-def _keep_users(entries: Entries, trial: Trial, n_reached: int, first: int) -> None:
+def _keep_users(entries: Out[TableEntries], trial: Trial, n_reached: int, first: int) -> None:
     for i in range(n_reached):
         for lane in range(LANES):
             word = trial.words[first + lane]
@@ -199,7 +211,7 @@ def _keep_users(entries: Entries, trial: Trial, n_reached: int, first: int) -> N
 
 
 @routine
-def _bits_saved(entries: Entries, change: Ints) -> float:
+def _bits_saved(entries: TableEntries, change: Counts) -> float:
     """A code of `log2(total / usage)` bits is written `usage + 1` times, and spelled out once."""
     usage, n_codes = entries.other_usage, entries.n_others
     more_usage, more_codes, saved = 0, 0, 0.0

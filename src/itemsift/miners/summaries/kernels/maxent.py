@@ -1,11 +1,11 @@
-"""Asking a maximum entropy model for the chance of an itemset that grows and shrinks.
+"""The chance of an itemset under a maximum entropy model, by the forward algorithm.
 
 The model is made of independent groups of items, each a Markov chain (see `summaries.maxent`).
 """
 
 from typing import NamedTuple
 
-from itemsift.arrays import Flags, Floats, Ints
+from itemsift.arrays import Flags, Floats, Int64s, Out
 from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import routine
@@ -14,23 +14,23 @@ TINY = 1e-300
 
 
 class Chains(NamedTuple):
-    group_of: Ints  # by item
+    group_of: Int64s  # by item
     members: CSR  # by group, its items in the order of its chain
-    n_itemsets: Ints  # by group; it has 2 ** n_itemsets states
-    spared: Ints  # by item, the bits of the state that its absence leaves
+    n_itemsets: Int64s  # by group; it has 2 ** n_itemsets states
+    spared: Int64s  # by item, the bits of the state that its absence leaves
     chances: Floats  # [item, state]
-    item_keys: Ints  # random, so that their exclusive or names a set of items
+    item_keys: Int64s  # random, so that their exclusive or names a set of items
 
     given: Flags  # by item, whether the itemset holds it
-    keys: Ints  # by group, of its given items
+    keys: Int64s  # by group, of its given items
     group_chances: Floats  # by group, of its given items
-    known_keys: Ints  # a cache, whose length is a power of two
+    known_keys: Int64s  # a cache, whose length is a power of two
     known_chances: Floats
     states: Floats  # scratch
 
 
 @routine
-def chance_of(model: Chains, item: int) -> float:
+def chance_of(model: Out[Chains], item: int) -> float:
     """The chance of one more item, in records that hold the given ones."""
     group = unsigned(model.group_of[item])
     if model.n_itemsets[group] == 0:
@@ -43,7 +43,7 @@ def chance_of(model: Chains, item: int) -> float:
 
 
 @routine
-def toggle(model: Chains, item: int, group_chance: float) -> None:
+def toggle(model: Out[Chains], item: int, group_chance: float) -> None:
     """Add the item to the given ones, or take it away, which leaves its group with that chance."""
     group = unsigned(model.group_of[item])
     model.given[item] = not model.given[item]
@@ -52,7 +52,7 @@ def toggle(model: Chains, item: int, group_chance: float) -> None:
 
 
 @routine
-def _run_chain(model: Chains, group: int, extra: int) -> float:
+def _run_chain(model: Out[Chains], group: int, extra: int) -> float:
     states, n_states = model.states, 1 << model.n_itemsets[group]
     for state in range(n_states):
         states[state] = state == n_states - 1

@@ -1,4 +1,4 @@
-"""Branch and bound for the frequent itemset that a maximum entropy model predicts worst.
+"""MTV's branch and bound (Mampaey, Tatti and Vreeken 2011) for the worst predicted itemset.
 
 The search runs once for each itemset of a summary, and keeps its counts for the next run.
 """
@@ -6,19 +6,22 @@ The search runs once for each itemset of a summary, and keeps its counts for the
 import math
 from typing import NamedTuple
 
-from itemsift.arrays import Floats, Ints, Words
+import numpy as np
+
+from itemsift.arrays import Floats, Int32s, Int64s, Out, Ranks, Words
+from itemsift.kernels.bitmaps import aligned_words
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import LANES, fill, load, popcount, store, total
 from itemsift.miners.summaries.kernels.maxent import TINY, Chains, chance_of, toggle
 
 UNCOUNTED = -1
 NO_SCORE = -1e30
-BARRED = -math.inf  # the promise of a node whose group would be too large, now and for ever
-DEPTH, N_NODES, COVERED, BEST_SIZE = range(4)  # the registers of a Path
+BARRED = -math.inf  # the bound of a node whose group would be too large, now and for ever
+DEPTH, N_NODES, COVERED, BEST_SIZE = range(4)  # the registers of a SearchPath
 _LEAST_SURPRISE = 0.01  # nats; below this the model already knows the itemset
 
 
-class Goal(NamedTuple):
+class MtvParams(NamedTuple):
     n_records: int
     min_count: int
     max_size: int
@@ -26,46 +29,68 @@ class Goal(NamedTuple):
     item_cost: float  # nats
 
 
-class Tree(NamedTuple):
+class CountTree(NamedTuple):
     """Counted itemsets. Children are by rising count, and extend with their later siblings."""
 
     bitmaps: Words  # by item
     width: int
     kept: int  # nodes from here on are dropped as soon as they have been searched
-    item: Ints
-    counts: Ints
-    first_child: Ints
-    n_children: Ints
-    promise: Floats  # no itemset below the node scores more
+    item: Ranks
+    counts: Int32s
+    first_child: Int32s
+    n_children: Int32s
+    bound: Floats  # no itemset below the node scores more
 
 
-class Path(NamedTuple):
+class SearchPath(NamedTuple):
     """Where the search is, by depth."""
 
-    registers: Ints
-    node: Ints
-    child: Ints  # the last that was visited
+    registers: Int64s
+    node: Int64s
+    child: Int64s  # the last that was visited
     chance: Floats  # of the node's itemset
-    joined: Ints  # itemsets in the groups that it touches
-    n_in_group: Ints  # by group, how many of its items are on the path
+    joined: Int64s  # itemsets in the groups that it touches
+    n_in_group: Int64s  # by group, how many of its items are on the path
     old_chances: Floats  # by item, its group's chance before it was given
     covers: Words  # valid up to the depth in the register COVERED
-    words: Ints  # scratch: where a sparse cover is not zero
+    words: Int64s  # scratch: where a sparse cover is not zero
     best_score: Floats  # one value
-    best_items: Ints
+    best_items: Int64s
+
+
+def new_path(tree: CountTree, n_nodes: int, max_size: int, n_items: int) -> SearchPath:
+    registers = np.zeros(4, np.int64)
+    registers[N_NODES] = n_nodes
+    covers = aligned_words(max_size * tree.width)
+    covers[: tree.width] = ~np.uint64(0)
+    return SearchPath(
+        registers=registers,
+        node=np.zeros(max_size, np.int64),
+        child=np.full(max_size, UNCOUNTED),
+        chance=np.ones(max_size),
+        joined=np.zeros(max_size, np.int64),
+        n_in_group=np.zeros(n_items, np.int64),
+        old_chances=np.empty(n_items),
+        covers=covers,
+        words=np.empty(tree.width, np.int64),
+        best_score=np.array([NO_SCORE]),
+        best_items=np.empty(max_size, np.int64),
+    )
 
 
 @kernel
-def search(goal: Goal, model: Chains, tree: Tree, path: Path, work: int) -> None:
+def search(
+    params: MtvParams, model: Out[Chains], tree: Out[CountTree], path: Out[SearchPath], work: int
+) -> None:
     """Go on for about so much work. The search is over once the depth is negative."""
     depth = path.registers[DEPTH]
     while depth >= 0 and work > 0:
         node = path.node[depth]
         if path.child[depth] == UNCOUNTED:
             if tree.first_child[node] == UNCOUNTED:
-                work -= _count_children(goal, tree, path, depth)
-            _score_children(goal, model, tree, path, depth)
-            _bound_children(goal, model, tree, path, depth)
+                work -= _count_children(params, tree, path, depth)
+            _score_children(params, model, tree, path, depth)
+            _bound_children(params, model, tree, path, depth)
             path.child[depth] = tree.first_child[node] + tree.n_children[node]
             work -= 64 * (1 + tree.n_children[node])
         child = path.child[depth] = path.child[depth] - 1
@@ -73,14 +98,16 @@ def search(goal: Goal, model: Chains, tree: Tree, path: Path, work: int) -> None
             if depth:
                 _leave(model, tree, path, depth)
             depth -= 1
-        elif tree.promise[child] > path.best_score[0]:
+        elif tree.bound[child] > path.best_score[0]:
             depth += 1
             _enter(model, tree, path, depth, child)
     path.registers[DEPTH] = depth
 
 
 @routine
-def _enter(model: Chains, tree: Tree, path: Path, depth: int, node: int) -> None:
+def _enter(
+    model: Out[Chains], tree: CountTree, path: Out[SearchPath], depth: int, node: int
+) -> None:
     item = tree.item[node]
     path.node[depth], path.child[depth] = node, UNCOUNTED
     path.chance[depth] = path.chance[depth - 1] * _give(model, path, item)
@@ -90,7 +117,7 @@ def _enter(model: Chains, tree: Tree, path: Path, depth: int, node: int) -> None
 
 
 @routine
-def _leave(model: Chains, tree: Tree, path: Path, depth: int) -> None:
+def _leave(model: Out[Chains], tree: Out[CountTree], path: Out[SearchPath], depth: int) -> None:
     node = path.node[depth]
     item = tree.item[node]
     toggle(model, item, path.old_chances[item])
@@ -100,7 +127,9 @@ def _leave(model: Chains, tree: Tree, path: Path, depth: int) -> None:
 
 
 @routine
-def _count_children(goal: Goal, tree: Tree, path: Path, depth: int) -> int:
+def _count_children(
+    params: MtvParams, tree: Out[CountTree], path: Out[SearchPath], depth: int
+) -> int:
     """Give the node its frequent children. Returns the work done."""
     width, node, parent = tree.width, path.node[depth], path.node[depth - 1]
     for level in range(path.registers[COVERED] + 1, depth + 1):
@@ -116,11 +145,11 @@ def _count_children(goal: Goal, tree: Tree, path: Path, depth: int) -> int:
     first = stop = path.registers[N_NODES]
     last_sibling = tree.first_child[parent] + tree.n_children[parent]
     for sibling in range(node + 1, last_sibling):
-        if tree.promise[sibling] == BARRED:
+        if tree.bound[sibling] == BARRED:
             continue
         item = tree.item[sibling]
         count = _count_in_both(tree, path, depth * width, item * width, n_words)
-        if count >= goal.min_count:
+        if count >= params.min_count:
             place = stop
             while place > first and tree.counts[place - 1] > count:
                 tree.item[place], tree.counts[place] = tree.item[place - 1], tree.counts[place - 1]
@@ -134,7 +163,7 @@ def _count_children(goal: Goal, tree: Tree, path: Path, depth: int) -> int:
 
 
 @routine
-def _count_in_both(tree: Tree, path: Path, cover: int, bitmap: int, n_words: int) -> int:
+def _count_in_both(tree: CountTree, path: SearchPath, cover: int, bitmap: int, n_words: int) -> int:
     """Look at the `n_words` listed words of the cover or, if none are listed, at all."""
     count, counts = 0, fill(0)
     for i in range(n_words):
@@ -146,18 +175,20 @@ def _count_in_both(tree: Tree, path: Path, cover: int, bitmap: int, n_words: int
 
 
 @routine
-def _score_children(goal: Goal, model: Chains, tree: Tree, path: Path, depth: int) -> None:
-    """Try each child as the best itemset, and leave its chance in `promise`."""
+def _score_children(
+    params: MtvParams, model: Out[Chains], tree: Out[CountTree], path: Out[SearchPath], depth: int
+) -> None:
+    """Try each child as the best itemset, and leave its chance in `bound`."""
     node = path.node[depth]
-    cost = goal.item_cost * (depth + 1)
+    cost = params.item_cost * (depth + 1)
     for child in range(tree.first_child[node], tree.first_child[node] + tree.n_children[node]):
         item = tree.item[child]
-        if path.joined[depth] + _newly_joined(model, path, item) > goal.max_joined:
-            tree.promise[child] = BARRED
+        if path.joined[depth] + _newly_joined(model, path, item) > params.max_joined:
+            tree.bound[child] = BARRED
             continue
-        chance = tree.promise[child] = path.chance[depth] * chance_of(model, item)
+        chance = tree.bound[child] = path.chance[depth] * chance_of(model, item)
         needed = max(path.best_score[0] + cost, _LEAST_SURPRISE)
-        surprise = _surprise(goal, tree.counts[child], chance, needed)
+        surprise = _surprise(params, tree.counts[child], chance, needed)
         if depth and surprise > needed:
             path.best_score[0], path.registers[BEST_SIZE] = surprise - cost, depth + 1
             for level in range(depth):
@@ -166,36 +197,38 @@ def _score_children(goal: Goal, model: Chains, tree: Tree, path: Path, depth: in
 
 
 @routine
-def _bound_children(goal: Goal, model: Chains, tree: Tree, path: Path, depth: int) -> None:
-    """Turn each child's chance into its promise.
+def _bound_children(
+    params: MtvParams, model: Out[Chains], tree: Out[CountTree], path: Out[SearchPath], depth: int
+) -> None:
+    """Turn each child's chance into its bound.
 
     Below a child, counts and chances lie between its own and those with all later siblings added.
     Surprise is convex, so it is greatest where one of the two is highest and the other lowest.
     """
     node = path.node[depth]
     first, stop = tree.first_child[node], tree.first_child[node] + tree.n_children[node]
-    cost = goal.item_cost * (depth + 2)
+    cost = params.item_cost * (depth + 2)
     needed = max(path.best_score[0] + cost, _LEAST_SURPRISE)
     least_chance, least_count, can_grow = path.chance[depth], int(tree.counts[node]), False
     for child in range(stop - 1, first - 1, -1):
-        count, chance, most = tree.counts[child], tree.promise[child], 0.0
+        count, chance, most = tree.counts[child], tree.bound[child], 0.0
         if chance == BARRED:
             continue
         least_chance *= _give(model, path, tree.item[child])
-        least_count = max(goal.min_count, least_count - (tree.counts[node] - count))
-        if can_grow and count > least_chance * goal.n_records:
-            most = _surprise(goal, count, least_chance, needed)
-        if can_grow and least_count < chance * goal.n_records:
-            most = max(most, _surprise(goal, least_count, chance, needed))
-        tree.promise[child] = most - cost if most > needed else NO_SCORE
-        can_grow = depth + 2 <= goal.max_size
+        least_count = max(params.min_count, least_count - (tree.counts[node] - count))
+        if can_grow and count > least_chance * params.n_records:
+            most = _surprise(params, count, least_chance, needed)
+        if can_grow and least_count < chance * params.n_records:
+            most = max(most, _surprise(params, least_count, chance, needed))
+        tree.bound[child] = most - cost if most > needed else NO_SCORE
+        can_grow = depth + 2 <= params.max_size
     for child in range(first, stop):
-        if tree.promise[child] != BARRED:
+        if tree.bound[child] != BARRED:
             toggle(model, tree.item[child], path.old_chances[tree.item[child]])
 
 
 @routine
-def _give(model: Chains, path: Path, item: int) -> float:
+def _give(model: Out[Chains], path: Out[SearchPath], item: int) -> float:
     """The item's chance, after which it is taken as given."""
     chance = chance_of(model, item)
     path.old_chances[item] = model.group_chances[model.group_of[item]]
@@ -204,17 +237,17 @@ def _give(model: Chains, path: Path, item: int) -> float:
 
 
 @routine
-def _newly_joined(model: Chains, path: Path, item: int) -> int:
+def _newly_joined(model: Chains, path: SearchPath, item: int) -> int:
     group = model.group_of[item]
     return 0 if path.n_in_group[group] else int(model.n_itemsets[group])
 
 
 @routine
-def _surprise(goal: Goal, count: int, chance: float, needed: float) -> float:
+def _surprise(params: MtvParams, count: int, chance: float, needed: float) -> float:
     """`n` times the divergence of a support from a chance; at most `needed`, just a bound on it."""
-    support, chance = count / goal.n_records, min(max(chance, TINY), 1 - 1e-15)
-    bound = goal.n_records * (support - chance) ** 2 / (chance * (1 - chance))
+    support, chance = count / params.n_records, min(max(chance, TINY), 1 - 1e-15)
+    bound = params.n_records * (support - chance) ** 2 / (chance * (1 - chance))
     if bound <= needed:
         return bound
-    absent = (goal.n_records - count) * math.log(max(1 - support, TINY) / (1 - chance))
+    absent = (params.n_records - count) * math.log(max(1 - support, TINY) / (1 - chance))
     return count * math.log(support / chance) + absent

@@ -1,27 +1,27 @@
-"""Looking for the generators that have some of another's extras in place of one of its items."""
+"""Backtracking in the trie, for generators with some of another's extras in place of an item."""
 
 from typing import NamedTuple
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Int64s, Out, Ranks
 from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.jit import routine
 from itemsift.miners.frequent.kernels.generators import Implications, note
-from itemsift.miners.frequent.kernels.listing import Tree
+from itemsift.miners.frequent.kernels.paths import LeveledTrie
 from itemsift.search.trie import PRUNED, Trie, child
 
 _EMPTY_SET = -3  # in place of a node
 
 
-class Scratch(NamedTuple):
+class ClosureWorkspace(NamedTuple):
     """The generator in hand, and room to work on it."""
 
-    path: Ints
-    links: Ints
-    itemset: Ints  # int32, one row
-    sources: Ints  # by item, zero between uses: bit j says that the subset without item j has it
-    extras: Ints
-    offers: Ints  # rows of an extra, and the count with it in place of an item
-    stack: Ints  # rows of a node, the next place in `itemset`, the next offer, and the spare
+    path: Int64s
+    links: Int64s
+    itemset: Ranks  # [1, size]
+    sources: Int64s  # by item, zero between uses: bit j says that the subset without item j has it
+    extras: Int64s
+    offers: Int64s  # rows of an extra, and the count with it in place of an item
+    stack: Int64s  # rows of a node, the next place in `itemset`, the next offer, and the spare
 
 
 @routine
@@ -30,7 +30,7 @@ def _step(trie: Trie, node: int, item: int) -> int:
 
 
 @routine
-def _prefix(scratch: Scratch, given_up: int, item: int) -> tuple[int, int]:
+def _prefix(scratch: ClosureWorkspace, given_up: int, item: int) -> tuple[int, int]:
     """The node of the itemset's items below this one, less the one given up, and where they end."""
     place = scratch.itemset.shape[1]
     while place and scratch.itemset[0, place - 1] > item:
@@ -44,7 +44,12 @@ def _prefix(scratch: Scratch, given_up: int, item: int) -> tuple[int, int]:
 
 @routine
 def exchange_singly(
-    trie: Trie, given_up: int, n_extras: int, scratch: Scratch, implied: Implications, n: int
+    trie: Trie,
+    given_up: int,
+    n_extras: int,
+    scratch: Out[ClosureWorkspace],
+    implied: Out[Implications],
+    n: int,
 ) -> tuple[int, int]:
     """Put each extra in place of one item. Those that leave the count too high become offers.
 
@@ -72,7 +77,12 @@ def exchange_singly(
 
 @routine
 def exchange_jointly(
-    tree: Tree, given_up: int, n_offers: int, scratch: Scratch, implied: Implications, n: int
+    tree: LeveledTrie,
+    given_up: int,
+    n_offers: int,
+    scratch: Out[ClosureWorkspace],
+    implied: Out[Implications],
+    n: int,
 ) -> int:
     """Note the generators with the itemset's count that have some offers in place of one item.
 

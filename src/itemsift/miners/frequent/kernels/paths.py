@@ -1,30 +1,30 @@
-"""From the nodes of a finished trie to their items, and back."""
+"""Paths in a finished trie, by galloping search, and the join and prune steps of Apriori."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Codes, Int64s, Out
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
 from itemsift.search.trie import PRUNED, Trie, child
 
 
-class Tree(NamedTuple):
+class LeveledTrie(NamedTuple):
     """A trie whose roots stand in the order of their items."""
 
     trie: Trie
-    levels: Ints  # int64: the nodes of size s are levels[s - 1]:levels[s]
+    levels: Int64s  # the nodes of size s are levels[s - 1]:levels[s]
     n_records: int
 
-    def new_path(self) -> Ints:
+    def new_path(self) -> Int64s:
         """Room for a node's ancestors, by depth."""
         return np.append(self.levels[:-1], 0)
 
 
 @routine
-def move_to(tree: Tree, path: Ints, node: int, size: int) -> None:
+def move_to(tree: LeveledTrie, path: Out[Int64s], node: int, size: int) -> None:
     """Set `path` to the ancestors of a node of this size. It is quick for a node soon after."""
     firsts, settled = tree.trie.firsts, path[-1] == size
     path[size - 1], path[-1] = node, size
@@ -44,7 +44,9 @@ def move_to(tree: Tree, path: Ints, node: int, size: int) -> None:
 
 
 @kernel
-def spell(tree: Tree, nodes: Ints, names: Ints, path: Ints, rows: CSR) -> None:
+def spell(
+    tree: LeveledTrie, nodes: Int64s, names: Codes, path: Out[Int64s], rows: Out[CSR]
+) -> None:
     """Write the items of each node, as their `names`, at the start of its row.
 
     It is quickest for nodes that descend.
@@ -63,7 +65,7 @@ def spell(tree: Tree, nodes: Ints, names: Ints, path: Ints, rows: CSR) -> None:
 
 
 @kernel
-def count_candidates(tree: Tree, size: int, path: Ints, links: Ints) -> int:
+def count_candidates(tree: LeveledTrie, size: int, path: Out[Int64s], links: Out[Int64s]) -> int:
     """How many itemsets, one item longer than `size`, have all their subsets in the trie."""
     trie, n = tree.trie, 0
     for node in range(tree.levels[size - 1], tree.levels[size]):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Int32s, Ints
 from itemsift.kernels.csr import CSR
 from itemsift.rules.rule_trie import SHARED_BIT, RuleTrie
 
@@ -17,7 +17,7 @@ class _Level(NamedTuple):
     best_rules: Ints
 
 
-def rule_trie(antecedents: CSR, consequents: CSR, groups: Ints) -> tuple[RuleTrie, Ints]:
+def rule_trie(antecedents: CSR, consequents: CSR, groups: Int32s) -> tuple[RuleTrie, Ints]:
     """The trie of rules that come best first, and each offer's rule. `groups` is by item."""
     n_items = len(groups)
     nodes, levels = _antecedent_nodes(antecedents, n_items)
