@@ -21,7 +21,7 @@ def dirty_memory(monkeypatch):
 @pytest.fixture(params=["bitmaps", "walking"])
 def method(request, monkeypatch):
     """Makes the support counter prefer one way of counting, whatever it costs."""
-    survey, walking = support.Survey, request.param == "walking"
-    costs = {"bitmap_cost": float(walking), "walking_cost": float(not walking)}
-    monkeypatch.setattr(support, "Survey", lambda *fields: survey(*fields)._replace(**costs))
+    cost, walking = support.BatchCost, request.param == "walking"
+    costs = {"bitmap_cost": float(walking), "delivery_cost": float(not walking)}
+    monkeypatch.setattr(support, "BatchCost", lambda *fields: cost(*fields)._replace(**costs))
     return request.param

@@ -25,7 +25,7 @@ class PickyMiner:
     def min_counts(self, first_items, size):
         return np.full(len(first_items), self.least)
 
-    def judge(self, batch):
+    def evaluate(self, batch):
         itemsets = list(map(tuple, batch.itemsets(np.arange(len(batch.counted.items))).tolist()))
         self.seen += zip(itemsets, batch.counted.counts.tolist(), strict=True)
         return np.array([self.keeps(itemset) for itemset in itemsets])

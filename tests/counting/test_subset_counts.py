@@ -1,4 +1,4 @@
-"""`CountingBackend.tabulate` against naive counting."""
+"""`CountingBackend.subset_counts` against naive counting."""
 
 import numpy as np
 import pytest
@@ -62,7 +62,7 @@ def test_only_some_subsets():
 
 def test_a_batch_with_more_items_than_the_cache_holds(monkeypatch):
     monkeypatch.setattr(bitmap_cache, "_LEAST_BUDGET", 0)
-    calls = spy(monkeypatch, local, "tabulate")
+    calls = spy(monkeypatch, local, "count_subsets")
     cells = random_cells(0, 3000, [0.002] * 500)
     cells[:, :5] = True
     check(cells, np.arange(3000) % 3, 3, 70)

@@ -11,8 +11,8 @@ from selfsufficient.cases import KINDS, Case, baskets, random_case, random_optio
 import itemsift
 from itemsift.counting import window
 from itemsift.counting.local import LocalBackend
-from itemsift.miners.selfsufficient import closures, miner, pool, search
-from itemsift.stats import independence
+from itemsift.miners.selfsufficient import closures, miner, search, topk
+from itemsift.stats import supersets
 
 
 @pytest.fixture
@@ -28,10 +28,10 @@ def cramp(monkeypatch):
     def cramp():
         monkeypatch.setattr(LocalBackend, "__init__", create_cramped)
         monkeypatch.setattr(window, "_PIECE", 1)
-        monkeypatch.setattr(pool, "_SPARE", 0)
-        monkeypatch.setattr(miner, "_SCORED_AT_ONCE", 16)
+        monkeypatch.setattr(topk, "_SPARE", 0)
+        monkeypatch.setattr(miner, "_FIRST_STEP", 1)
         monkeypatch.setattr(search, "_QUICK_FILTER", 0)
-        monkeypatch.setattr(independence, "_LOOKS_AT_ONCE", 1)
+        monkeypatch.setattr(supersets, "_LOOKS_AT_ONCE", 1)
         monkeypatch.setattr(closures, "_CANDIDATES_AT_ONCE", 9)
 
     return cramp
@@ -48,9 +48,9 @@ def test_tiny_batches_equal_the_oracle(cramp, kind):
 
 
 @pytest.mark.parametrize("k", [1, 2, 5])
-def test_the_pool_drops_ties_by_their_labels(cramp, monkeypatch, k):
+def test_the_top_k_drops_ties_by_their_labels(cramp, monkeypatch, k):
     cramp()
-    gathered = spy(monkeypatch, pool.Pool, "_gather")
+    gathered = spy(monkeypatch, topk.TopK, "_gather")
     case = Case([{"z"}, {"y", "z"}, {"x", "m"}] * 3 + baskets(mxyzabcd=20, _=30))
     for measure in "leverage", "lift":
         gathered.clear()
@@ -84,7 +84,7 @@ def wide_cells(seed, n_records, n_items):
 
 @pytest.mark.parametrize("given", [None, "size"])
 def test_the_pilot_search(monkeypatch, given):
-    bars = spy(monkeypatch, search, "_viable", lambda _, bar: bar)
+    bars = spy(monkeypatch, search, "_viable", lambda _, top_k, __: top_k.min_value)
     for seed in range(4):
         data = transactions(wide_cells(seed, 3000, 600))
         for options in {"k": 1}, {"k": 6}, {"k": 3, "excluding": [0, 1]}, {"k": 2, "including": 3}:

@@ -77,3 +77,15 @@ def test_absent_items_are_not_confirmed(given):
 
 def test_nothing_found_is_nothing_to_confirm():
     assert len(itemsift.mine([["a"], ["b"]]).validate([["c"]])) == 0
+
+
+def test_holm_stops_at_the_first_failure():
+    """The larger p would pass by itself, as the last of two."""
+    shop = [["a", "b"]] * 40 + [["c", "d"]] * 40
+    other = [["a", "b"], ["c", "d"], ["a"], ["c"]] * 2 + [["c"]] + [["e"]] * 13
+    checked = itemsift.mine(shop).validate(other)
+    least, greatest = 6 / 231, 10 / 231
+    assert checked["p_value"] == pytest.approx([least, greatest])
+    assert greatest < 0.05 < 2 * least
+    assert not checked["confirmed"].any()
+    assert checked["p_adjusted"] == pytest.approx([2 * least] * 2)

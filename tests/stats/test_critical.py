@@ -3,7 +3,7 @@ import math
 import pytest
 from oracles.opus import critical_value, exact_log10
 
-from itemsift.stats.critical import CriticalValues
+from itemsift.stats.corrections import CriticalValues
 
 
 @pytest.mark.parametrize(

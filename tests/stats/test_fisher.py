@@ -10,13 +10,17 @@ import pytest
 from oracles.opus import exact_log10, fisher
 from scipy import special, stats
 
-from itemsift.stats.scores import NO_DEMANDS, score
+from itemsift.stats.scores import ANY_SCORE, Thresholds
+from itemsift.stats.tests import FisherTest, StratifiedTest
 
 
-def scored(counts, tables, demands=NO_DEMANDS):
+def scored(counts, tables, thresholds=ANY_SCORE):
     """A pair's scores, from its count and its (n, y, z) in each stratum."""
     cells = np.array([[*table, count] for table, count in zip(tables, counts, strict=True)])
-    return score(np.ascontiguousarray(cells.T[None]), int(cells[:, 0].sum()), demands)
+    test = StratifiedTest if len(tables) > 1 else FisherTest
+    return test.score_counts(
+        np.ascontiguousarray(cells.T[None]), int(cells[:, 0].sum()), thresholds
+    )
 
 
 def log_p(counts, tables):
@@ -178,7 +182,7 @@ def test_the_quick_screens_reject_nothing_that_passes(n_strata):
         counts = [random_count(rng, *table) for table in tables]
         exact = log_p(counts, tables)
         for limit, wanted in (exact + 1e-10, exact), (exact - 1e-6, math.inf):
-            assert scored(counts, tables, NO_DEMANDS._replace(log_p=limit)).log_p[0] == wanted
+            assert scored(counts, tables, Thresholds(max_log_p=limit)).log_p[0] == wanted
 
 
 @pytest.mark.parametrize("n_strata", [1, 3])

@@ -8,7 +8,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import (
+    Codes,
+    Counts,
+    Int64s,
+    Ints,
+)
 from itemsift.counting.candidates import Candidates, Counted
 from itemsift.kernels.csr import CSR
 
@@ -24,7 +29,7 @@ class Domain(Enum):
 class ExclusiveDomain(NamedTuple):
     """Itemset `f` leaves out the records that hold any of `itemsets[starts[f]:starts[f + 1]]`."""
 
-    starts: Ints
+    starts: Int64s
     itemsets: CSR
 
     def part(self, start: int, stop: int) -> "ExclusiveDomain":
@@ -41,7 +46,9 @@ class BatchLimits(NamedTuple):
     table_counts: int  # the most counts to ask of `subset_counts` at once
     concurrent: bool  # whether several threads should count at once
     branches: int = 4096  # the most in one batch
-    opening_work: float = 0  # if set, that of the first batch of pairs, which is to set the bar
+    opening_work: float = (
+        0  # if set, that of the first batch of pairs, which is to set a k-th value
+    )
 
     def usable(self, threads: int) -> int:
         """How many of these threads should count at once."""
@@ -62,17 +69,17 @@ class CountingBackend(Protocol):
     n_strata: int
     limits: BatchLimits
 
-    def support_counter(self, order: Ints) -> SupportCounter:
-        """A counter of candidates whose items are ranks in `order`, an array of codes."""
+    def support_counter(self, order: Codes) -> SupportCounter:
+        """A counter of candidates whose items are ranks in `order`."""
 
     def subset_counts(
         self,
-        itemsets: Ints,
+        itemsets: Codes,
         subsets: Ints,
         domain: Domain = Domain.KNOWN,
         without: ExclusiveDomain | None = None,
-    ) -> Ints:
-        """Counts by [itemset, subset, stratum], for a matrix of itemsets given as item codes.
+    ) -> Counts:
+        """Counts by [itemset, subset, stratum], for a matrix of itemsets.
 
         A subset is a bit mask of positions in the itemset. The masks ascend from 0, which counts
         the domain itself, and with each mask comes the mask that lacks its highest bit.

@@ -4,7 +4,11 @@ import threading
 
 import numpy as np
 
-from itemsift.arrays import Ints, Words
+from itemsift.arrays import (
+    Int64s,
+    Ints,
+    Words,
+)
 from itemsift.kernels.bitmaps import aligned_words, pack
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import BLOCK_BITS, LANES
@@ -33,7 +37,7 @@ class BitmapCache:
     def nbytes(self) -> int:
         return 8 * self._used
 
-    def holding(self, rows: Ints) -> tuple[Words, Ints]:
+    def holding(self, rows: Ints) -> tuple[Words, Int64s]:
         """Words that hold at least these rows of the covers, and each row's offset in them."""
         with self._lock:
             lacking = np.unique(rows[self._offsets[rows] < 0])

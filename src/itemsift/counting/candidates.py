@@ -4,7 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import (
+    Counts,
+    Int32s,
+    Int64s,
+    Ints,
+    Out,
+    Rank,
+    Ranks,
+)
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import routine
 
@@ -12,15 +20,15 @@ from itemsift.kernels.jit import routine
 class Candidates(NamedTuple):
     """Row `p` of `parents` is to be extended by each item of `tails[starts[p]:stops[p]]`.
 
-    Items are ranks, and ascend within a parent and on through its tails. Parents with a common
+    Items ascend within a parent and on through its tails. Parents with a common
     prefix are neighbours. Each has a tail, and the tails of a single item are consecutive ranks.
     """
 
-    parents: Ints  # int32
-    starts: Ints  # int64, as are stops and min_counts
-    stops: Ints
-    min_counts: Ints  # at least 1
-    tails: Ints  # int32
+    parents: Ranks  # [parent, position]
+    starts: Int64s
+    stops: Int64s
+    min_counts: Counts  # at least 1
+    tails: Ranks
 
     def part(self, start: int, stop: int) -> "Candidates":
         rows = slice(start, stop)
@@ -36,15 +44,13 @@ class Candidates(NamedTuple):
 class Counted(NamedTuple):
     """The candidates that reached their minimum count."""
 
-    parents: Ints  # int32: rows of Candidates.parents
-    items: Ints  # int32
-    counts: Ints  # int64
+    parents: Int32s  # rows of Candidates.parents
+    items: Ranks
+    counts: Counts
 
     @classmethod
     def empty(cls, length: int) -> "Counted":
-        return cls(
-            np.empty(length, np.int32), np.empty(length, np.int32), np.empty(length, np.int64)
-        )
+        return cls(np.empty(length, np.int32), np.empty(length, Rank), np.empty(length, np.int64))
 
     @classmethod
     def join(cls, parts: "list[Counted]") -> "Counted":
@@ -57,8 +63,8 @@ class Counted(NamedTuple):
 class ItemList(NamedTuple):
     """Room to list distinct items. `listed` is by item, and is all zero between uses."""
 
-    items: Ints
-    listed: Ints
+    items: Ranks
+    listed: Int32s
 
 
 @routine
@@ -72,7 +78,9 @@ def run_end(candidates: Candidates, first: int, stop: int, depth: int) -> tuple[
 
 
 @routine
-def list_items(candidates: Candidates, first: int, stop: int, depth: int, found: ItemList) -> int:
+def list_items(
+    candidates: Candidates, first: int, stop: int, depth: int, found: Out[ItemList]
+) -> int:
     """List the items that these parents use from `depth` on, tails included. Returns how many."""
     n = seen_start = seen_stop = 0
     for parent in range(first, stop):
@@ -94,7 +102,7 @@ def list_items(candidates: Candidates, first: int, stop: int, depth: int, found:
 
 
 @routine
-def emit(counted: Counted, n: int, parent: int, item: int, count: int, least: int) -> int:
+def emit(counted: Out[Counted], n: int, parent: int, item: int, count: int, least: int) -> int:
     """Append a candidate if it reaches `least`, without branching. Returns the new length."""
     at = unsigned(n)
     counted.parents[at], counted.items[at], counted.counts[at] = parent, item, count

@@ -1,14 +1,19 @@
-"""Counting candidates on bitmaps.
+"""Counting candidates as Eclat does, on vertical bitmaps, with MAFIA's projection.
 
 The parents are walked as a tree. At each depth there is a *mask*, the records that hold the prefix
 so far, and a *frame*, the bitmaps of the items. Where much work lies under a prefix, the bitmaps
-are squeezed down to its records, which starts a new and narrower frame. Sparse data has no bitmaps
-to start from: there, each branch's first frame comes from walking its records.
+are projected onto its records, which starts a new and narrower frame. Sparse data has no bitmaps
+to start from: there, each branch's first frame comes from occurrence deliver.
 """
 
 from typing import NamedTuple
 
-from itemsift.arrays import Int64s, Ints, Words
+from itemsift.arrays import (
+    Int64s,
+    Out,
+    UInt32s,
+    Words,
+)
 from itemsift.counting.candidates import Candidates, Counted, ItemList, list_items, run_end
 from itemsift.counting.intersection import Frame, count_tails
 from itemsift.counting.occurrence_deliver import Gathered, Records, cover_of, project
@@ -27,18 +32,18 @@ class Workspace(NamedTuple):
     """Frame 0 lies in the caller's bitmaps; the masks and the other frames lie in `words`."""
 
     words: Words
-    levels: Ints
+    levels: Int64s
     live: Int64s  # by level, its mask's live blocks
-    offsets: Ints  # by [frame, item], where its bitmap starts
+    offsets: Int64s  # by [frame, item], where its bitmap starts
     moves: Words
     found: ItemList
     gathered: Gathered
-    sums: Ints
+    sums: UInt32s
 
 
 @routine
 def _start_frame(
-    space: Workspace, depth: int, frame: int, width: int, mask: int, free: int
+    space: Out[Workspace], depth: int, frame: int, width: int, mask: int, free: int
 ) -> None:
     """Give a level a frame of its own, and a mask that holds all of the frame's records."""
     level = space.levels[depth]
@@ -50,7 +55,7 @@ def _start_frame(
 
 
 @routine
-def _descend(space: Workspace, depth: int, source: Words, item: int) -> int:
+def _descend(space: Out[Workspace], depth: int, source: Words, item: int) -> int:
     """Make the next level's mask, with one more item. Returns its count."""
     outer, level, words = space.levels[depth], space.levels[depth + 1], space.words
     start, within, mask = space.offsets[outer[FRAME], item], outer[MASK], outer[FREE]
@@ -68,7 +73,12 @@ def _descend(space: Workspace, depth: int, source: Words, item: int) -> int:
 
 @routine
 def _narrow(
-    space: Workspace, depth: int, source: Words, candidates: Candidates, parent: int, count: int
+    space: Out[Workspace],
+    depth: int,
+    source: Words,
+    candidates: Candidates,
+    parent: int,
+    count: int,
 ) -> None:
     """Start a frame over the `count` records of this level, if that saves time and fits."""
     level = space.levels[depth]
@@ -92,7 +102,7 @@ def _narrow(
 
 
 @routine
-def _project(space: Workspace, records: Records, candidates: Candidates, parent: int) -> None:
+def _project(space: Out[Workspace], records: Records, candidates: Candidates, parent: int) -> None:
     """Start a branch with a frame over the records of its first item."""
     first, depth, frame = candidates.parents[parent, 0], wide(1), wide(1)
     start, stop = cover_of(records, first)
@@ -112,8 +122,8 @@ def count_extensions(
     width: int,
     records: Records,
     candidates: Candidates,
-    space: Workspace,
-    counted: Counted,
+    space: Out[Workspace],
+    counted: Out[Counted],
 ) -> int:
     """Count from the bitmaps or, if their width is 0, the records. Returns the number counted."""
     parents, words, levels = candidates.parents, space.words, space.levels

@@ -1,8 +1,13 @@
-"""The counting loop: one parent's records, ANDed with each of its tails."""
+"""Eclat's intersection, on bitmaps: one parent's records, ANDed with each of its tails."""
 
 from typing import Any, NamedTuple
 
-from itemsift.arrays import Ints, Words
+from itemsift.arrays import (
+    Int64s,
+    Out,
+    UInt32s,
+    Words,
+)
 from itemsift.counting.candidates import Candidates, Counted, emit
 from itemsift.kernels.bitmaps import Mask
 from itemsift.kernels.casts import unsigned, unsigned32, wide
@@ -14,7 +19,7 @@ class Frame(NamedTuple):
     """Bitmaps of items, all over the same records."""
 
     words: Words
-    offsets: Ints  # by item
+    offsets: Int64s  # by rank
 
 
 @routine
@@ -37,11 +42,11 @@ def count_tails(
     frame: Frame,
     candidates: Candidates,
     row: int,
-    sums: Ints,
-    counted: Counted,
+    sums: Out[UInt32s],
+    counted: Out[Counted],
     n: int,
 ) -> int:
-    """Append to `counted`, which holds `n`. `sums` is a block of uint32. Returns the new length."""
+    """Append to `counted`, which holds `n`. `sums` is one block. Returns the new length."""
     tails, least = candidates.tails, candidates.min_counts[row]
     tail, stop = candidates.starts[row], candidates.stops[row]
     while tail + 8 <= stop:

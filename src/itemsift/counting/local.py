@@ -2,10 +2,16 @@
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import (
+    Code,
+    Codes,
+    Counts,
+    Int32s,
+    Ints,
+)
 from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain
 from itemsift.counting.bitmap_cache import BitmapCache
-from itemsift.counting.subset_counts import Layout, Recipe, tabulate
+from itemsift.counting.subset_counts import BitmapLayout, SubsetPlan, count_subsets
 from itemsift.counting.support import LocalSupportCounter
 from itemsift.kernels.bitmaps import aligned_words
 from itemsift.kernels.csr import CSR
@@ -40,18 +46,18 @@ class LocalBackend:
         table_counts = min(1 << 19, (1 << 23) * self.n_strata // (blocks + self.n_strata))
         self.limits = BatchLimits(6e5, 4e7, n_records, table_counts, concurrent=True)
 
-    def support_counter(self, order: Ints) -> LocalSupportCounter:
+    def support_counter(self, order: Codes) -> LocalSupportCounter:
         return LocalSupportCounter(self.n_records, self._covers, self._bitmaps, order)
 
     def subset_counts(
         self,
-        itemsets: Ints,
+        itemsets: Codes,
         subsets: Ints,
         domain: Domain = Domain.KNOWN,
         without: ExclusiveDomain | None = None,
-    ) -> Ints:
+    ) -> Counts:
         n, bitmaps = len(itemsets), self._bitmaps
-        itemsets = np.ascontiguousarray(itemsets, np.int32)
+        itemsets = np.ascontiguousarray(itemsets, Code)
         without = without or ExclusiveDomain(np.zeros(n + 1, np.int64), _NO_ITEMSETS)
         unknowns = self._unknowns(itemsets, domain)
         rows = np.concatenate([itemsets.ravel(), unknowns[unknowns >= 0], without.itemsets.indices])
@@ -65,13 +71,13 @@ class LocalBackend:
                         for a, b in halves
                     ]
                 )
-        layout = Layout(*bitmaps.holding(rows), bitmaps.width, bitmaps.boundaries)
+        layout = BitmapLayout(*bitmaps.holding(rows), bitmaps.width, bitmaps.boundaries)
         scratch = aligned_words(bitmaps.width + LANES * (2 * len(subsets) + itemsets.shape[1]))
         tables = np.empty((n, len(subsets), self.n_strata), np.int64)
-        tabulate(layout, itemsets, _recipe(subsets), unknowns, *without, scratch, tables)
+        count_subsets(layout, itemsets, _plan(subsets), unknowns, *without, scratch, tables)
         return tables
 
-    def _unknowns(self, itemsets: Ints, domain: Domain) -> Ints:
+    def _unknowns(self, itemsets: Codes, domain: Domain) -> Int32s:
         """For each itemset, the rows of the covers that are outside its domain."""
         if self._unknown_row is None or domain is Domain.ALL:
             return np.empty((len(itemsets), 0), np.int32)
@@ -80,6 +86,6 @@ class LocalBackend:
         return self._unknown_row[itemsets].astype(np.int32)
 
 
-def _recipe(subsets: Ints) -> Recipe:
+def _plan(subsets: Ints) -> SubsetPlan:
     highest = np.maximum(np.frexp(subsets)[1].astype(np.int64) - 1, 0)
-    return Recipe(subsets.searchsorted(subsets - (1 << highest)), highest)
+    return SubsetPlan(subsets.searchsorted(subsets - (1 << highest)), highest)

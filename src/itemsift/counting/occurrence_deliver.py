@@ -1,8 +1,14 @@
-"""Counting by walking the records of a branch's first item, which wins on sparse data."""
+"""LCM's occurrence deliver: a pass over the records of a first item, which wins on sparse data."""
 
 from typing import NamedTuple
 
-from itemsift.arrays import Ints, Words
+from itemsift.arrays import (
+    Codes,
+    Int32s,
+    Out,
+    Ranks,
+    Words,
+)
 from itemsift.counting.candidates import Candidates, Counted, ItemList, emit
 from itemsift.kernels.bitmaps import clear, set_bit
 from itemsift.kernels.casts import unsigned, unsigned32, wide
@@ -29,14 +35,14 @@ class Records(NamedTuple):
     rows: CSR  # `last` minus each rank, ascending; no final start, but SCAN_WIDTH spare values
     last: int
     covers: CSR  # by code
-    order: Ints  # the code of each rank
+    order: Codes  # by rank
 
 
 class Gathered(NamedTuple):
     """Room for GATHERED_AT_ONCE entries of records, and then for one more record."""
 
-    entries: Ints  # int32, as is each one's...
-    positions: Ints  # ... record, by its place in the covers
+    entries: Int32s
+    positions: Int32s  # of their records in the cover
 
 
 @routine
@@ -46,7 +52,7 @@ def cover_of(records: Records, item: int) -> tuple[int, int]:
 
 
 @routine
-def _gather(records: Records, item: int, done: int, into: Gathered) -> tuple[int, int]:
+def _gather(records: Records, item: int, done: int, into: Out[Gathered]) -> tuple[int, int]:
     """Copy what follows the item in its next few records. Returns (records done, entries).
 
     Whole vectors are copied, so the length of a record seldom costs a mispredicted branch.
@@ -72,10 +78,10 @@ def _gather(records: Records, item: int, done: int, into: Gathered) -> tuple[int
 def project(
     records: Records,
     first: int,
-    found: ItemList,
+    found: Out[ItemList],
     n_items: int,
-    gathered: Gathered,
-    words: Words,
+    gathered: Out[Gathered],
+    words: Out[Words],
     width: int,
 ) -> None:
     """Write bitmaps of the listed items over the records of `first`, after one for all others."""
@@ -93,7 +99,7 @@ def project(
 
 
 @routine
-def _sort(values: Ints, length: int) -> None:
+def _sort(values: Out[Ranks], length: int) -> None:
     """Shell sort."""
     gap = length
     while gap > 1:
@@ -107,7 +113,7 @@ def _sort(values: Ints, length: int) -> None:
 
 
 @routine
-def _tally(records: Records, item: int, gathered: Gathered, tallies: Ints) -> int:
+def _tally(records: Records, item: int, gathered: Out[Gathered], tallies: Out[Int32s]) -> int:
     """Count the items that follow this one in its records. Returns the sum of the tallies."""
     (start, stop), done, n_entries = cover_of(records, item), wide(0), 0
     while done < stop - start:
@@ -119,7 +125,9 @@ def _tally(records: Records, item: int, gathered: Gathered, tallies: Ints) -> in
 
 
 @routine
-def _collect(records: Records, item: int, least: int, gathered: Gathered, found: ItemList) -> int:
+def _collect(
+    records: Records, item: int, least: int, gathered: Out[Gathered], found: Out[ItemList]
+) -> int:
     """List the items whose tallies reach `least`, which are negated; zero the rest."""
     (start, stop), done, n_found = cover_of(records, item), wide(0), 0
     while done < stop - start:
@@ -139,9 +147,9 @@ def count_pairs(
     records: Records,
     candidates: Candidates,
     first: int,
-    found: ItemList,
-    gathered: Gathered,
-    counted: Counted,
+    found: Out[ItemList],
+    gathered: Out[Gathered],
+    counted: Out[Counted],
 ) -> tuple[int, int]:
     """Count from parent `first` while there is room. Returns the next parent and the length."""
     tallies, n = found.listed, wide(0)
@@ -161,7 +169,7 @@ def count_pairs(
                     )
                     hits &= hits - 1
                 store(tallies, block, fill(0))
-        else:  # so few items occur that a second walk is quicker than a scan
+        else:  # so few items occur that a second pass is quicker than a scan
             for other in found.items[: _collect(records, item, least, gathered, found)]:
                 n = emit(counted, n, parent, other, -tallies[other] * (low <= other < high), least)
                 tallies[other] = 0

@@ -1,10 +1,17 @@
-"""Counting the subsets of given itemsets, stratum by stratum, on part of the records."""
+"""Contingency tables from vertical bitmaps: subset counts by stratum, on part of the records."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Ints, Words
+from itemsift.arrays import (
+    Codes,
+    Counts,
+    Int32s,
+    Int64s,
+    Out,
+    Words,
+)
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
@@ -14,24 +21,24 @@ from itemsift.kernels.simd import BLOCK_BITS, LANES, fill, load, popcount, store
 _LEADING = np.packbits(np.tri(BLOCK_BITS + 1, BLOCK_BITS, -1, bool), bitorder="little").view("u8")
 
 
-class Layout(NamedTuple):
+class BitmapLayout(NamedTuple):
     """Where things are among the bitmaps."""
 
     words: Words
-    offsets: Ints  # by row of the covers
+    offsets: Int64s  # by row of the covers
     width: int
-    boundaries: Ints  # stratum t is the bits boundaries[t]:boundaries[t + 1]
+    boundaries: Int64s  # stratum t is the bits boundaries[t]:boundaries[t + 1]
 
 
-class Recipe(NamedTuple):
+class SubsetPlan(NamedTuple):
     """Subset c is subset `sources[c]` and the item at `positions[c]`. Subset 0 is the domain."""
 
-    sources: Ints
-    positions: Ints
+    sources: Int64s
+    positions: Int64s
 
 
 @routine
-def _remove(layout: Layout, rows: Ints, start: int, stop: int, domain: Words) -> None:
+def _remove(layout: BitmapLayout, rows: Int32s, start: int, stop: int, domain: Out[Words]) -> None:
     """Take from the domain the records that are in all of `rows[start:stop]`."""
     for word in range(0, layout.width, LANES):
         held = remaining = load(domain, word)
@@ -41,18 +48,18 @@ def _remove(layout: Layout, rows: Ints, start: int, stop: int, domain: Words) ->
 
 
 @kernel
-def tabulate(
-    layout: Layout,
-    itemsets: Ints,
-    recipe: Recipe,
-    unknowns: Ints,
-    exclusion_starts: Ints,
+def count_subsets(
+    layout: BitmapLayout,
+    itemsets: Codes,  # [itemset, position]
+    plan: SubsetPlan,
+    unknowns: Int32s,  # [itemset, any]
+    exclusion_starts: Int64s,
     exclusions: CSR,
-    scratch: Words,
-    tables: Ints,
+    scratch: Out[Words],
+    tables: Out[Counts],  # [itemset, subset, stratum]
 ) -> None:
     """Fill `tables`, leaving out each itemset's `unknowns` (rows, or -1) and its exclusions."""
-    n_subsets, size = len(recipe.sources), itemsets.shape[1]
+    n_subsets, size = len(plan.sources), itemsets.shape[1]
     domain, sums = scratch[: layout.width], layout.width
     subsets = sums + n_subsets * LANES
     items = subsets + n_subsets * LANES
@@ -81,8 +88,8 @@ def tabulate(
                     at = layout.offsets[unsigned32(itemsets[row, i])]
                     store(scratch, items + i * LANES, load(layout.words, at + word))
                 for c in range(1, n_subsets):
-                    bits = load(scratch, subsets + recipe.sources[unsigned(c)] * LANES)
-                    bits &= load(scratch, items + recipe.positions[unsigned(c)] * LANES)
+                    bits = load(scratch, subsets + plan.sources[unsigned(c)] * LANES)
+                    bits &= load(scratch, items + plan.positions[unsigned(c)] * LANES)
                     store(scratch, subsets + c * LANES, bits)
                     store(
                         scratch, sums + c * LANES, load(scratch, sums + c * LANES) + popcount(bits)

@@ -4,10 +4,15 @@ import threading
 
 import numpy as np
 
-from itemsift.arrays import Ints, Words
+from itemsift.arrays import (
+    Code,
+    Codes,
+    Rank,
+    Words,
+)
 from itemsift.counting.bitmap_cache import BitmapCache
 from itemsift.counting.candidates import Candidates, Counted, ItemList
-from itemsift.counting.cost_model import Survey, list_all_items, survey
+from itemsift.counting.cost_model import BatchCost, estimate_cost, list_all_items
 from itemsift.counting.eclat import LEVEL_COLUMNS, Workspace, count_extensions
 from itemsift.counting.occurrence_deliver import GATHERED_AT_ONCE, Gathered, Records, count_pairs
 from itemsift.counting.window import Window
@@ -20,12 +25,12 @@ _CACHED_WORDS, _LEAST_STRIPE = 1 << 17, 64 * LANES
 
 
 class LocalSupportCounter:
-    """Counts each batch by bitmaps or by walking records, whichever should be quicker."""
+    """Counts each batch by bitmaps or by occurrence deliver, whichever should be quicker."""
 
-    def __init__(self, n_records: int, covers: CSR, bitmaps: BitmapCache, order: Ints) -> None:
+    def __init__(self, n_records: int, covers: CSR, bitmaps: BitmapCache, order: Codes) -> None:
         self._n_records = max(n_records, 1)
         self._bitmaps = bitmaps
-        self._order = order.astype(np.int64, copy=False)
+        self._order = order.astype(Code, copy=False)
         self._occurrences = np.append(0, covers.lengths[order].cumsum())
         self._covers = covers
         self._window = Window(1, covers, self._order, range(0), 0)
@@ -40,25 +45,25 @@ class LocalSupportCounter:
         n_parents, size = candidates.parents.shape
         if not n_parents:
             return Counted.empty(0)
-        batch = Survey(*survey(candidates, self._occurrences, self._n_records))
+        batch = BatchCost(*estimate_cost(candidates, self._occurrences, self._n_records))
         bitmaps_fit = min(batch.stop - batch.lowest, batch.n_candidates) <= self._bitmaps.capacity
-        walking = not bitmaps_fit or batch.walking_cost < batch.bitmap_cost
-        if walking and 8 * batch.projection_words > self._bitmaps.budget and n_parents > 1:
+        delivering = not bitmaps_fit or batch.delivery_cost < batch.bitmap_cost
+        if delivering and 8 * batch.projection_words > self._bitmaps.budget and n_parents > 1:
             middle = n_parents // 2
             front, back = self(candidates.part(0, middle)), self(candidates.part(middle, n_parents))
             return Counted.join([front, back._replace(parents=back.parents + middle)])
 
-        space = self._workspace(size, batch.projection_words if walking else 0)
-        if walking and size == 1:
-            counted = self._walk_pairs(candidates, batch, space)
-        elif walking:
+        space = self._workspace(size, batch.projection_words if delivering else 0)
+        if delivering and size == 1:
+            counted = self._deliver_pairs(candidates, batch, space)
+        elif delivering:
             counted = _count(space.words, 0, self._records_for(batch), candidates, batch, space)
         else:
             counted = self._count_bitmaps(candidates, batch, space)
         self._idle.append(space)
         return counted
 
-    def _count_bitmaps(self, candidates: Candidates, batch: Survey, space: Workspace) -> Counted:
+    def _count_bitmaps(self, candidates: Candidates, batch: BatchCost, space: Workspace) -> Counted:
         ranks = space.found.items[: list_all_items(candidates, space.found)]
         codes, width, unused = self._order[ranks], self._bitmaps.width, self._window.unfilled
         words, offsets = self._bitmaps.holding(codes)
@@ -77,7 +82,7 @@ class LocalSupportCounter:
             np.flatnonzero(counted.counts >= candidates.min_counts[counted.parents])
         )
 
-    def _walk_pairs(self, candidates: Candidates, batch: Survey, space: Workspace) -> Counted:
+    def _deliver_pairs(self, candidates: Candidates, batch: BatchCost, space: Workspace) -> Counted:
         records, parent, parts = self._records_for(batch), 0, []
         while parent < len(candidates.parents):
             counted = Counted.empty(min(batch.n_candidates, batch.stop - batch.lowest + 100_000))
@@ -87,7 +92,7 @@ class LocalSupportCounter:
             parts.append(counted.take(slice(n)))
         return Counted.join(parts)
 
-    def _records_for(self, batch: Survey) -> Records:
+    def _records_for(self, batch: BatchCost) -> Records:
         """The records with the batch's items. The window at least triples whenever it grows."""
         with self._lock:
             ranks, occurrences = self._window.ranks, self._occurrences
@@ -119,7 +124,7 @@ class LocalSupportCounter:
                 offsets=np.empty((depth, n_items), np.int64),
                 levels=np.empty((depth, len(LEVEL_COLUMNS)), np.int64),
                 live=np.empty((depth, width // LANES), np.int64),
-                found=ItemList(np.empty(room, np.int32), np.zeros(n_items, np.int32)),
+                found=ItemList(np.empty(room, Rank), np.zeros(n_items, np.int32)),
                 gathered=Gathered(np.empty(room, np.int32), np.empty(room, np.int32)),
                 sums=np.empty(SCAN_WIDTH, np.uint32),
             )
@@ -135,7 +140,7 @@ def _count(
     width: int,
     records: Records,
     candidates: Candidates,
-    batch: Survey,
+    batch: BatchCost,
     space: Workspace,
 ) -> Counted:
     counted = Counted.empty(batch.n_candidates)

@@ -1,6 +1,6 @@
-"""Turning the covers of some items back into records, a range of records at a time."""
+"""From the vertical layout to the horizontal by counting sort, a range of records at a time."""
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Codes, Int64s, Out
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
@@ -20,10 +20,12 @@ def _first_from(covers: CSR, code: int, record: int) -> int:
 
 
 @kernel
-def list_records(covers: CSR, codes: Ints, first: int, stop: int, spans: Ints, rows: CSR) -> None:
+def list_records(
+    covers: CSR, codes: Codes, first: int, stop: int, spans: Out[Int64s], rows: Out[CSR]
+) -> None:
     """Fill the rows first:stop with places in `codes`. Other ranges can be filled at the same time.
 
-    `rows.indptr` comes zeroed. `spans` has room for two numbers an item.
+    `rows.indptr` comes zeroed. `spans` is [item, 2].
     """
     end = 0
     for place in range(len(codes)):

@@ -4,7 +4,9 @@ import threading
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import (
+    Codes,
+)
 from itemsift.counting.occurrence_deliver import Records
 from itemsift.counting.transposition import list_records
 from itemsift.kernels.csr import CSR
@@ -17,7 +19,9 @@ _PIECE = 150_000  # occurrences; a piece should fit the cache
 class Window:
     """It is filled in pieces, by all the threads that are waiting for it."""
 
-    def __init__(self, n_records: int, covers: CSR, order: Ints, ranks: range, length: int) -> None:
+    def __init__(
+        self, n_records: int, covers: CSR, order: Codes, ranks: range, length: int
+    ) -> None:
         self.ranks = ranks
         self._codes = order[ranks.start : ranks.stop][::-1].copy()
         rows = CSR(np.zeros(n_records, np.int64), np.empty(length + SCAN_WIDTH, np.int32))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from itemsift.arrays import Code, Codes, Flags, Ints
+from itemsift.arrays import Code, Codes, Counts, Flags, Ints
 from itemsift.data.columns import Columns
 from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.labels import Items, as_list, label_key, label_order, match_name
@@ -30,7 +30,7 @@ class Dataset(ABC):
 
     n_records: int
     labels: Sequence[Hashable]
-    counts: Ints = field(init=False)  # int64, by code
+    counts: Counts = field(init=False)  # by code
     columns: Columns | None = None
     summary: str = ""  # what was read and what was dropped
     reading: Mapping[str, Any] = field(default_factory=dict)  # options that read others alike

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Code, Codes, Ints
 
 Items = tuple[Hashable, ...]
 Names = Hashable | Iterable[Hashable]  # one or several
@@ -28,9 +28,9 @@ def label_order(labels: Sequence[Hashable]) -> Ints:
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
 
 
-def by_label(codes: Ints, labels: Sequence[Hashable]) -> Ints:
+def by_label(codes: Ints, labels: Sequence[Hashable]) -> Codes:
     """The codes, which are positions in `labels`, in the order of their labels."""
-    return codes[label_order([labels[code] for code in codes.tolist()])]
+    return codes[label_order([labels[code] for code in codes.tolist()])].astype(Code)
 
 
 def as_list(names: Any) -> list[Any]:

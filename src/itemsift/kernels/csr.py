@@ -8,6 +8,7 @@ from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from itemsift.arrays import Int32s, Int64s, Ints, Out
 from itemsift.kernels.casts import unsigned, unsigned32
@@ -79,7 +80,7 @@ class CSR(NamedTuple):
     def lengths(self) -> Int64s:
         return self.indptr[1:] - self.indptr[:-1]
 
-    def row(self, row: int) -> Ints:
+    def row(self, row: int) -> NDArray[Any]:
         return self.indices[self.indptr[row] : self.indptr[row + 1]]
 
     def part(self, start: int, stop: int) -> CSR:
@@ -91,7 +92,7 @@ class CSR(NamedTuple):
         values = self.indices.tolist()
         return [values[start:stop] for start, stop in pairwise(self.indptr.tolist())]
 
-    def matrix(self, rows: Ints, length: int) -> Ints:
+    def matrix(self, rows: Ints, length: int) -> NDArray[Any]:
         """The given rows, which all have that length, as a two-dimensional array."""
         return self.indices.take(self.indptr[rows, None] + np.arange(length))
 

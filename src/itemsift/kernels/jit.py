@@ -1,13 +1,18 @@
 """The ways in which the project compiles a function."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import overload_method
 
 from itemsift.kernels.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_METHOD_NAMES: set[str] = set()
+_INLINED = {"error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
@@ -22,5 +27,21 @@ def routine(function: Function) -> Function:
 
     It counts no references, which makes calls free. So it must not allocate or return an array.
     """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", forceinline=True, **options)(function))
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_INLINED)(function))
+
+
+def method(function: Function) -> Function:
+    """A routine in the class of a named tuple. A kernel is compiled for each class that it gets.
+
+    In kernels, its name hides any named tuple's field of that name.
+    """
+    name = function.__name__
+
+    @functools.wraps(function)  # for its signature, which every method of that name must have
+    def of_class(self: Any, *_: Any) -> Any:
+        return getattr(self.instance_class, name, None)
+
+    if name not in _METHOD_NAMES:
+        _METHOD_NAMES.add(name)
+        overload_method(numba.types.BaseNamedTuple, name, jit_options=_INLINED)(of_class)
+    return function

@@ -18,7 +18,7 @@ class Vocabulary:
         in_use = np.zeros(len(labels), np.bool_)
         for column in columns:
             in_use[column.indices] = True
-        self.codes = by_label(np.flatnonzero(in_use), labels).astype(np.int32)  # by place
+        self.codes = by_label(np.flatnonzero(in_use), labels)  # by place
         self.labels = [labels[code] for code in self.codes.tolist()]
         self._place = np.empty(len(labels), np.int32)
         self._place[self.codes] = np.arange(len(self.codes))

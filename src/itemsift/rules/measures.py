@@ -10,11 +10,11 @@ from functools import cached_property
 
 import numpy as np
 
-from itemsift.arrays import Floats, Ints
-from itemsift.stats.scores import NO_DEMANDS, score
+from itemsift.arrays import Counts, Floats, Ints
+from itemsift.stats.scores import WITHOUT_P, Scores
+from itemsift.stats.tests import FisherTest
 
 _Z_95 = 1.959963984540054
-_WITHOUT_P = NO_DEMANDS._replace(value=math.inf)
 
 ADJUSTED = (  # the measures that pooled counts do not settle
     *("expected", "lift", "leverage", "conviction", "zhangs_metric", "certainty"),
@@ -31,8 +31,10 @@ MEASURES = (
 class Measures:
     """Has an attribute for each name in `MEASURES`, with `_` for a space."""
 
-    def __init__(self, counts: Sequence[Ints], n_records: int) -> None:
-        self._counts, self._n_records = counts, n_records
+    def __init__(
+        self, counts: Sequence[Ints], n_records: int, test: type[FisherTest] = FisherTest
+    ) -> None:
+        self._counts, self._n_records, self._test = counts, n_records, test
         pooled: list[Ints] = [c[:, 0] if c.shape[1] == 1 else c.sum(1) for c in counts]
         self._n, self._antecedent, self._consequent, self.count = pooled
 
@@ -83,16 +85,15 @@ class Measures:
 
     @property
     def expected(self) -> Floats:
-        n, antecedent, consequent, _ = self._by_stratum
-        return _over_strata(antecedent * consequent, n)
+        return self._scores.expected
 
     @property
     def lift(self) -> Floats:
-        return score(self._tables, self._n_records, _WITHOUT_P).lift
+        return self._scores.lift
 
     @property
     def leverage(self) -> Floats:
-        return self._excess / self._n
+        return self._scores.leverage / self.representativity
 
     @property
     def conviction(self) -> Floats:
@@ -130,7 +131,7 @@ class Measures:
         return self._log_p / math.log(10)
 
     @cached_property
-    def _tables(self) -> Ints:
+    def _tables(self) -> Counts:
         tables = np.empty((len(self.count), 4, self._counts[0].shape[1]), np.int64)
         return np.stack(self._counts, axis=1, out=tables)
 
@@ -139,13 +140,16 @@ class Measures:
         return self._tables.transpose(1, 0, 2)
 
     @cached_property
+    def _scores(self) -> Scores:
+        return self._test.score_counts(self._tables, self._n_records, WITHOUT_P)
+
+    @property
     def _excess(self) -> Floats:
-        n, antecedent, consequent, count = self._by_stratum
-        return _over_strata(count * n - antecedent * consequent, n)
+        return self._scores.leverage * self._n_records
 
     @cached_property
     def _log_p(self) -> Floats:
-        return score(self._tables, self._n_records).log_p
+        return self._test.score_counts(self._tables, self._n_records).log_p
 
     @cached_property
     def _odds(self) -> tuple[Floats, Floats, Floats]:

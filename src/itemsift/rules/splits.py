@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from itemsift.arrays import Int32s, Int64s, Ints
 from itemsift.counting.backend import with_prefixes
+from itemsift.counting.tables import table_batches
 from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.rules.measures import ADJUSTED, Measures
 from itemsift.rules.rule_generation import CountIndex, Splits, Wanted, fill_slots, split, sum_keys
-from itemsift.stats.scores import table_batches
+from itemsift.stats.tests import StratifiedTest
 
 Fields = dict[str, NDArray[Any]]  # those of `Splits`, and what else is stored with each rule
 Task = Callable[[], Fields]
@@ -75,7 +76,9 @@ def from_records(data: Dataset, itemsets: CSR, rows: Int32s, wanted: Wanted) -> 
         if data.has_unknowns:
             fields["domains"] = domains
         if data.backend.n_strata > 1:
-            measures = Measures(list(by_stratum[cells].swapaxes(0, 1)), data.n_records)
+            measures = Measures(
+                list(by_stratum[cells].swapaxes(0, 1)), data.n_records, StratifiedTest
+            )
             fields |= {name: measures[name] for name in ADJUSTED}
         return fields
 

@@ -1,1 +1,1 @@
-"""The size-by-size walk that every miner shares."""
+"""The levelwise search that every miner shares."""

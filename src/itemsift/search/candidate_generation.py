@@ -1,4 +1,4 @@
-"""From the trie's deepest nodes to the candidates that are one item longer.
+"""Apriori's candidate generation: from the trie's deepest nodes to those one item longer.
 
 A node is extended by its later siblings. `path` holds a node's ancestors from the root down, and
 the node itself last. `min_counts` is by branch, from the root that `path` starts at. Unless it is
@@ -7,7 +7,14 @@ empty, `only` flags the nodes to extend; then a subset that is absent need not b
 
 from typing import NamedTuple
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import (
+    Counts,
+    Flags,
+    Int32s,
+    Int64s,
+    Out,
+    Ranks,
+)
 from itemsift.counting.candidates import Candidates
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine
@@ -20,18 +27,18 @@ _LOOK_UP_FROM = 24  # blocks; in longer bitmaps, a count costs more than finding
 _INTERSECT_FROM = 12  # tails
 
 
-class Family(NamedTuple):
+class Siblings(NamedTuple):
     """The siblings that are being extended by each other."""
 
     name: int  # its first node
     min_count: int
     reach: float  # how long, against the tails, a list may be for an intersection to pay
     thorough: bool  # whether to find every subset before counting
-    of_item: Ints  # holds `name` for the siblings that reach the minimum count
+    of_item: Int32s  # holds `name` for the siblings that reach the minimum count
 
 
 @kernel
-def settle(trie: Trie, path: Ints) -> None:
+def settle(trie: Trie, path: Out[Int64s]) -> None:
     """Move the ancestors in `path` on, until they are those of its last node."""
     for depth in range(len(path) - 2, -1, -1):
         while trie.firsts[path[depth] + 1] <= path[depth + 1]:
@@ -39,7 +46,7 @@ def settle(trie: Trie, path: Ints) -> None:
 
 
 @routine
-def _move_to(trie: Trie, path: Ints, node: int) -> None:
+def _move_to(trie: Trie, path: Out[Int64s], node: int) -> None:
     """As `settle`, from a path that was settled."""
     path[-1] = node
     for depth in range(len(path) - 2, -1, -1):
@@ -52,23 +59,23 @@ def _move_to(trie: Trie, path: Ints, node: int) -> None:
 @kernel
 def advance(
     trie: Trie,
-    path: Ints,
+    path: Out[Int64s],
     stop_node: int,
-    min_counts: Ints,
+    min_counts: Counts,
     only: Flags,
     thinning: float,
-    budget: float,
+    most_work: float,
 ) -> float:
-    """Move `path` on by about `budget` of work, at most to `stop_node`. Returns the work passed.
+    """Move `path` on by about `most_work` of work, at most to `stop_node`. Returns the work passed.
 
     `thinning` scales counts to the number of records that the work is estimated for.
     """
     first_root, node, work = path[0], path[-1], 0.0
-    while node < stop_node and work < budget:
+    while node < stop_node and work < most_work:
         _move_to(trie, path, node)
         least, family_stop = min_counts[path[0] - first_root], trie.firsts[path[-2] + 1]
         each = PER_CANDIDATE + PER_BLOCK * thinning * trie.counts[path[0]] / BLOCK_BITS
-        while node < family_stop and work < budget:
+        while node < family_stop and work < most_work:
             work += 1
             if trie.counts[node] >= least and (not len(only) or only[node]):
                 tails, item = family_stop - node - 1, trie.items[node]
@@ -82,7 +89,7 @@ def advance(
 
 
 @routine
-def _intersect(trie: Trie, link: int, family: Family, tails: Ints, end: int) -> int:
+def _intersect(trie: Trie, link: int, family: Siblings, tails: Out[Ranks], end: int) -> int:
     """Write, from `end`, the link's children that are in the family too. Returns the new end."""
     for node in range(trie.firsts[link], trie.firsts[link + 1]):
         tails[unsigned(end)] = item = trie.items[unsigned(node)]
@@ -93,7 +100,7 @@ def _intersect(trie: Trie, link: int, family: Family, tails: Ints, end: int) -> 
 
 @routine
 def _sieve(
-    trie: Trie, links: Ints, family: Family, tails: Ints, start: int, stop: int, end: int
+    trie: Trie, links: Int64s, family: Siblings, tails: Out[Ranks], start: int, stop: int, end: int
 ) -> tuple[int, int]:
     """A parent's tails, without those that give a subset too rare, as far as that is worth doing.
 
@@ -119,16 +126,16 @@ def _sieve(
 
 
 @kernel
-def plan(
+def generate(
     trie: Trie,
-    path: Ints,
+    path: Out[Int64s],
     stop_node: int,
-    min_counts: Ints,
+    min_counts: Counts,
     only: Flags,
-    links: Ints,
-    family_of: Ints,
-    candidates: Candidates,
-    nodes: Ints,
+    links: Out[Int64s],
+    family_of: Out[Int32s],
+    candidates: Out[Candidates],
+    nodes: Out[Int64s],
 ) -> tuple[int, int]:
     """Fill in candidates for the nodes from `path` to `stop_node`, and their parents' nodes.
 
@@ -145,7 +152,7 @@ def plan(
         least, family_stop = min_counts[path[0] - first_root], trie.firsts[path[-2] + 1]
         long = trie.counts[path[0]] >= _LOOK_UP_FROM * BLOCK_BITS
         thorough = trie.counts[path[min(1, last - 1)]] >= _LOOK_UP_FROM * BLOCK_BITS
-        family, later = Family(node, least, 4.0 if long else 0.5, thorough, family_of), end
+        family, later = Siblings(node, least, 4.0 if long else 0.5, thorough, family_of), end
         for sibling in range(node, family_stop):
             tails[unsigned(end)] = item = trie.items[unsigned(sibling)]
             enough = trie.counts[unsigned(sibling)] >= least

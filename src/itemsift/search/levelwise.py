@@ -1,4 +1,4 @@
-"""All pairs, then all triples, and so on: count the candidates, and keep those worth extending."""
+"""Levelwise search, as in Apriori: all pairs, then all triples, and so on."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,58 +6,73 @@ from typing import Protocol
 
 import numpy as np
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Codes, Counts, Flags, Int32s, Int64s, Ints, Rank, Ranks
 from itemsift.counting.candidates import Counted
 from itemsift.data.dataset import Dataset
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.threads import run_in_order
 from itemsift.search.batches import Batcher, Task
-from itemsift.search.lookup import Room, look_up_tables
+from itemsift.search.lookup import Margins, NoMargins, look_up_subsets
 from itemsift.search.store import TrieStore
 from itemsift.search.trie import Trie, find_subsets, new_links
-from itemsift.stats.scores import NO_DEMANDS
-from itemsift.stats.scoring import Demands
 
+_NO_MARGINS = NoMargins()
 _EVERY_NODE = np.empty(0, bool)
 _BYTES_PER_WORK = 50  # of memory limit for a nanosecond of a batch, which may yield a tenth of that
 
 
 @dataclass
 class Batch:
-    """Itemsets of one size that reached their minimum count. Items are ranks."""
+    """Itemsets of one size that reached their minimum count."""
 
     trie: Trie
-    parents: Ints
-    parent_nodes: Ints
+    order: Codes  # by rank
+    parents: Ranks
+    parent_nodes: Int64s
     counted: Counted
 
     @property
     def size(self) -> int:
         return int(self.parents.shape[1]) + 1
 
-    def itemsets(self, rows: Ints) -> Ints:
-        itemsets = np.empty((len(rows), self.size), np.int32)
+    @property
+    def branches(self) -> tuple[Ranks, Ints]:
+        """The first items in use, and each parent's place among them."""
+        firsts = self.parents[:, 0]
+        starts = np.append(True, firsts[1:] != firsts[:-1])
+        return firsts[starts], starts.cumsum() - 1
+
+    def itemsets(self, rows: Int64s) -> Ranks:
+        itemsets = np.empty((len(rows), self.size), Rank)
         itemsets[:, :-1] = self.parents[self.counted.parents[rows]]
         itemsets[:, -1] = self.counted.items[rows]
         return itemsets
 
+    def codes(self, rows: Int64s) -> Codes:
+        return self.order[self.itemsets(rows)]
+
+    def nodes(self, rows: Int64s, margins: Margins) -> tuple[Int64s, Int32s]:
+        """The rows that the margins do not rule out, and their proper subsets' nodes, by mask."""
+        itemsets, left = self.itemsets(rows), np.empty(len(rows), np.int64)
+        counts, nodes = self.counted.counts[rows], np.empty((len(rows) + 1, 1 << self.size), "i4")
+        n = look_up_subsets(self.trie, itemsets, counts, margins, self._sides, nodes, left)
+        return rows[left[:n]], nodes[:n]
+
     def tables(
-        self, rows: Ints, n_records: int, demands: Demands = NO_DEMANDS
-    ) -> tuple[Ints, Ints]:
-        """The rows that may meet the demands, and the counts of their subsets, all in the trie."""
-        itemsets = self.itemsets(rows), self.counted.counts[rows]
-        room = Room(np.empty(1 << (self.size - 1), np.int64), self._sides)
-        left = np.empty(len(rows), np.int64)
-        tables = np.empty((len(rows), 1 << self.size, 1), np.int64)
-        n = look_up_tables(self.trie, *itemsets, n_records, demands, room, tables, left)
-        return rows[left[:n]], tables[:n]
+        self, rows: Int64s, n_records: int, margins: Margins = _NO_MARGINS
+    ) -> tuple[Int64s, Counts]:
+        """As `nodes`, with the count of every subset."""
+        rows, nodes = self.nodes(rows, margins)
+        tables = self.trie.counts.take(nodes).astype(np.int64)
+        tables[:, 0], tables[:, -1] = n_records, self.counted.counts[rows]
+        return rows, tables
 
     @cached_property
-    def _sides(self) -> Ints:
-        return np.zeros(len(self.trie.roots), np.int8)
+    def _sides(self) -> Int32s:
+        return np.zeros(len(self.trie.roots), np.int32)
 
     @cached_property
-    def subsets(self) -> Ints:
+    def subsets(self) -> Int32s:
         """By [itemset, j], the node of the itemset without its j-th item; negative if none."""
         subsets = np.empty((len(self.counted.items), self.size), np.int32)
         links = new_links(self.size - 1)
@@ -66,7 +81,7 @@ class Batch:
 
 
 class Miner(Protocol):
-    """What a walk is looking for. Several threads call it at once."""
+    """What a search is looking for. Several threads call it at once."""
 
     @property
     def nbytes(self) -> int:
@@ -76,22 +91,27 @@ class Miner(Protocol):
     def status(self) -> str:
         """A few words for the progress bar."""
 
-    def min_counts(self, first_items: Ints, size: int) -> Ints:
-        """For each of these branches, the least count of any use at this size: int64, from 1."""
+    def min_counts(self, first_items: Ranks, size: int) -> Counts:
+        """For each of these branches, the least count of any use at this size, from 1."""
 
-    def judge(self, batch: Batch) -> Flags | None:
+    def evaluate(self, batch: Batch) -> Flags | None:
         """Take what is wanted from a batch, and say which itemsets to keep; None keeps all."""
 
 
 class LevelwiseSearch:
-    """A search over the items of `order`, an array of codes, whose positions are called ranks.
+    """A search over the items of `order`, whose positions are called ranks.
 
     It is quickest when the counts fall along `order`. `branches` are the first items to visit, in
     turn; they must be the lowest ranks. After each `grow`, all that `store` holds is exact.
     """
 
     def __init__(
-        self, data: Dataset, order: Ints, budget: Budget, threads: int, branches: Ints | None = None
+        self,
+        data: Dataset,
+        order: Codes,
+        budget: Budget,
+        threads: int,
+        branches: Ints | None = None,
     ) -> None:
         backend, counts = data.backend, data.counts[order]
         self.store = TrieStore(counts, np.arange(len(order)) if branches is None else branches)
@@ -101,7 +121,7 @@ class LevelwiseSearch:
             share = budget.asked_memory / (_BYTES_PER_WORK * threads)
             limits = limits._replace(most_work=min(max(share, limits.least_work), limits.most_work))
         self._batcher = Batcher(self.store, counts, data.n_records, limits)
-        self._budget = budget
+        self._order, self._budget = order, budget
         self._threads = limits.usable(threads)
 
     @property
@@ -116,18 +136,18 @@ class LevelwiseSearch:
     def grow(self, miner: Miner, only: Flags = _EVERY_NODE) -> None:
         """Search the next size, from `only` some nodes once past the pairs. Raises `Stopped`."""
         store, budget, size = self.store, self._budget, self.size + 1
-        level = store.level(self.size)
+        level, order = store.level(self.size), self._order
 
-        def work(task: Task) -> tuple[int, Ints, Counted]:
+        def work(task: Task) -> tuple[int, Int64s, Counted]:
             budget.check()
             candidates, nodes = task.plan()
             counted = self.extend(candidates)
             if len(counted.items):
-                kept = miner.judge(Batch(store.trie, candidates.parents, nodes, counted))
+                kept = miner.evaluate(Batch(store.trie, order, candidates.parents, nodes, counted))
                 counted = counted if kept is None else counted.take(np.flatnonzero(kept))
             return task.stop_node, nodes, counted
 
-        def commit(outcome: tuple[int, Ints, Counted]) -> None:
+        def commit(outcome: tuple[int, Int64s, Counted]) -> None:
             stop_node, _, children = outcome
             incoming = sum(array.nbytes for array in children)
             budget.check(store.nbytes + incoming + self.extend.nbytes + miner.nbytes)

@@ -1,81 +1,91 @@
-"""Reading whole tables of subset counts from the trie."""
+"""Finding every subset of an itemset in the trie, partition by partition."""
 
-from typing import NamedTuple
+import math
+from typing import NamedTuple, Protocol
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Counts, Int32s, Int64s, Out, Ranks
 from itemsift.kernels.casts import wide
-from itemsift.kernels.jit import kernel, routine
-from itemsift.miners.selfsufficient.screening import partition_value, weak_limit
+from itemsift.kernels.jit import kernel, method, routine
 from itemsift.search.trie import PRUNED, Trie, child
-from itemsift.stats.fisher import is_weak
-from itemsift.stats.scoring import Demands
 
 
-class Room(NamedTuple):
-    nodes: Ints  # of the subsets without the last item
-    sides: Ints  # by item, 0 or 1: where it stood in the last partition that failed
+class Margins(Protocol):
+    """What a test can tell of a partition from the nodes of its two parts, inside a kernel."""
+
+    def expected_or_fail(self, count: int, y: int, z: int) -> float:
+        """At most the expected count; infinite if the partition plainly fails."""
+
+    def optimistic_estimate(self, count: int, y: int, z: int) -> tuple[float, float]:
+        """A closer look: at least the leverage and the lift; minus infinity if it fails."""
+
+
+class NoMargins(NamedTuple):
+    """Implements `Margins`, and rules nothing out."""
+
+    nothing: int = 0
+
+    @method
+    def expected_or_fail(self, count: int, y: int, z: int) -> float:
+        return 0.0
+
+    @method
+    def optimistic_estimate(self, count: int, y: int, z: int) -> tuple[float, float]:
+        return math.inf, math.inf
 
 
 @routine
-def _fails(count: int, y: int, z: int, n: int, demands: Demands, weak_below: float) -> bool:
-    too_low = partition_value(count, y, z, n, demands) < demands.value
-    return too_low or is_weak(count, y, z, n, weak_below)
-
-
-@routine
-def _count_of_side(trie: Trie, itemset: Ints, sides: Ints, side: int) -> int:
-    """The count of the items on one side; 0 if that is none or all of them."""
+def _node_of_side(trie: Trie, itemset: Ranks, sides: Int32s, side: int) -> int:
+    """The node of the items on one side; negative if that is none or all of them."""
     node, length = wide(PRUNED), 0
     for item in itemset:
         if sides[item] == side:
             length += 1
             if length < len(itemset):
                 node = child(trie, node, item) if length > 1 else wide(trie.roots[item])
-    return wide(trie.counts[node]) if 0 < length < len(itemset) else 0
+    return node if length < len(itemset) else PRUNED
 
 
 @kernel
-def look_up_tables(
+def look_up_subsets(
     trie: Trie,
-    itemsets: Ints,
-    counts: Ints,
-    n: int,
-    demands: Demands,
-    room: Room,
-    tables: Ints,
-    rows: Ints,
+    itemsets: Ranks,  # [itemset, position]; all their proper subsets are in the trie
+    counts: Counts,
+    margins: Margins,
+    sides: Out[Int32s],  # by rank, 0 or 1: where it stood in the last partition that failed
+    nodes: Out[Int32s],  # [itemset that is left, subset]
+    rows: Out[Int64s],  # of those that are left
 ) -> int:
-    """Fill one-stratum tables for itemsets whose proper subsets are all in the trie.
-
-    It gives up on an itemset at the first partition that plainly fails, and tries that one first
-    on the next itemset. Returns how many are left, whose places are in `rows`.
+    """Give up on an itemset at the first partition that plainly fails, and try that one first on
+    the next. Returns how many are left. The last row of `nodes` is scratch.
     """
-    size, last, n_left, previous = itemsets.shape[1], tables.shape[1] - 1, 0, -1
-    weak_below, nodes, half = weak_limit(demands, n), room.nodes, last // 2 + 1
+    size, half, n_left, previous = itemsets.shape[1], nodes.shape[1] // 2, 0, -1
+    of_parent = nodes[-1]
     for row in range(len(itemsets)):
-        itemset, count, table = itemsets[row], counts[row], tables[n_left]
-        y = _count_of_side(trie, itemset, room.sides, wide(1))
-        z = _count_of_side(trie, itemset, room.sides, wide(0)) if y else 0
-        if z and _fails(count, y, z, n, demands, weak_below):
+        itemset, count, found = itemsets[row], counts[row], nodes[n_left]
+        last_side = wide(sides[itemset[size - 1]])
+        y = _node_of_side(trie, itemset, sides, 1 - last_side)
+        z = _node_of_side(trie, itemset, sides, last_side) if y >= 0 else y
+        if y >= 0 and margins.expected_or_fail(count, y, z) == math.inf:
             continue
         same = 0
         while previous >= 0 and same < size - 1 and itemset[same] == itemsets[previous, same]:
             same += 1
         for position in range(same, size - 1):
             item, bit = itemset[position], 1 << position
-            nodes[bit] = trie.roots[item]
+            of_parent[bit] = trie.roots[item]
             for mask in range(1, bit):
-                nodes[bit + mask] = child(trie, nodes[mask], item)
+                of_parent[bit + mask] = child(trie, of_parent[mask], item)
         item, previous = itemset[size - 1], row
         for mask in range(half - 1):
-            node = child(trie, nodes[mask], item) if mask else wide(trie.roots[item])
-            table[half + mask, 0] = y = wide(trie.counts[node])
-            table[half - 1 - mask, 0] = z = wide(trie.counts[nodes[half - 1 - mask]])
-            if _fails(count, y, z, n, demands, weak_below):
+            found[half - 1 - mask] = y = wide(of_parent[half - 1 - mask])
+            found[half + mask] = z = (
+                child(trie, of_parent[mask], item) if mask else wide(trie.roots[item])
+            )
+            if margins.expected_or_fail(count, y, z) == math.inf:
                 for position in range(size):
-                    room.sides[itemset[position]] = (half + mask) >> position & 1
+                    sides[itemset[position]] = (half + mask) >> position & 1
                 break
         else:
-            table[0, 0], table[last, 0], rows[n_left] = n, count, row
-            n_left += 1
+            found[0] = found[-1] = 0
+            rows[n_left], n_left = row, n_left + 1
     return n_left

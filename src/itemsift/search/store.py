@@ -1,10 +1,15 @@
 """The trie as it grows."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import (
+    Int64s,
+    Ints,
+    Rank,
+)
 from itemsift.counting.candidates import Counted
 from itemsift.kernels.simd import SCAN_WIDTH
 from itemsift.search.trie import Trie, append_children
@@ -19,7 +24,7 @@ class TrieStore:
 
     def __init__(self, counts: Ints, branches: Ints) -> None:
         n_items = len(counts)
-        items = np.concatenate([branches, np.arange(len(branches), n_items)]).astype(np.int32)
+        items = np.concatenate([branches, np.arange(len(branches), n_items)]).astype(Rank)
         roots = np.empty(n_items, np.int32)
         roots[items] = np.arange(n_items)
         firsts = np.array([n_items], np.int32)
@@ -42,7 +47,7 @@ class TrieStore:
         return range(self._level_starts[size - 1], self._level_starts[size])
 
     def append(
-        self, stop_node: int, parent_nodes: Ints, children: Counted, most_bytes: Callable[[], int]
+        self, stop_node: int, parent_nodes: Int64s, children: Counted, most_bytes: Callable[[], int]
     ) -> None:
         """Store all the children of the nodes from the last call's `stop_node` to this one's."""
         needed = self.n_nodes + len(children.items)
@@ -64,8 +69,8 @@ class TrieStore:
     def _reserve(self, n_nodes: int) -> None:
         """Move to larger arrays. Threads that still hold the old ones read only finished levels."""
 
-        def moved(old: Ints, used: int) -> Ints:
-            new: Ints = np.empty(n_nodes + SCAN_WIDTH, old.dtype)
+        def moved(old: Any, used: int) -> Any:
+            new = np.empty(n_nodes + SCAN_WIDTH, old.dtype)
             new[:used] = old[:used]
             return new
 

@@ -1,4 +1,4 @@
-"""The counted itemsets, as a flat trie, and look-ups in it.
+"""The counted itemsets, as a flat candidate trie (as in Apriori), and look-ups in it.
 
 Nodes are stored size by size. The children of a node are neighbours, by ascending item. All
 itemsets with the same first item form a *branch*, and its top node is a *root*.
@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Int64s, Ints
+from itemsift.arrays import (
+    Int32s,
+    Int64s,
+    Out,
+    Ranks,
+    UInt32s,
+)
 from itemsift.counting.candidates import Counted
 from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.jit import kernel, routine
@@ -19,11 +25,15 @@ UNTRACKED = -2  # in place of a node: the itemset is in no branch, so nothing is
 
 
 class Trie(NamedTuple):
-    items: Ints  # int32, by node, with SCAN_WIDTH spare entries at the end
-    counts: Ints  # uint32
-    firsts: Ints  # int32: the children of node v are firsts[v]:firsts[v + 1]
-    roots: Ints  # int32, by item
+    items: Ranks  # by node, with SCAN_WIDTH spare entries at the end
+    counts: UInt32s
+    firsts: Int32s  # the children of node v are firsts[v]:firsts[v + 1]
+    roots: Int32s  # by rank
     n_branches: int  # only the items below this have a branch
+
+    @property
+    def tracks_all(self) -> bool:
+        return self.n_branches == len(self.roots)
 
 
 @routine
@@ -50,7 +60,7 @@ def new_links(size: int) -> Int64s:
 
 
 @routine
-def relink(trie: Trie, itemsets: Ints, row: int, links: Ints) -> None:
+def relink(trie: Trie, itemsets: Ranks, row: int, links: Out[Int64s]) -> None:
     """Move `links` on to this row."""
     size, same = itemsets.shape[1], 0
     while same < size and links[same, size] == itemsets[row, same]:
@@ -68,7 +78,13 @@ def relink(trie: Trie, itemsets: Ints, row: int, links: Ints) -> None:
 
 @routine
 def link_subsets(
-    trie: Trie, parents: Ints, parent: int, parent_node: int, item: int, links: Ints, subsets: Ints
+    trie: Trie,
+    parents: Ranks,
+    parent: int,
+    parent_node: int,
+    item: int,
+    links: Out[Int64s],
+    subsets: Out[Int32s],
 ) -> None:
     """Set `subsets[j]` to the node of a parent and an item, without the j-th of their items."""
     size = parents.shape[1]
@@ -85,7 +101,12 @@ def link_subsets(
 
 @kernel
 def find_subsets(
-    trie: Trie, parents: Ints, parent_nodes: Ints, counted: Counted, links: Ints, subsets: Ints
+    trie: Trie,
+    parents: Ranks,
+    parent_nodes: Int64s,
+    counted: Counted,
+    links: Out[Int64s],
+    subsets: Out[Int32s],
 ) -> None:
     for c in range(len(counted.items)):
         parent = counted.parents[c]
@@ -96,7 +117,7 @@ def find_subsets(
 
 @kernel
 def append_children(
-    trie: Trie, first_node: int, stop_node: int, parent_nodes: Ints, counted: Counted
+    trie: Out[Trie], first_node: int, stop_node: int, parent_nodes: Int64s, counted: Counted
 ) -> None:
     """Store the counted itemsets as all the children of the nodes first_node:stop_node."""
     end, node = trie.firsts[first_node], first_node

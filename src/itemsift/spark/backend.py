@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Codes, Counts, Flags, Ints, Rank
 from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain
 from itemsift.counting.candidates import Candidates, Counted
 from itemsift.spark.block import Block, Stratum
@@ -36,21 +36,21 @@ class SparkBackend:
         self.n_strata = len(self._strata)
         self.limits = _LIMITS
 
-    def support_counter(self, order: Ints) -> SparkSupportCounter:
+    def support_counter(self, order: Codes) -> SparkSupportCounter:
         return SparkSupportCounter(self._cached, order)
 
     def subset_counts(
         self,
-        itemsets: Ints,
+        itemsets: Codes,
         subsets: Ints,
         domain: Domain = Domain.KNOWN,
         without: ExclusiveDomain | None = None,
-    ) -> Ints:
+    ) -> Counts:
         shape = len(itemsets), len(subsets), self.n_strata
         n_counts = int(np.prod(shape))
         if not n_counts:
             return np.zeros(shape, np.int64)
-        count = partial(_tabulate, self._strata, itemsets, subsets, domain, without)
+        count = partial(_subset_counts, self._strata, itemsets, subsets, domain, without)
         return self._cached.sum(count, n_counts, n_counts).dense(n_counts).reshape(shape)
 
 
@@ -59,7 +59,7 @@ class SparkSupportCounter:
 
     nbytes = 0
 
-    def __init__(self, cached: CachedBlocks, order: Ints) -> None:
+    def __init__(self, cached: CachedBlocks, order: Codes) -> None:
         self._cached, self._order = cached, order
 
     def __call__(self, candidates: Candidates) -> Counted:
@@ -73,10 +73,10 @@ class SparkSupportCounter:
             keep=partial(_reaching, candidates.min_counts, n_ranks),
         )
         parents, items = np.divmod(keys, n_ranks)
-        return Counted(parents.astype(np.int32), items.astype(np.int32), counts)
+        return Counted(parents.astype(np.int32), items.astype(Rank), counts)
 
 
-def _extend(order: Ints, candidates: Candidates, block: Block) -> Tally:
+def _extend(order: Codes, candidates: Candidates, block: Block) -> Tally:
     any_count = candidates._replace(min_counts=np.ones_like(candidates.min_counts))
     parents, items, counts = block.backend.support_counter(order)(any_count)
     return Tally(parents * np.int64(len(order)) + items, counts)
@@ -86,9 +86,9 @@ def _reaching(min_counts: Ints, n_ranks: int, total: Tally) -> Flags:
     return total.counts >= min_counts[total.keys // n_ranks]
 
 
-def _tabulate(
+def _subset_counts(
     numbers: Mapping[Stratum, int],
-    itemsets: Ints,
+    itemsets: Codes,
     subsets: Ints,
     domain: Domain,
     without: ExclusiveDomain | None,

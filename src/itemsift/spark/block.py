@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Counts, Ints
 from itemsift.data.columns import Columns
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
@@ -27,7 +27,7 @@ class Census(NamedTuple):
     """What the driver knows of some records."""
 
     n_records: int
-    counts: Ints  # by item
+    counts: Counts  # by item
     n_unknown: Ints  # by column
     strata: frozenset[Stratum]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Counts, Flags, Ints
 
 if TYPE_CHECKING:
     from pyspark import RDD
@@ -20,7 +20,7 @@ class Tally(NamedTuple):
     """64-bit counts by key. The keys ascend, and one that is left out counts 0."""
 
     keys: Ints
-    counts: Ints
+    counts: Counts
 
     @classmethod
     def of(cls, counts: Ints) -> Tally:
@@ -57,7 +57,7 @@ class Tally(NamedTuple):
     def take(self, rows: Ints | Flags | slice) -> Tally:
         return Tally(self.keys[rows], self.counts[rows])
 
-    def dense(self, length: int) -> Ints:
+    def dense(self, length: int) -> Counts:
         counts = np.zeros(length, np.int64)
         counts[self.keys] = self.counts
         return counts

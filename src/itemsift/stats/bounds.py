@@ -1,4 +1,4 @@
-"""What the supersets of an itemset can reach at best.
+"""OPUS Miner's optimistic estimates: what the supersets of an itemset can reach at best.
 
 Every superset has a partition into one item and the rest. At best it keeps all `count` records,
 the rest occurs nowhere else, the `lacking` records without the item stay in its domain, and of the
@@ -9,29 +9,28 @@ gives Webb and Vreeken's equation 19 and their bound on p.
 import math
 from typing import NamedTuple
 
-from itemsift.arrays import Ints
-from itemsift.kernels.jit import kernel, routine
-from itemsift.stats.scoring import LEVERAGE, LIFT
+import numpy as np
 
-SLACK = 1e-9  # bounds err by this share on the safe side of rounding
+from itemsift.arrays import Counts, Floats, Out, Ranks
+from itemsift.kernels.jit import kernel, routine
+from itemsift.stats.scores import SLACK, Thresholds, leverage_and_lift, may_reach
+
 NEVER = 1 << 40  # a minimum count that nothing reaches
 
 
 class ItemFacts(NamedTuple):
-    """By item. With strata, `sure` is 0: the bounds then hold however the records are divided."""
+    """By rank. With strata, `sure` is 0: the bounds then hold however the records are divided."""
 
-    counts: Ints
-    sure: Ints
-    lacking: Ints
+    counts: Counts
+    sure: Counts
+    lacking: Counts
 
 
-class Goal(NamedTuple):
-    """What the itemsets of one size must reach for the search to go on with them."""
-
-    measure: int
-    value: float
-    n_records: int
-    significant: Ints  # by item, the least count that can pass the Fisher test
+@routine
+def least_expected(count: int, sure: int, lacking: int) -> float:
+    """The expected count in the best case."""
+    holding = max(sure, count)
+    return count * holding / max(holding + lacking, 1)
 
 
 @routine
@@ -41,7 +40,7 @@ def _alike(facts: ItemFacts, a: int, b: int) -> bool:
 
 
 @kernel
-def least_significant(facts: ItemFacts, log_alpha: float, least: Ints) -> None:
+def _least_significant(facts: ItemFacts, log_alpha: float, least: Out[Counts]) -> None:
     """For each item, the least count at which an itemset that holds it could be significant."""
     alpha = math.exp(log_alpha) * (1 + SLACK)
     for item in range(len(least)):
@@ -56,23 +55,52 @@ def least_significant(facts: ItemFacts, log_alpha: float, least: Ints) -> None:
         least[item] = count if p <= alpha else NEVER
 
 
-@routine
-def min_count(facts: ItemFacts, goal: Goal, item: int) -> int:
-    """The least count at which an itemset that holds the item could reach the goal."""
-    sure, lacking, least = facts.sure[item], facts.lacking[item], goal.significant[item]
-    if goal.measure == LIFT and sure and (sure + lacking) / sure < goal.value:
-        return NEVER
-    if goal.measure == LEVERAGE and goal.value > 0:
-        # Solve count * lacking / (max(sure, count) + lacking) >= excess.
-        excess = goal.value * goal.n_records * (1 - SLACK)
-        if excess >= lacking:
-            return NEVER
-        needed = max(excess * (sure + lacking) / lacking, excess * lacking / (lacking - excess))
-        return int(max(least, math.ceil(min(needed, NEVER))))
-    return int(least)
+@kernel
+def _raise_to_value(
+    facts: ItemFacts, items: Ranks, n: int, thresholds: Thresholds, least: Out[Counts]
+) -> None:
+    """Raise each item's least count until its best case reaches the thresholds, by bisection."""
+    for i in range(len(items)):
+        item, low = items[i], least[i]
+        sure, lacking, high = facts.sure[item], facts.lacking[item], facts.counts[item] + 1
+        if not may_reach(1, least_expected(1, sure, lacking), 0, thresholds):
+            low = high  # lift is greatest for the rarest superset
+        by_leverage, probe = Thresholds(thresholds.min_leverage, -math.inf, 0.0), high - 1
+        while low < high and thresholds.min_leverage > 0:
+            if may_reach(probe, least_expected(probe, sure, lacking), n, by_leverage):
+                high = probe
+            else:
+                low = probe + 1
+            probe = (low + high) >> 1
+        least[i] = low if low <= facts.counts[item] else NEVER
 
 
 @kernel
-def min_counts(facts: ItemFacts, goal: Goal, items: Ints, least: Ints) -> None:
-    for i in range(len(items)):
-        least[i] = min_count(facts, goal, items[i])
+def _estimate(facts: ItemFacts, n: int, leverage: Out[Floats], lift: Out[Floats]) -> None:
+    for item, count in enumerate(facts.counts):
+        expected = least_expected(count, facts.sure[item], facts.lacking[item])
+        leverage[item], lift[item] = leverage_and_lift(count, expected, 0.0, n)
+
+
+class ItemBounds:
+    """Both bounds, as one minimum count for the itemsets that hold an item."""
+
+    def __init__(self, facts: ItemFacts, n_records: int) -> None:
+        self.facts, self.n_records = facts, n_records
+        self._significant: dict[float, Counts] = {}
+
+    def min_counts(self, items: Ranks, thresholds: Thresholds) -> Counts:
+        log_alpha = min(thresholds.max_log_p, 0.0)
+        if log_alpha not in self._significant:
+            least = np.empty_like(self.facts.counts)
+            _least_significant(self.facts, log_alpha, least)
+            self._significant[log_alpha] = least
+        least = self._significant[log_alpha][items]
+        _raise_to_value(self.facts, items, self.n_records, thresholds, least)
+        return least
+
+    def optimistic_estimates(self) -> tuple[Floats, Floats]:
+        """By item, the leverage and the lift of a superset that has all its records."""
+        leverage, lift = np.empty((2, len(self.facts.counts)))
+        _estimate(self.facts, self.n_records, leverage, lift)
+        return leverage, lift

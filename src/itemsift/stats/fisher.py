@@ -1,89 +1,73 @@
-"""The one-sided Fisher test, in logarithms.
-
-Of `n` records, `y` hold one part of an itemset, `z` hold the other, and `count` hold both.
-"""
+"""Fisher's exact test of every partition of an itemset, as in OPUS Miner."""
 
 import math
+from typing import NamedTuple
 
-import numpy as np
-
-from itemsift.kernels.jit import routine
-
-NEGLIGIBLE = 1e-17
-
-# What Stirling's k ln k - k leaves of ln k!, for the k where its series is not yet exact.
-_REMAINDERS = np.array([0.0] + [math.lgamma(k + 1) - k * math.log(k) + k for k in range(1, 64)])
-
-
-@routine
-def _remainder(k: int) -> float:
-    if k < len(_REMAINDERS):
-        return float(_REMAINDERS[k])
-    inverse = 1.0 / k
-    square = inverse * inverse
-    return 0.5 * math.log(2 * math.pi * k) + inverse * (1 / 12 - square * (1 / 360 - square / 1260))
+from itemsift.arrays import Counts, Out, UInt32s
+from itemsift.kernels.casts import unsigned32, wide
+from itemsift.kernels.jit import kernel, method, routine
+from itemsift.stats.hypergeometric import least_deviance, log_tail, moments
+from itemsift.stats.scores import Scores, Thresholds, leverage_and_lift, may_reach, reaches
+from itemsift.stats.tail_bounds import is_weak, least_log_p
 
 
 @routine
-def _deviance(observed: int, surplus: int, margins: int) -> float:
-    """A cell's share of -log P, where it is expected `margins / n` and has `surplus / n` more."""
-    if observed == 0:
-        return 0.0
-    return observed * math.log1p(surplus / margins) + _remainder(observed)
+def _values(count: int, product: int, n: int, n_records: int) -> tuple[float, float]:
+    """Leverage and lift where `product / n` are expected, from whole numbers."""
+    return leverage_and_lift(count * n, product, 0, max(n, 1) * n_records)
 
 
-@routine
-def log_probability(count: int, y: int, z: int, n: int) -> float:
-    """ln P(H = count). No large terms cancel, so it stays accurate with billions of records."""
-    surplus = count * n - y * z
-    margins = _remainder(y) + _remainder(n - y) + _remainder(z) + _remainder(n - z) - _remainder(n)
-    return margins - (
-        _deviance(count, surplus, y * z)
-        + _deviance(y - count, -surplus, y * (n - z))
-        + _deviance(z - count, -surplus, (n - y) * z)
-        + _deviance(n - y - z + count, surplus, (n - y) * (n - z))
-    )
+@kernel
+def score_pooled(
+    tables: Counts, n_records: int, thresholds: Thresholds, scores: Out[Scores]
+) -> None:
+    """`tables` is [itemset, subset, one stratum]."""
+    last = tables.shape[1] - 1
+    for row in range(len(tables)):
+        table = tables[row]
+        n, count = table[0, 0], table[last, 0]
+        weakest, product = 1, 0
+        for mask in range(1, last // 2 + 1):
+            if table[mask, 0] * table[last - mask, 0] > product:
+                weakest, product = mask, table[mask, 0] * table[last - mask, 0]
+        leverage, lift = _values(count, product, n, n_records)
+        scores.count[row], scores.expected[row] = count, product / max(n, 1)
+        scores.leverage[row], scores.lift[row], scores.log_p[row] = leverage, lift, math.inf
+        if not reaches(leverage, lift, thresholds):
+            continue
+        log_n, worst = math.log(max(n, 1)), -math.inf
+        for step in range(last // 2 + 1):
+            mask = step if step else weakest  # the likeliest to fail goes first
+            y, z = table[mask, 0], table[last - mask, 0]
+            if step != weakest and log_n - least_deviance(count, y, z, n) > worst:
+                worst = max(worst, log_tail(count, y, z, n))
+                if worst > thresholds.max_log_p:
+                    break
+        else:
+            scores.log_p[row] = worst
 
 
-@routine
-def step_ratio(count: int, y: int, z: int, n: int) -> float:
-    """P(H = count + 1) / P(H = count)."""
-    return (y - count) * (z - count) / ((count + 1) * (n - y - z + count + 1))
+class PooledMargins(NamedTuple):
+    """Implements `Margins` with the trie's own counts."""
 
+    counts: UInt32s  # by node
+    n: int
+    thresholds: Thresholds
+    chi_square: float  # from `weak_chi_square`
 
-@routine
-def log_tail(count: int, y: int, z: int, n: int) -> float:
-    """ln P(H >= count)."""
-    if count <= max(0, y + z - n):
-        return 0.0
-    y, z = min(y, z), max(y, z)  # so that mirror images round alike
-    below_mean = count * n < y * z
-    if below_mean:  # sum the other tail, which is the short one, by negating z
-        count, z = y - count + 1, n - z
-    term = tail = 1.0
-    reached = count
-    while term > NEGLIGIBLE * tail:
-        term *= step_ratio(reached, y, z, n)
-        tail += term
-        reached += 1
-    log_p = min(log_probability(count, y, z, n) + math.log(tail), 0.0)
-    return math.log1p(-math.exp(log_p)) if below_mean else log_p
+    @method
+    def expected_or_fail(self, count: int, y: int, z: int) -> float:
+        y, z = wide(self.counts[unsigned32(y)]), wide(self.counts[unsigned32(z)])
+        mean, variance = moments(y, z, self.n)
+        weak = is_weak(count, mean, variance, self.chi_square)
+        return math.inf if weak or not may_reach(count, mean, self.n, self.thresholds) else mean
 
-
-@routine
-def least_deviance(count: int, y: int, z: int, n: int) -> float:
-    """A d with ln P(H >= count) <= ln n - d, by Chernoff's and Bernstein's inequalities."""
-    surplus = float(count * n - y * z)
-    if surplus <= 0:
-        return 0.0
-    third = surplus / 3
-    weights = 1 / (y * z + third) + 1 / ((n - y) * (n - z) + third)
-    weights += 1 / (y * (n - z) - third) + 1 / ((n - y) * z - third)
-    return surplus * surplus * weights / (2 * n)
-
-
-@routine
-def is_weak(count: int, y: int, z: int, n: int, chi_square: float) -> bool:
-    """Whether the signed chi-square is below a positive limit; then ln p > -limit - ln n."""
-    surplus = float(count * n - y * z)
-    return surplus * abs(surplus) * n < chi_square * float(y * (n - y)) * float(z * (n - z))
+    @method
+    def optimistic_estimate(self, count: int, y: int, z: int) -> tuple[float, float]:
+        y, z = wide(self.counts[y]), wide(self.counts[z])
+        leverage, lift = _values(count, y * z, self.n, self.n)
+        if reaches(leverage, lift, self.thresholds):
+            mean, variance = moments(y, z, self.n)
+            if least_log_p(count, mean, variance) <= self.thresholds.max_log_p:
+                return leverage, lift
+        return -math.inf, -math.inf

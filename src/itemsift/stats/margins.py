@@ -3,49 +3,47 @@
 It needs only the *margins* of their tables: the domain, each item, and the rest without each item.
 """
 
-import math
 from typing import NamedTuple
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Counts, Flags, Floats, Int64s, Out
 from itemsift.kernels.jit import kernel, routine
-from itemsift.miners.selfsufficient.screening import Screened
-from itemsift.stats.bounds import SLACK
-from itemsift.stats.fisher import log_probability
-from itemsift.stats.scoring import LIFT, Demands
+from itemsift.stats.bounds import least_expected
+from itemsift.stats.hypergeometric import log_probability
+from itemsift.stats.scores import SLACK, Thresholds, leverage_and_lift, may_reach
 
 
-class Margins(NamedTuple):
+class MarginTables(NamedTuple):
     """Tables by [itemset, subset, stratum], with the domain first and the itemset last."""
 
-    tables: Ints
-    alone: Ints  # by position, the subset that is that item
-    rest: Ints  # by position, the subset of all the other items
-    sure: Ints  # by [itemset, position, stratum], the item's records that have no unknowns
+    tables: Counts
+    alone: Int64s  # by position, the subset that is that item
+    rest: Int64s  # by position, the subset of all the other items
+    sure: Counts  # by [itemset, position, stratum], the item's records that have no unknowns
 
 
 @routine
-def _can_grow(table: Ints, alone: Ints, sure: Ints, n_records: int, ahead: Demands) -> bool:
+def _can_grow(table: Counts, alone: Counts, sure: Counts, n: int, ahead: Thresholds) -> bool:
     """The best case of `bounds`, taken stratum by stratum."""
-    excess, lift, log_p = 0.0, 1.0, 0.0
+    excess, least_rate, log_p = 0.0, 1.0, 0.0
     for t in range(table.shape[1]):
         count, lacking = table[-1, t], table[0, t] - alone[t]
         if count and lacking:
-            holding = max(sure[t], count)
-            excess += count * lacking / (holding + lacking)
-            lift = max(lift, 1 + lacking / max(sure[t], 1))
-            if log_p > ahead.log_p:
+            excess += count - least_expected(count, sure[t], lacking)
+            least_rate = min(least_rate, least_expected(1, sure[t], lacking))
+            if log_p > ahead.max_log_p:
+                holding = max(sure[t], count)
                 log_p += log_probability(count, count, holding, holding + lacking)
-    value = lift if ahead.measure == LIFT else excess / n_records
-    return value * (1 + SLACK) >= ahead.value and log_p <= ahead.log_p + SLACK
+    by_leverage = may_reach(excess, 0.0, n, ahead)
+    return by_leverage and may_reach(1, least_rate, 0, ahead) and log_p <= ahead.max_log_p + SLACK
 
 
 @kernel
 def screen_margins(
-    margins: Margins, n_records: int, demands: Demands, ahead: Demands, screened: Screened
+    margins: MarginTables, n: int, ahead: Thresholds, keep: Out[Flags], estimates: Out[Floats]
 ) -> None:
-    for row in range(len(margins.tables)):
-        table = margins.tables[row]
-        count, most_expected, keep = 0, 0.0, True
+    """`estimates` is [leverage or lift, itemset]."""
+    for row, table in enumerate(margins.tables):
+        count, most_expected, keep[row] = 0, 0.0, True
         for t in range(table.shape[1]):
             count += table[-1, t]
         for j in range(len(margins.alone)):
@@ -54,8 +52,5 @@ def screen_margins(
                 if rest[t]:
                     expected += alone[t] * rest[t] / table[0, t]
             most_expected = max(most_expected, expected * (1 - SLACK))
-            keep = keep and _can_grow(table, alone, margins.sure[row, j], n_records, ahead)
-        lift, leverage = count / most_expected, (count - most_expected) / n_records
-        value = lift if demands.measure == LIFT else leverage
-        hopeless = value < demands.value or (lift <= 1 and demands.log_p < math.log(0.5))
-        screened.keep[row], screened.promise[row] = keep, -math.inf if hopeless else value
+            keep[row] = keep[row] and _can_grow(table, alone, margins.sure[row, j], n, ahead)
+        estimates[0, row], estimates[1, row] = leverage_and_lift(count, most_expected, 0.0, n)

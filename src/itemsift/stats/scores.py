@@ -1,80 +1,60 @@
-"""The one scoring path: from counts by [itemset, subset, stratum] to leverage, lift and p."""
+"""Leverage, lift and p: what they are, and what an itemset must reach."""
 
 import math
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Flags, Ints
-from itemsift.counting.backend import CountingBackend, Domain, ExclusiveDomain
-from itemsift.kernels.csr import CSR
-from itemsift.runtime.budget import active_budget
-from itemsift.stats.scoring import LEVERAGE, Demands, Scores, mark_redundant, score_pooled
-from itemsift.stats.stratified import score_stratified
+from itemsift.arrays import Floats
+from itemsift.kernels.jit import routine
+from itemsift.kernels.simd import fused_multiply_add
 
-NO_DEMANDS = Demands(LEVERAGE, -math.inf, math.inf)
-_CONVOLVED_AT_ONCE = 1 << 25  # records times subsets
+SLACK = 1e-9  # bounds err by this share on the safe side of rounding
 
 
-def score(tables: Ints, n_records: int, demands: Demands = NO_DEMANDS) -> Scores:
-    """Each itemset's least leverage, least lift and greatest p over its partitions."""
-    scores = Scores(*np.empty((3, len(tables))))
-    if tables.shape[2] == 1:
-        score_pooled(tables, n_records, demands, scores)
-    else:
-        widest = 200 + 12 * math.isqrt(n_records)  # of the distributions, without their thin ends
-        scratch, budget = np.empty((3, widest)), active_budget.get()
-        step = max(_CONVOLVED_AT_ONCE // (n_records * tables.shape[1]), 1)
-        for start in range(0, len(tables), step):
-            if budget:
-                budget.check()
-            rows = slice(start, start + step)
-            part = Scores(*(column[rows] for column in scores))
-            score_stratified(tables[rows], n_records, demands, part, scratch)
-    return scores
+class Thresholds(NamedTuple):
+    min_leverage: float = -math.inf
+    min_lift: float = -math.inf
+    max_log_p: float = math.inf
 
 
-def full_tables(
-    backend: CountingBackend,
-    itemsets: Ints,
-    domain: Domain = Domain.KNOWN,
-    without: ExclusiveDomain | None = None,
-) -> Ints:
-    """The counts of every subset of each row of item codes."""
-    return backend.subset_counts(itemsets, np.arange(1 << itemsets.shape[1]), domain, without)
+ANY_SCORE = Thresholds()
+WITHOUT_P = Thresholds(min_lift=math.inf)  # nothing reaches it, so no p is worked out
 
 
-def count_together(backend: CountingBackend, itemsets: Ints) -> Ints:
-    """For each row of item codes, the number of records that hold them all."""
-    prefixes = (1 << np.arange(itemsets.shape[1] + 1)) - 1
-    counts: Ints = backend.subset_counts(itemsets, prefixes, Domain.ALL)[:, -1].sum(1)
-    return counts
+class Scores(NamedTuple):
+    """By itemset, the figures of its weakest partitions."""
+
+    count: Floats  # type: ignore[assignment]
+    expected: Floats
+    leverage: Floats
+    lift: Floats
+    log_p: Floats  # infinite where the thresholds were not met
+
+    @classmethod
+    def empty(cls, length: int) -> "Scores":
+        return cls(*np.empty((len(cls._fields), length)))
 
 
-def are_redundant(backend: CountingBackend, itemsets: Ints) -> Flags:
-    """For each row of item codes, whether some of its items imply another, short of all of them."""
-    redundant = np.empty(len(itemsets), bool)
-    mark_redundant(full_tables(backend, itemsets, Domain.ALL).sum(2, keepdims=True), redundant)
-    return redundant
+@routine
+def leverage_and_lift(count: float, high: float, low: float, n: float) -> tuple[float, float]:
+    """Where `high + low` were expected. Both are rounded once, so equal values compare equal."""
+    rounded = count - high
+    excess = rounded + (((count - rounded) - high) - low)
+    lift = count / high if count else 0.0
+    if count and low:
+        lift += (fused_multiply_add(-lift, high, count) - lift * low) / high
+    return (excess / n if abs(excess) > 1e-24 * count else 0.0), lift
 
 
-def table_batches(
-    backend: CountingBackend,
-    n_itemsets: int,
-    n_subsets: int,
-    without: ExclusiveDomain | None = None,
-) -> Iterator[slice]:
-    """Runs of itemsets that are few enough to tabulate at once."""
-    if without is not None:  # leaving out an itemset costs about as much as counting a subset
-        n_subsets += int(without.starts[-1]) // n_itemsets
-    step = max(backend.limits.table_counts // (n_subsets * backend.n_strata), 1)
-    return (slice(start, min(start + step, n_itemsets)) for start in range(0, n_itemsets, step))
+@routine
+def reaches(leverage: float, lift: float, thresholds: Thresholds) -> bool:
+    return leverage >= thresholds.min_leverage and lift >= thresholds.min_lift
 
 
-def batches_by_size(backend: CountingBackend, itemsets: CSR) -> Iterator[tuple[Ints, Ints]]:
-    """Rows of one size that are few enough for `full_tables`, and their itemsets as a matrix."""
-    lengths = itemsets.lengths
-    for size in np.unique(lengths).tolist():
-        rows = np.flatnonzero(lengths == size)
-        for batch in table_batches(backend, len(rows), 1 << size):
-            yield rows[batch], itemsets.matrix(rows[batch], size)
+@routine
+def may_reach(count: float, expected: float, n: float, thresholds: Thresholds) -> bool:
+    """As `reaches`, on the safe side of rounding and with no division."""
+    count *= 1 + SLACK
+    too_low = count - expected < thresholds.min_leverage * n
+    return not (too_low | (count < thresholds.min_lift * expected))

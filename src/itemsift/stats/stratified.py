@@ -1,4 +1,4 @@
-"""The exact conditional test, and scores, for tables with several strata.
+"""The exact conditional test for several strata: the exact form of Cochran-Mantel-Haenszel.
 
 The count is a sum of one hypergeometric for each stratum. Their distributions are convolved after
 *tilting* by an odds ratio that moves the mean to the observed count, so that nothing underflows and
@@ -7,18 +7,17 @@ only the terms near each mode matter.
 
 import math
 
-from itemsift.arrays import Floats, Ints
+from itemsift.arrays import Counts, Floats, Out
 from itemsift.kernels.casts import unsigned
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import fused_multiply_add
-from itemsift.stats.fisher import NEGLIGIBLE, log_probability, step_ratio
-from itemsift.stats.scoring import LIFT, Demands, Scores
-
-_BERRY_ESSEEN = 0.56
+from itemsift.stats.hypergeometric import NEGLIGIBLE, log_probability, moments, step_ratio
+from itemsift.stats.scores import Scores, Thresholds, leverage_and_lift, reaches
+from itemsift.stats.tail_bounds import least_log_p
 
 
 @routine
-def _tilt(y: int, z: int, n: int, odds: float, weights: Floats) -> tuple[int, int, int]:
+def _tilt(y: int, z: int, n: int, odds: float, weights: Out[Floats]) -> tuple[int, int, int]:
     """Fill `weights` with a tilted distribution, 1 at its mode. Returns (first, mode, length)."""
     least, most = max(0, y + z - n), min(y, z)
     mode, above = least, most
@@ -41,7 +40,7 @@ def _tilt(y: int, z: int, n: int, odds: float, weights: Floats) -> tuple[int, in
 
 
 @routine
-def _centring_tilt(count: float, ys: Ints, zs: Ints, ns: Ints, weights: Floats) -> float:
+def _centring_tilt(count: float, ys: Counts, zs: Counts, ns: Counts, weights: Out[Floats]) -> float:
     """A log odds ratio, from 0 up, that puts the mean within a deviation of `count`."""
     tilt, low, high = 0.0, 0.0, 100.0
     while high - low > 1e-12:
@@ -65,7 +64,9 @@ def _centring_tilt(count: float, ys: Ints, zs: Ints, ns: Ints, weights: Floats) 
 
 
 @routine
-def _log_tail(count: int, ys: Ints, zs: Ints, ns: Ints, known: float, scratch: Floats) -> float:
+def _log_tail(
+    count: int, ys: Counts, zs: Counts, ns: Counts, known: float, scratch: Out[Floats]
+) -> float:
     """ln P(sum >= count); or something lower, if it is below `known`."""
     least = most = 0
     for t in range(len(ns)):
@@ -129,7 +130,7 @@ def _convolve(
 
 
 @routine
-def _expected(ys: Ints, zs: Ints, ns: Ints) -> tuple[float, float]:
+def _expected(ys: Counts, zs: Counts, ns: Counts) -> tuple[float, float]:
     """The expected count as a sum of two floats: precise enough that equal values round alike."""
     high = low = 0.0
     for t in range(len(ns)):
@@ -144,25 +145,15 @@ def _expected(ys: Ints, zs: Ints, ns: Ints) -> tuple[float, float]:
     return high + low, low - ((high + low) - high)
 
 
-@routine
-def _least_p(excess: float, ys: Ints, zs: Ints, ns: Ints) -> float:
-    """A quick lower bound on p: the sum is one of independent coin flips."""
-    if excess <= 0:
-        return 0.5
-    variance = 1e-9
-    for t in range(len(ns)):
-        if ns[t] > 1:
-            y, z, n = float(ys[t]), float(zs[t]), float(ns[t])
-            variance += y * z * (n - y) * (n - z) / (n * n * (n - 1))
-    deviation = math.sqrt(variance)
-    return math.erfc((excess - 1) / (deviation * math.sqrt(2))) / 2 - _BERRY_ESSEEN / deviation
-
-
 @kernel
 def score_stratified(
-    tables: Ints, n_records: int, demands: Demands, scores: Scores, scratch: Floats
+    tables: Counts,
+    n_records: int,
+    thresholds: Thresholds,
+    scores: Out[Scores],
+    scratch: Out[Floats],
 ) -> None:
-    """As `score_pooled`. `scratch` is three rows, each as long as a distribution can be wide."""
+    """`tables` is [itemset, subset, stratum]; `scratch`, three rows as wide as a distribution."""
     last = tables.shape[1] - 1
     for row in range(len(tables)):
         table = tables[row]
@@ -174,18 +165,15 @@ def score_stratified(
             expected = _expected(table[mask], table[last - mask], table[0])
             if expected[0] > high or (expected[0] == high and expected[1] > low):
                 weakest, high, low = mask, expected[0], expected[1]
-        rounded = count - high
-        excess = rounded + (((count - rounded) - high) - low)
-        excess = excess if abs(excess) > 1e-24 * count else 0.0
-        lift = count / high if count else 0.0
-        if count:
-            lift += (fused_multiply_add(-lift, high, count) - lift * low) / high
-        scores.leverage[row], scores.lift[row] = excess / n_records, lift
-        scores.log_p[row] = math.inf
-        if (lift if demands.measure == LIFT else excess / n_records) < demands.value:
+        leverage, lift = leverage_and_lift(count, high, low, n_records)
+        scores.count[row], scores.expected[row], scores.log_p[row] = count, high, math.inf
+        scores.leverage[row], scores.lift[row] = leverage, lift
+        if not reaches(leverage, lift, thresholds):
             continue
-        least_p = _least_p(excess, table[weakest], table[last - weakest], table[0])
-        if least_p > math.exp(demands.log_p):
+        variance = 0.0
+        for t in range(table.shape[1]):
+            variance += moments(table[weakest, t], table[last - weakest, t], max(table[0, t], 1))[1]
+        if least_log_p(count, high, variance) > thresholds.max_log_p:
             continue
         worst = -math.inf
         for step in range(last // 2 + 1):
@@ -193,7 +181,7 @@ def score_stratified(
             if step != weakest:
                 ys, zs = table[mask], table[last - mask]
                 worst = max(worst, _log_tail(count, ys, zs, table[0], worst, scratch))
-                if worst > demands.log_p:
+                if worst > thresholds.max_log_p:
                     break
         else:
             scores.log_p[row] = worst

@@ -1,11 +1,10 @@
 """What the search keeps, for each family of itemsets."""
 
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 
-from itemsift.arrays import Counts, Flags, Int64s, Ints, Ranks
+from itemsift.arrays import Counts, Flags, Ranks
 from itemsift.counting.backend import SupportCounter
 from itemsift.miners.frequent.kernels.generators import Implications, find_generators
 from itemsift.miners.frequent.kernels.lookahead import choose_children
@@ -33,10 +32,10 @@ class FrequentMiner:
         self.status = f"{search.store.n_nodes:,} itemsets counted"
         search.grow(self)
 
-    def min_counts(self, first_items: Ints, size: int) -> Ints:
+    def min_counts(self, first_items: Ranks, size: int) -> Counts:
         return np.full(len(first_items), self.min_count, np.int64)
 
-    def judge(self, batch: Batch) -> Flags | None:
+    def evaluate(self, batch: Batch) -> Flags | None:
         return None
 
 
@@ -46,10 +45,10 @@ class GeneratorMiner(FrequentMiner):
 
     implications: list[Implications] | None = None  # collects those that closures follow from
 
-    def judge(self, batch: Batch) -> Flags:
+    def evaluate(self, batch: Batch) -> Flags:
         free, links = np.empty(len(batch.counted.items), bool), new_links(batch.size - 1)
         implied = Implications.empty(len(free) * batch.size)
-        parents = cast(Ranks, batch.parents), cast(Int64s, batch.parent_nodes)
+        parents = batch.parents, batch.parent_nodes
         n = find_generators(batch.trie, *parents, batch.counted, links, free, implied)
         if self.implications is not None:
             self.implications.append(implied.first(n))
@@ -76,7 +75,7 @@ class LookaheadMiner(FrequentMiner):
 class NonderivableMiner(FrequentMiner):
     """Keeps the itemsets whose count does not follow from the counts of their subsets."""
 
-    def judge(self, batch: Batch) -> Flags:
+    def evaluate(self, batch: Batch) -> Flags:
         keep: Flags = batch.subsets.min(axis=1) >= 0
         rows, step = np.flatnonzero(keep), max(_CELLS_AT_ONCE >> batch.size, 1)
         for start in range(0, len(rows), step):
@@ -84,6 +83,6 @@ class NonderivableMiner(FrequentMiner):
             part = rows[start : start + step]
             _, tables = batch.tables(part, self.n_records)
             nonderivable = np.empty(len(part), bool)
-            find_nonderivable(cast(Counts, tables).reshape(len(part), -1), nonderivable)
+            find_nonderivable(tables, nonderivable)
             keep[part] = nonderivable
         return keep

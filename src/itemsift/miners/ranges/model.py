@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from itemsift.arrays import Ints
+from itemsift.counting.tables import count_together
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import Items, Names, as_list, label_order
 from itemsift.errors import whole_number
@@ -22,7 +23,6 @@ from itemsift.miners.ranges.inference import Inference
 from itemsift.miners.ranges.listing import Lister
 from itemsift.miners.ranges.tables import Bands, Levels, verified_itemsets
 from itemsift.miners.ranges.tally import count_within
-from itemsift.miners.ranges.verifying import count_itemsets
 from itemsift.results.columnar import Column
 from itemsift.results.run import Outcome, Run
 
@@ -70,7 +70,7 @@ class RangeModel(Outcome):
         """Count these itemsets in the data, and set each count beside its bounds."""
         data = self.data
         codes = CSR.from_lists([data.encode(x).tolist() for x in as_list(itemsets)])
-        counts = count_itemsets(data, codes)
+        counts = count_together(data.backend, codes)
         columns = {"count": counts, "support": counts / data.n_records, **self._bounded(codes)}
         return Itemsets(data, codes, columns, replace(self.run, method="Counted in the data."))
 
@@ -88,7 +88,10 @@ class RangeModel(Outcome):
         min_support = self.run.options["edges"][0] if min_support is None else min_support
         least, certain = self._least(min_support), self.count_frequent(min_support)
         families = [band.family for band in self._bands if band.family]
-        known = [self.data.counts, *(f.tree.trie.counts[len(f.order) : len(f)] for f in families)]
+        known: list[Ints] = [
+            self.data.counts,
+            *(f.tree.trie.counts[len(f.order) : len(f)] for f in families),
+        ]
         verified = sum(int(np.count_nonzero(counts >= least)) for counts in known)
         totals = {
             "min_count": least,

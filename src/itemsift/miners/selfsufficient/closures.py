@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Counts, Ints, Rank
 from itemsift.counting.candidates import Candidates
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.csr import CSR
@@ -10,7 +10,7 @@ from itemsift.kernels.csr import CSR
 _CANDIDATES_AT_ONCE = 1 << 22
 
 
-def closures(data: Dataset, itemsets: CSR, counts: Ints) -> CSR:
+def closures(data: Dataset, itemsets: CSR, counts: Counts) -> CSR:
     """For itemsets of two or more codes: each is extended by every item frequent enough."""
     used, ranks = np.unique(itemsets.indices, return_inverse=True)
     frequent = np.flatnonzero(data.counts >= counts.min(initial=data.n_records))
@@ -18,7 +18,7 @@ def closures(data: Dataset, itemsets: CSR, counts: Ints) -> CSR:
     order = np.concatenate([used, frequent])  # tails must outrank their parents, so items recur
     extend = data.backend.support_counter(order)
     ranked = CSR(itemsets.indptr, ranks.astype(np.int32))
-    tails = np.arange(len(used), len(order), dtype=np.int32)
+    tails = np.arange(len(used), len(order), dtype=Rank)
     n_tails = (-data.counts[frequent]).searchsorted(-counts, "right")
 
     owners: list[Ints] = [np.empty(0, np.int64)]

@@ -4,18 +4,16 @@ import math
 
 import numpy as np
 
-from itemsift.arrays import Floats
 from itemsift.results.columnar import Column
+from itemsift.stats.scores import Scores
 
 
-def tested_columns(figures: Floats, n_records: int) -> dict[str, Column]:
-    """The rows of `figures` are the itemsets' counts, leverages, lifts and log p."""
-    counts, leverage, lift, log_p = figures
+def tested_columns(scores: Scores, n_records: int) -> dict[str, Column]:
     return {
-        "count": counts.astype(np.int64),
-        "support": counts / n_records,
-        "leverage": leverage,
-        "lift": lift,
-        "p_value": np.exp(log_p),
-        "log10_p": log_p / math.log(10),
+        "count": scores.count.astype(np.int64),
+        "support": scores.count / n_records,
+        "leverage": scores.leverage,
+        "lift": scores.lift,
+        "p_value": np.exp(scores.log_p),
+        "log10_p": scores.log_p / math.log(10),
     }

@@ -3,19 +3,13 @@
 import math
 from collections.abc import Hashable
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any
 
 from itemsift.data.labels import Items
 from itemsift.results.cells import p_text
+from itemsift.stats.self_sufficiency import Verdict
 from itemsift.text import braces, plural, printable
 
-Verdict = Literal[
-    "self-sufficient",
-    "not-productive",
-    "redundant",
-    "not-independently-productive",
-    "outside-top-k",
-]
 _NAMED_SUPERSETS = 3
 
 

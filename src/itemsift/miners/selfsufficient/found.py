@@ -12,18 +12,19 @@ from itemsift.kernels.csr import CSR
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.closures import closures
 from itemsift.miners.selfsufficient.columns import tested_columns
+from itemsift.miners.selfsufficient.config import SearchConfig
 from itemsift.miners.selfsufficient.content import content, plot
 from itemsift.miners.selfsufficient.explainer import Explainer
 from itemsift.miners.selfsufficient.explanation import Explanation
-from itemsift.miners.selfsufficient.pool import COUNT, LEVERAGE, LIFT, LOG_P, VALUE, Ranking
-from itemsift.miners.selfsufficient.question import Question
+from itemsift.miners.selfsufficient.topk import Ranking
 from itemsift.miners.selfsufficient.validation import Validation, validate
 from itemsift.report.page import page
 from itemsift.results.columnar import Column
 from itemsift.results.files import FilePath
 from itemsift.results.run import Run
 from itemsift.results.table import Table
-from itemsift.stats.scoring import OTHER
+from itemsift.stats.measures import CustomMeasure
+from itemsift.stats.scores import Scores
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,12 +33,12 @@ if TYPE_CHECKING:
 class Found(Itemsets):
     """The self-sufficient itemsets, best first. `rejected` holds the rest of the top k."""
 
-    def __init__(self, question: Question, top: Ranking, passed: Flags, run: Run) -> None:
-        self.question = question
-        data = question.data
-        super().__init__(data, *self._rows(top, passed, run), run)
-        self.rejected = Itemsets(data, *self._rows(top, ~passed, run), run)
-        self._explainer = Explainer(question, top, passed if run.options["filter"] else None, run)
+    def __init__(self, config: SearchConfig, top: Ranking, passed: Flags, run: Run) -> None:
+        self.config = config
+        data = config.data
+        super().__init__(data, *self._rows(top, passed), run)
+        self.rejected = Itemsets(data, *self._rows(top, ~passed), run)
+        self._explainer = Explainer(config, top, passed if config.options.filter else None, run)
 
     def explain(self, items: Names) -> Explanation:
         """Why any itemset is, or is not, among the findings."""
@@ -55,7 +56,7 @@ class Found(Itemsets):
         They are read into the same items and bins, and tested with the same `given`. By default
         `alpha` is that of the search.
         """
-        return validate(self, other_data, self.question.critical.alpha if alpha is None else alpha)
+        return validate(self, self.config.options, other_data, alpha)
 
     def to_html(self, path: FilePath | None = None) -> str | None:
         """Write a report: one file that works offline. Without a path, return the text."""
@@ -73,12 +74,12 @@ class Found(Itemsets):
     def appendices(self) -> Mapping[str, Table[Any]]:
         return {"rejected": self.rejected}
 
-    def _rows(self, top: Ranking, chosen: Flags, run: Run) -> tuple[CSR, dict[str, Column]]:
-        rows, data = np.flatnonzero(chosen), self.question.data
-        codes, figures = top.itemsets.take(rows), top.figures[rows].T.copy()
-        columns = tested_columns(figures[[COUNT, LEVERAGE, LIFT, LOG_P]], data.n_records)
-        if self.question.measure.code == OTHER:
-            columns["value"] = figures[VALUE]
-        if run.options["closures"]:
-            columns["closure"] = closures(data, codes, figures[COUNT].astype(np.int64))
+    def _rows(self, top: Ranking, chosen: Flags) -> tuple[CSR, dict[str, Column]]:
+        rows, data, options = np.flatnonzero(chosen), self.config.data, self.config.options
+        codes, (values, *scores) = top.itemsets.take(rows), top.figures[rows].T.copy()
+        columns = tested_columns(Scores(*scores), data.n_records)
+        if isinstance(options.measure, CustomMeasure):
+            columns["value"] = values
+        if options.closures:
+            columns["closure"] = closures(data, codes, scores[0].astype(np.int64))
         return codes, columns

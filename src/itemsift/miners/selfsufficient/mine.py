@@ -4,19 +4,21 @@ from typing import Any
 
 from itemsift.data.derived import derive
 from itemsift.data.labels import Names, as_list
-from itemsift.errors import whole_number
+from itemsift.errors import InputError
 from itemsift.inputs import as_dataset, read_with
-from itemsift.miners.selfsufficient.account import account
+from itemsift.miners.selfsufficient.config import Constraints, SearchConfig
+from itemsift.miners.selfsufficient.description import describe_run
 from itemsift.miners.selfsufficient.explanation import Explanation
 from itemsift.miners.selfsufficient.found import Found
-from itemsift.miners.selfsufficient.measures import SupportFunction, as_measure
-from itemsift.miners.selfsufficient.question import Constraints, Question
+from itemsift.miners.selfsufficient.options import MineOptions
 from itemsift.miners.selfsufficient.search import search
 from itemsift.reading.hierarchy import read_hierarchy
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.progress import ProgressOption
 from itemsift.runtime.threads import thread_count
-from itemsift.stats.critical import CriticalValues
+from itemsift.stats.corrections import CriticalValues
+from itemsift.stats.measures import CustomMeasure, SupportFunction
+from itemsift.stats.tests import FisherTest, exact_test
 
 
 def mine(
@@ -71,52 +73,31 @@ def mine(
 
     A limit or Ctrl-C gives the exact answer up to the last finished size, and a warning.
     """
+    options = MineOptions.checked(locals())
     budget, threads = Budget(time_limit, memory_limit, progress), thread_count(threads)
-    k = None if k is None else whole_number("k", k)
-    max_size = None if max_size is None else whole_number("max_size", max_size, least=2)
-    ranked_by = as_measure(measure)
-    including, excluding = (
-        None if names is None else as_list(names) for names in (including, excluding)
-    )
-    negate = negate if negate is None or isinstance(negate, bool) else as_list(negate)
-    strata = [] if given is None else list(map(str, as_list(given)))
-
-    parents = None if hierarchy is None else read_hierarchy(hierarchy)
-    data = as_dataset(data, threads=threads, **reading)
-    if strata:
-        data = data.stratified(strata)
-    data, conflicts = derive(data, negate=negate, hierarchy=parents, level=level, given=strata)
-    question = Question(
-        data=data,
-        k=k,
-        measure=ranked_by,
-        critical=CriticalValues(alpha, data.n_items, correction),
-        constraints=Constraints.resolve(data, max_size, including, excluding, conflicts),
-        redundancy=redundancy,
-        value_bound=value_bound,
-        fisher_bound=fisher_bound,
-    )
-    answer = search(question, filter, budget, threads)
-
-    options = {
-        "k": k,
-        "measure": ranked_by.name,
-        "alpha": alpha,
-        "max_size": max_size,
-        "including": including,
-        "excluding": excluding,
-        "given": strata or None,
-        "negate": negate,
-        "hierarchy": hierarchy is not None,
-        "level": level,
-        "filter": filter,
-        "correction": correction,
-        "redundancy": redundancy,
-        "closures": closures,
-    }
-    run = account(question, answer, options, budget.stopped_by)
+    config = _configure(data, options, reading | {"threads": threads})
+    result = search(config, budget, threads)
+    run = describe_run(config, result, budget.stopped_by)
     run.warn_if_partial()
-    return Found(question, answer.top, answer.passed, run)
+    return Found(config, result.top, result.passed, run)
+
+
+def _configure(source: Any, options: MineOptions, reading: dict[str, Any]) -> SearchConfig:
+    parents = None if options.hierarchy is None else read_hierarchy(options.hierarchy)
+    data, given = as_dataset(source, **reading), options.given or []
+    if given:
+        data = data.stratified(given)
+    data, conflicts = derive(
+        data, negate=options.negate, hierarchy=parents, level=options.level, given=given
+    )
+    test = exact_test(data)
+    if isinstance(options.measure, CustomMeasure) and type(test) is not FisherTest:
+        raise InputError(
+            "A measure of your own takes three plain supports, so it cannot allow for `given` "
+            'or for unknown values. Leave out `given`, and read with missing="absent".'
+        )
+    critical = CriticalValues(options.alpha, data.n_items, options.correction)
+    return SearchConfig(options, test, critical, Constraints.resolve(data, options, conflicts))
 
 
 def explain(data: Any, items: Names, **options: Any) -> Explanation:

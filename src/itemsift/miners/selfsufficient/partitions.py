@@ -7,37 +7,35 @@ from itertools import compress
 
 import numpy as np
 
-from itemsift.arrays import Ints
-from itemsift.data.dataset import Dataset
+from itemsift.arrays import Codes
+from itemsift.counting.backend import ExclusiveDomain
 from itemsift.data.labels import Items
 from itemsift.miners.selfsufficient.explanation import Partition
-from itemsift.stats.scores import score
+from itemsift.stats.tests import FisherTest
 
 _LISTED = 32
 
 
 def weakest_partitions(
-    data: Dataset, itemsets: Ints, tables: Ints, n: int = _LISTED
+    test: FisherTest, itemsets: Codes, without: ExclusiveDomain | None = None, n: int = _LISTED
 ) -> Iterator[tuple[Partition, ...]]:
-    """For each itemset, the partitions with the greatest p, scored as if they were two items."""
-    whole = tables.shape[1] - 1
+    """For each itemset, the `n` partitions with the greatest p."""
+    whole = (1 << itemsets.shape[1]) - 1
     lefts = np.arange(1, max(whole, 2), 2)
-    pairs = tables.take(np.column_stack([0 * lefts, lefts, whole - lefts, 0 * lefts + whole]), 1)
-    expected = (pairs[:, :, 1] * pairs[:, :, 2] / np.maximum(pairs[:, :, 0], 1)).sum(2)
-    log_p = score(pairs.reshape(-1, *pairs.shape[2:]), data.n_records).log_p.reshape(expected.shape)
-    order = np.lexsort((-expected, -log_p))[:, :n]
+    domains, scores = test.score_partitions(itemsets, lefts, without)
+    order = np.lexsort((-scores.expected, -scores.log_p))[:, :n]
     listed = zip(
         lefts[order].tolist(),
-        np.take_along_axis(expected, order, 1).tolist(),
-        np.take_along_axis(log_p / math.log(10), order, 1).tolist(),
+        np.take_along_axis(scores.expected, order, 1).tolist(),
+        np.take_along_axis(scores.log_p / math.log(10), order, 1).tolist(),
         strict=True,
     )
-    totals = tables[:, [0, whole]].sum(2).tolist()
-    for codes, (n_records, count), tests in zip(itemsets, totals, listed, strict=True):
-        labels = data.decode(codes)
+    totals = zip(domains.tolist(), map(int, scores.count[:, 0]), strict=True)
+    for codes, counts, tests in zip(itemsets, totals, listed, strict=True):
+        labels = test.data.decode(codes)
         yield tuple(
-            Partition(subset(labels, left), subset(labels, whole - left), n_records, count, *test)
-            for left, *test in zip(*tests, strict=True)
+            Partition(subset(labels, left), subset(labels, whole - left), *counts, *figures)
+            for left, *figures in zip(*tests, strict=True)
         )
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.kernels.csr import CSR
-from itemsift.miners.selfsufficient.question import Question
-from itemsift.stats.independence import independently_productive
+from itemsift.miners.selfsufficient.config import SearchConfig
+from itemsift.stats.self_sufficiency import independently_productive
 
 _PASSED = 0
 
@@ -22,8 +22,8 @@ class Member(NamedTuple):
 class Standings:
     """Its index grows as items and rows are asked for, so one question stays cheap."""
 
-    def __init__(self, question: Question, top: CSR, passed: Flags | None) -> None:
-        self._question, self._data, self._top = question, question.data, top
+    def __init__(self, config: SearchConfig, top: CSR, passed: Flags | None) -> None:
+        self._config, self._data, self._top = config, config.data, top
         self._rows_with: dict[tuple[int, int], set[int]] = {}
         self._members: dict[int, Member] = {}
         if passed is not None:
@@ -40,7 +40,7 @@ class Standings:
     @cached_property
     def _passed(self) -> Flags:
         """The filter's verdicts, worked out now if the search skipped them."""
-        return independently_productive(self._data.backend, self._top, self._question.critical)
+        return independently_productive(self._config.test, self._top, self._config.critical)
 
     @cached_property
     def _holders(self) -> CSR:

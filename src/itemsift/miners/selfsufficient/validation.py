@@ -4,16 +4,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from itemsift.arrays import Floats
-from itemsift.data.dataset import Dataset
 from itemsift.data.derivation import Translator
 from itemsift.inputs import read_alike
-from itemsift.kernels.csr import CSR
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.columns import tested_columns
+from itemsift.miners.selfsufficient.options import MineOptions
 from itemsift.results.run import Run
-from itemsift.stats.critical import CriticalValues
-from itemsift.stats.scores import batches_by_size, full_tables, score
+from itemsift.stats.corrections import CriticalValues, holm
+from itemsift.stats.tests import exact_test
 from itemsift.text import listed
 
 
@@ -28,17 +26,18 @@ class Validation(Itemsets):
         return self[np.flatnonzero(self["confirmed"])]
 
 
-def validate(found: Itemsets, other: Any, alpha: float) -> Validation:
+def validate(found: Itemsets, options: MineOptions, other: Any, alpha: float | None) -> Validation:
+    alpha = options.alpha if alpha is None else alpha
     uncorrected = CriticalValues(alpha, 1, correction=False)
     data = read_alike(other, found.data.reading)
-    if given := found.run.options["given"]:
+    if given := options.given:
         data = data.stratified(given)
     data = data.translated(Translator(found.data.lineage, found.data.labels))
 
-    figures = _figures(data, found.codes)
-    log_adjusted = holm(figures[-1])
+    scores = exact_test(data).score_all(found.codes)
+    log_adjusted = holm(scores.log_p)
     confirmed = log_adjusted <= uncorrected.passing(1)
-    columns = tested_columns(figures, data.n_records)
+    columns = tested_columns(scores, data.n_records)
     columns |= {"p_adjusted": np.exp(log_adjusted), "confirmed": confirmed}
     notes = [f"Confirmed: {confirmed.sum():,} of {len(found):,}."]
     used = np.unique(found.codes.indices)
@@ -46,22 +45,6 @@ def validate(found: Itemsets, other: Any, alpha: float) -> Validation:
         notes.append(f"The other data lacks these items, so nothing with them holds: {absent}.")
     within = f", given {' and '.join(given)}" if given else ""
     method = f"Tested on other data{within}; alpha {alpha:g}, with Holm's correction."
-    options = {**found.run.options, "validation_alpha": alpha}
-    run = Run(method, options, tuple(notes), found.run.stopped_by, found.run.exact_up_to)
+    recorded = {**found.run.options, "validation_alpha": alpha}
+    run = Run(method, recorded, tuple(notes), found.run.stopped_by, found.run.exact_up_to)
     return Validation(data, found.codes, columns, run)
-
-
-def holm(log_p: Floats) -> Floats:
-    """The logarithms of Holm's adjusted p-values."""
-    order, adjusted = np.argsort(log_p), np.empty(len(log_p))
-    adjusted[order] = np.maximum.accumulate(log_p[order] + np.log(np.arange(len(order), 0, -1)))
-    return np.minimum(adjusted, 0)
-
-
-def _figures(data: Dataset, itemsets: CSR) -> Floats:
-    """The rows are the itemsets' counts, leverages, lifts and log p."""
-    figures = np.empty((4, itemsets.n_rows))
-    for rows, codes in batches_by_size(data.backend, itemsets):
-        tables = full_tables(data.backend, codes)
-        figures[:, rows] = tables[:, -1].sum(1), *score(tables, data.n_records)
-    return figures

@@ -16,7 +16,7 @@ from itemsift.miners.summaries.results import CodeTable, MaxEntSummary, Summary
 from itemsift.miners.summaries.verdicts import account, judge
 from itemsift.results.run import Run
 from itemsift.runtime.progress import ProgressOption
-from itemsift.stats.critical import CriticalValues
+from itemsift.stats.corrections import CriticalValues
 from itemsift.text import plural
 
 _LARGEST_GROUP = 10

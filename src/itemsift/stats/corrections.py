@@ -1,9 +1,12 @@
-"""Layered critical values (Webb and Vreeken, equation 15)."""
+"""Allowing for many tests: layered critical values (Webb and Vreeken, equation 15), and Holm."""
 
 import math
 from dataclasses import dataclass
 from numbers import Real
 
+import numpy as np
+
+from itemsift.arrays import Floats
 from itemsift.errors import InputError
 
 _ROUNDING = 1e-10  # lets a p that equals its critical value pass, however their logs round
@@ -28,3 +31,10 @@ class CriticalValues:
     def passing(self, size: int) -> float:
         """The greatest computed log p that counts as significant."""
         return self.log(size) + _ROUNDING
+
+
+def holm(log_p: Floats) -> Floats:
+    """The logarithms of Holm's adjusted p-values."""
+    order, adjusted = np.argsort(log_p), np.empty(len(log_p))
+    adjusted[order] = np.maximum.accumulate(log_p[order] + np.log(np.arange(len(order), 0, -1)))
+    return np.minimum(adjusted, 0)

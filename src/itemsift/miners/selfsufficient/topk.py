@@ -7,19 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Floats, Ints
+from itemsift.arrays import Codes, Floats, Ints
 from itemsift.data.labels import by_label
 from itemsift.kernels.csr import CSR
+from itemsift.stats.scores import Scores
 
-VALUE, COUNT, LEVERAGE, LIFT, LOG_P = range(5)  # the columns of `figures`
+VALUE = 0  # the first column of `figures`; the others are those of `Scores`
 _SPARE = 100_000  # itemsets, beyond twice k, that may gather before the worst are dropped
 _BYTES_EACH = 400  # an itemset here, and while it is ranked and filtered
 
 
 class Entries(NamedTuple):
-    """Itemsets of one size, as rows of codes."""
+    """Itemsets of one size."""
 
-    itemsets: Ints
+    itemsets: Codes
     figures: Floats
 
 
@@ -31,21 +32,21 @@ class Ranking(NamedTuple):
 
 
 def rank(parts: list[Entries], k: int | None) -> Ranking:
-    """The top k of a pool's finished sizes."""
-    parts = [Entries(np.empty((0, 2), np.int32), np.empty((0, 5))), *parts]
+    """The top k of the finished sizes."""
+    parts = [Entries(np.empty((0, 2), np.int32), np.empty((0, 1 + len(Scores._fields)))), *parts]
     figures = np.concatenate([part.figures for part in parts])
     rows = np.argsort(-figures[:, VALUE], kind="stable")[:k]
     itemsets = CSR.stack([CSR.from_matrix(part.itemsets) for part in parts])
     return Ranking(itemsets.take(rows), figures[rows])
 
 
-class Pool:
+class TopK:
     """Collects itemsets size by size, from any thread, and knows what value it takes to join."""
 
     def __init__(self, k: int | None, labels: Sequence[Hashable]) -> None:
         self.k, self._labels = k, labels
         self.kth_value = -math.inf
-        self.bar = -math.inf  # for the present size; a tie with a smaller itemset is not enough
+        self.min_value = -math.inf
         self.finished: list[Entries] = []
         self._open: list[Entries] = []
         self._n_open = 0
@@ -53,11 +54,11 @@ class Pool:
         self._lock = threading.Lock()
 
     @property
-    def bar_ahead(self) -> float:
-        """The bar for larger itemsets."""
+    def next_level_min_value(self) -> float:
+        """A larger itemset loses a tie, so it must beat the k-th value."""
         if self.kth_value == -math.inf:
-            return self.bar
-        return max(self.bar, math.nextafter(self.kth_value, math.inf))
+            return self.min_value
+        return max(self.min_value, math.nextafter(self.kth_value, math.inf))
 
     @property
     def nbytes(self) -> int:
@@ -73,14 +74,14 @@ class Pool:
             if len(self._best) >= self.k:
                 self._best = np.partition(self._best, -self.k)[-self.k :]
                 self.kth_value = float(self._best[0])
-                self.bar = max(self.bar, self.kth_value)
+                self.min_value = max(self.min_value, self.kth_value)
             if self._n_open > 2 * self.k + _SPARE:
                 self._open = [self._gather()]
                 self._n_open = len(self._open[0].figures)
 
     def finish_size(self) -> bool:
         """Close the present size. Returns whether it brought anything."""
-        self.bar = self.bar_ahead
+        self.min_value = self.next_level_min_value
         if not self._open:
             return False
         self.finished = [*map(self._reaching_kth, self.finished), self._gather()]
@@ -103,7 +104,7 @@ class Pool:
             rows[tied] = rows[tied][np.lexsort((*keys[::-1], -values[tied]))]
         return Entries(itemsets[rows[: self.k]], figures[rows[: self.k]])
 
-    def _label_keys(self, itemsets: Ints) -> list[Ints]:
+    def _label_keys(self, itemsets: Codes) -> list[Ints]:
         """Sort keys, the most significant first, that order rows by their sorted labels."""
         ranks = np.zeros(len(self._labels), np.int64)
         ranks[itemsets] = 1

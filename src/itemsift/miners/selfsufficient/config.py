@@ -1,16 +1,17 @@
 """What one search asks: the data as it is to be tested, and the checked options."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Codes, Flags, Ints
 from itemsift.data.dataset import Dataset
-from itemsift.data.labels import Names, as_list
 from itemsift.errors import InputError
-from itemsift.miners.selfsufficient.measures import Measure
-from itemsift.stats.critical import CriticalValues
-from itemsift.stats.scoring import OTHER
+from itemsift.miners.selfsufficient.options import MineOptions
+from itemsift.stats.corrections import CriticalValues
+from itemsift.stats.scores import Thresholds
+from itemsift.stats.tests import FisherTest
 
 
 @dataclass(frozen=True)
@@ -24,20 +25,14 @@ class Constraints:
     lacking: str = "it holds none of the items that were asked for"
 
     @classmethod
-    def resolve(
-        cls,
-        data: Dataset,
-        max_size: int | None,
-        including: Names,
-        excluding: Names,
-        conflicts: Ints,
-    ) -> "Constraints":
+    def resolve(cls, data: Dataset, options: MineOptions, conflicts: Ints) -> "Constraints":
+        max_size, including = options.max_size, options.including
         allowed, required = np.ones(data.n_items, bool), None
-        for name in [] if excluding is None else as_list(excluding):
+        for name in options.excluding or ():
             allowed &= ~data.select(name)
         if including is not None:
             required = np.zeros(data.n_items, bool)
-            for name in as_list(including):
+            for name in including:
                 chosen = data.select(name) & allowed
                 if not chosen.any():
                     raise InputError(f"{name!r} is both included and excluded.")
@@ -50,13 +45,13 @@ class Constraints:
             return cls(max_size, allowed, allowed & ~negated, keys, "it holds only negations")
         return cls(max_size, allowed, required, keys)
 
-    def in_conflict(self, itemsets: Ints) -> Flags:
+    def in_conflict(self, itemsets: Codes) -> Flags:
         """For rows of codes, whether the last item conflicts with another."""
         others, last = itemsets[:, :-1].astype(np.int64), itemsets[:, -1:]
         keys = np.minimum(others, last) * len(self.allowed) + np.maximum(others, last)
         return np.asarray(np.isin(keys, self.conflicts).any(axis=1))
 
-    def objection(self, codes: Ints) -> str | None:
+    def objection(self, codes: Codes) -> str | None:
         """Why the itemset may not compete, if it may not."""
         if self.max_size is not None and len(codes) > self.max_size:
             return f"it has more than {self.max_size} items"
@@ -70,24 +65,22 @@ class Constraints:
 
 
 @dataclass(frozen=True)
-class Question:
-    data: Dataset
-    k: int | None
-    measure: Measure
+class SearchConfig:
+    options: MineOptions
+    test: FisherTest
     critical: CriticalValues
     constraints: Constraints
-    redundancy: bool  # whether redundant itemsets are dropped
-    value_bound: bool
-    fisher_bound: bool
-
-    def __post_init__(self) -> None:
-        if self.measure.code == OTHER and self.conditional:
-            raise InputError(
-                "A measure of your own takes three plain supports, so it cannot allow for `given` "
-                'or for unknown values. Leave out `given`, and read with missing="absent".'
-            )
 
     @property
-    def conditional(self) -> bool:
-        """Whether itemsets are judged in strata or on a domain of their own."""
-        return self.data.has_unknowns or self.data.backend.n_strata > 1
+    def data(self) -> Dataset:
+        return self.test.data
+
+    def thresholds(self, size: int, min_value: float) -> Thresholds:
+        """What an itemset of this size must reach."""
+        thresholds = self.options.measure.thresholds(min_value)
+        return thresholds._replace(max_log_p=self.critical.passing(size))
+
+    def pruning(self, size: int, min_value: float) -> Thresholds:
+        """The same, as far as the bounds are in use."""
+        thresholds = self.thresholds(size, min_value if self.options.value_bound else -math.inf)
+        return thresholds if self.options.fisher_bound else thresholds._replace(max_log_p=0.0)

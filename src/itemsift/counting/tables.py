@@ -1,0 +1,64 @@
+"""Asking a backend for the counts of itemsets and their subsets, a bounded number at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Codes, Counts, Ints
+from itemsift.counting.backend import CountingBackend, Domain, ExclusiveDomain
+from itemsift.kernels.csr import CSR
+
+
+class Tables(NamedTuple):
+    """What a test needs of some itemsets of one size.
+
+    A subset is a bit mask, so the last one is the itemset, and `mask` and `last - mask` are a
+    partition.
+    """
+
+    itemsets: Codes  # [itemset, position]
+    counts: Counts  # [itemset, subset, stratum]
+    without: ExclusiveDomain | None = None
+
+    @classmethod
+    def of(
+        cls, backend: CountingBackend, itemsets: Codes, without: ExclusiveDomain | None = None
+    ) -> "Tables":
+        subsets = np.arange(1 << itemsets.shape[1])
+        return cls(itemsets, backend.subset_counts(itemsets, subsets, without=without), without)
+
+
+def count_together(backend: CountingBackend, itemsets: CSR) -> Counts:
+    """For each row of codes, however long, the number of records that hold them all."""
+    each = ExclusiveDomain(np.arange(itemsets.n_rows + 1), itemsets)
+    counts, nothing = np.full(itemsets.n_rows, backend.n_records), np.zeros(1, np.int64)
+    for rows in table_batches(backend, len(counts), 1, each):
+        no_items = np.empty((rows.stop - rows.start, 0), np.int32)
+        others = backend.subset_counts(
+            no_items, nothing, Domain.ALL, each.part(rows.start, rows.stop)
+        )
+        counts[rows] -= others.sum((1, 2))
+    return counts
+
+
+def table_batches(
+    backend: CountingBackend,
+    n_itemsets: int,
+    n_subsets: int,
+    without: ExclusiveDomain | None = None,
+) -> Iterator[slice]:
+    """Runs of itemsets that are few enough to count at once."""
+    if without is not None:  # leaving out an itemset costs about as much as counting a subset
+        n_subsets += int(without.starts[-1]) // max(n_itemsets, 1)
+    step = max(backend.limits.table_counts // (n_subsets * backend.n_strata), 1)
+    return (slice(start, min(start + step, n_itemsets)) for start in range(0, n_itemsets, step))
+
+
+def batches_by_size(backend: CountingBackend, itemsets: CSR) -> Iterator[tuple[Ints, Codes]]:
+    """Rows of one size that are few enough for `Tables.of`, and their itemsets as a matrix."""
+    lengths = itemsets.lengths
+    for size in np.unique(lengths).tolist():
+        rows = np.flatnonzero(lengths == size)
+        for batch in table_batches(backend, len(rows), 1 << size):
+            yield rows[batch], itemsets.matrix(rows[batch], size)

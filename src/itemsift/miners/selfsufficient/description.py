@@ -1,0 +1,60 @@
+"""The words that say how a search was made and what came of it."""
+
+from itemsift.miners.selfsufficient.config import SearchConfig
+from itemsift.miners.selfsufficient.search import SearchResult
+from itemsift.results.run import Run
+from itemsift.text import plural
+
+
+def describe_run(config: SearchConfig, result: SearchResult, stopped_by: str | None) -> Run:
+    notes = _notes(config, result, complete=stopped_by is None)
+    exact_up_to = None if stopped_by is None else result.size
+    return Run(_method(config), config.options.recorded(), notes, stopped_by, exact_up_to)
+
+
+def _method(config: SearchConfig) -> str:
+    options = config.options
+    chosen = "all itemsets" if options.k is None else f"the top {options.k:,}"
+    kind = "Self-sufficient itemsets among" if options.filter else "Productive itemsets:"
+    clauses = [f"{kind} {chosen} by {options.measure.name}"]
+    if options.max_size:
+        clauses.append(f"of at most {options.max_size} items")
+    for name, items in ("including", options.including), ("excluding", options.excluding):
+        if items:
+            clauses.append(f"{name} {' or '.join(map(str, items))}")
+    if options.hierarchy is not None:
+        level = options.level
+        clauses.append("with categories" if level is None else f"at level {level} of the hierarchy")
+    if options.negate:
+        clauses.append("with negations")
+    if options.given:
+        clauses.append(f"given {' and '.join(options.given)}")
+    if config.data.has_unknowns:
+        clauses.append("each judged where its columns are known")
+    if not options.redundancy:
+        clauses.append("redundant ones too")
+    corrected = "corrected" if options.correction else "not corrected"
+    return f"{', '.join(clauses)}; alpha {options.alpha:g}, {corrected} for multiple tests."
+
+
+def _notes(config: SearchConfig, result: SearchResult, *, complete: bool) -> tuple[str, ...]:
+    n_top, n_rejected = len(result.passed), int((~result.passed).sum())
+    data, options, k, notes = config.data, config.options, config.options.k, []
+    if n_rejected:
+        notes.append("An itemset is rejected if larger ones explain it; `explain` says which.")
+    if complete and not n_top:
+        notes.append(
+            "Nothing was found: no itemset occurs more often than chance can explain, "
+            f"with {plural(data.n_records, 'record')} and {plural(data.n_items, 'item')}."
+        )
+    elif complete and k is not None and n_top < k:
+        notes.append(
+            f"There are fewer than {k:,}, because only {plural(n_top, 'itemset')} passed the tests "
+            "for chance and redundancy."
+        )
+    if n_top and data.columns is None and not (options.given or options.negate):
+        notes.append(
+            'Big baskets make everything occur together. To allow for that, use given="size" '
+            "(--given size)."
+        )
+    return tuple(notes)

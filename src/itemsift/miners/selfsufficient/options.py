@@ -1,0 +1,50 @@
+"""The options of `mine`, checked. A new one is a field here and a parameter there."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from itemsift.data.labels import as_list
+from itemsift.errors import whole_number
+from itemsift.stats.measures import Measure, as_measure
+
+_NOT_RECORDED = "value_bound", "fisher_bound"  # they change no result
+
+
+@dataclass(kw_only=True)
+class MineOptions:
+    k: int | None
+    measure: Measure
+    alpha: float
+    max_size: int | None
+    including: list[Hashable] | None
+    excluding: list[Hashable] | None
+    given: list[str] | None
+    negate: list[Hashable] | bool | None
+    hierarchy: Any
+    level: int | None
+    filter: bool
+    correction: bool
+    redundancy: bool  # whether redundant itemsets are dropped
+    closures: bool
+    value_bound: bool
+    fisher_bound: bool
+
+    @classmethod
+    def checked(cls, arguments: Mapping[str, Any]) -> Self:
+        """From the arguments of `mine`, by name."""
+        given = {field.name: arguments[field.name] for field in fields(cls)}
+        for name, least in ("k", 1), ("max_size", 2):
+            if given[name] is not None:
+                given[name] = whole_number(name, given[name], least)
+        for name in "including", "excluding", "given", "negate":
+            if given[name] is not None and not (name == "negate" and isinstance(given[name], bool)):
+                given[name] = as_list(given[name])
+        given["given"] = list(map(str, given["given"] or ())) or None
+        given["measure"] = as_measure(given["measure"])
+        return cls(**given)
+
+    def recorded(self) -> dict[str, Any]:
+        """As plain values, for a result to carry."""
+        plain = vars(self) | {"measure": self.measure.name, "hierarchy": self.hierarchy is not None}
+        return {name: value for name, value in plain.items() if name not in _NOT_RECORDED}

@@ -1,0 +1,107 @@
+"""What itemsets are ranked by: leverage, lift or the user's own function."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+
+import numpy as np
+
+from itemsift.arrays import Counts, Floats, Ranks
+from itemsift.errors import InputError
+from itemsift.stats.bounds import ItemBounds
+from itemsift.stats.scores import ANY_SCORE, SLACK, Scores, Thresholds
+
+SupportFunction = Callable[[float, float, float], float]
+
+
+class Measure:
+    """Leverage. A subclass says how its values relate to the leverage and lift of the kernels."""
+
+    name = "leverage"
+
+    def thresholds(self, min_value: float) -> Thresholds:
+        return Thresholds(min_leverage=min_value)
+
+    def estimates(self, leverage: Floats, lift: Floats) -> Floats:
+        """The most that the value can be, from the most that leverage and lift can be."""
+        return leverage
+
+    def values(self, scores: Scores, tables: Counts) -> Floats:
+        return self.estimates(scores.leverage, scores.lift)
+
+    def raised(self, least: Counts, items: Ranks, bounds: ItemBounds, min_value: float) -> Counts:
+        """Minimum counts by any bound that `thresholds` cannot express."""
+        return least
+
+
+class Lift(Measure):
+    name = "lift"
+
+    def thresholds(self, min_value: float) -> Thresholds:
+        return Thresholds(min_lift=min_value)
+
+    def estimates(self, leverage: Floats, lift: Floats) -> Floats:
+        return lift
+
+
+class CustomMeasure(Measure):
+    """A function of the supports of an itemset and of the two parts of a partition.
+
+    It must behave well: rise with the first support, and fall with the other two.
+    """
+
+    def __init__(self, function: SupportFunction) -> None:
+        self.name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "value")
+        self._function = function
+        self._reached: dict[int, int] = {}  # by item count, the last minimum count
+
+    def thresholds(self, min_value: float) -> Thresholds:
+        return ANY_SCORE
+
+    def estimates(self, leverage: Floats, lift: Floats) -> Floats:
+        return np.full(len(leverage), math.inf)
+
+    def values(self, scores: Scores, tables: Counts) -> Floats:
+        least = []
+        for n, *parts, count in tables[:, :, 0].tolist():
+            partitions = zip(parts, parts[::-1], strict=True)
+            least.append(min(self._value(count, y, z, n) for y, z in partitions))
+        return np.array(least)
+
+    def raised(self, least: Counts, items: Ranks, bounds: ItemBounds, min_value: float) -> Counts:
+        """Equation 19 with the user's function. `min_value` may only rise from call to call."""
+        if not math.isfinite(min_value):
+            return least
+        min_value -= SLACK * abs(min_value)
+
+        def least_count(most: int) -> int:
+            def reaches(count: int) -> bool:
+                return self._value(count, count, most, bounds.n_records) >= min_value
+
+            low = self._reached.get(most, 1)
+            if low <= most and not reaches(low):  # most often the last answer still holds
+                self._reached[most] = low = bisect_left(range(most + 1), True, low, key=reaches)
+            return low
+
+        distinct, places = np.unique(bounds.facts.counts[items], return_inverse=True)
+        return np.maximum(least, np.fromiter(map(least_count, distinct.tolist()), np.int64)[places])
+
+    def _value(self, count: int, y: int, z: int, n: int) -> float:
+        supports = count / n, y / n, z / n
+        try:
+            value = float(self._function(*supports))
+        except (ArithmeticError, TypeError, ValueError) as error:
+            raise InputError(f"The measure failed on the supports {supports}: {error}") from error
+        if math.isnan(value):
+            raise InputError(f"The measure gave NaN for the supports {supports}.")
+        return value
+
+
+def as_measure(measure: str | SupportFunction) -> Measure:
+    if callable(measure):
+        return CustomMeasure(measure)
+    if not isinstance(measure, str) or measure not in ("leverage", "lift"):
+        raise InputError(
+            f'Unknown measure {measure!r}. Use "leverage", "lift" or a function of three supports.'
+        )
+    return Lift() if measure == "lift" else Measure()

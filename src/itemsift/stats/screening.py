@@ -1,0 +1,69 @@
+"""OPUS Miner's first look at an itemset: its immediate subsets and their partitions."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Counts, Flags, Floats, Int32s, Int64s, Out, Ranks
+from itemsift.counting.candidates import Counted
+from itemsift.kernels.casts import unsigned32, wide
+from itemsift.kernels.jit import kernel
+from itemsift.search.lookup import Margins
+from itemsift.search.trie import PRUNED, UNTRACKED, Trie, link_subsets
+from itemsift.stats.redundancy import is_generator
+
+
+class Screened(NamedTuple):
+    keep: Flags  # by itemset, whether a superset could still be wanted
+    rows: Int64s  # the itemsets that may be wanted themselves, with their optimistic estimates
+    leverage: Floats
+    lift: Floats
+
+    @classmethod
+    def empty(cls, length: int) -> "Screened":
+        return cls(np.empty(length, bool), np.empty(length, np.int64), *np.empty((2, length)))
+
+    def among(self, places: Flags | slice) -> "Screened":
+        return Screened(self.keep, self.rows[places], self.leverage[places], self.lift[places])
+
+
+@kernel
+def screen(
+    trie: Trie,
+    parents: Ranks,  # [parent, position]
+    parent_nodes: Int64s,
+    min_counts: Counts,  # by parent, for a child to be kept
+    counted: Counted,
+    margins: Margins,
+    only_generators: bool,
+    links: Out[Int64s],
+    subsets: Out[Int32s],  # as long as an itemset
+    screened: Out[Screened],
+) -> int:
+    """Returns the number of rows."""
+    n = 0
+    for c in range(len(counted.items)):
+        parent, item, count = unsigned32(counted.parents[c]), counted.items[c], counted.counts[c]
+        y, z = parent_nodes[parent], wide(trie.roots[unsigned32(item)])
+        most, enough = margins.expected_or_fail(count, y, z), count >= min_counts[parent]
+        screened.keep[c] = False
+        if most == math.inf and not enough:
+            continue
+        link_subsets(trie, parents, parent, y, item, links, subsets)
+        alive = True
+        for subset in subsets:
+            alive &= subset != PRUNED
+        if not alive:
+            continue
+        screened.keep[c] = enough & (is_generator(trie, subsets, count) | (not only_generators))
+        for j in range(parents.shape[1] if len(subsets) > 2 else 0):
+            if most < math.inf and subsets[j] != UNTRACKED:
+                alone = wide(trie.roots[unsigned32(parents[parent, j])])
+                expected = margins.expected_or_fail(count, alone, wide(subsets[j]))
+                if expected > most:
+                    most, y, z = expected, alone, wide(subsets[j])
+        if most < math.inf:
+            screened.leverage[n], screened.lift[n] = margins.optimistic_estimate(count, y, z)
+            screened.rows[n], n = c, n + (screened.lift[n] > -math.inf)
+    return n
