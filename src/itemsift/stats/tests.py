@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from itemsift.arrays import Code, Codes, Counts, Int64s, Ints
-from itemsift.counting.backend import Domain, ExclusiveDomain, with_prefixes
+from itemsift.counting.backend import CountingBackend, Domain, ExclusiveDomain, with_prefixes
 from itemsift.counting.tables import Tables, batches_by_size, table_batches
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.csr import CSR
@@ -28,7 +28,11 @@ class FisherTest:
     """The paper's test, on all the records."""
 
     def __init__(self, data: Dataset) -> None:
-        self.data, self.backend = data, data.backend
+        self.data = data
+
+    @property
+    def backend(self) -> CountingBackend:
+        return self.data.backend
 
     @staticmethod
     def score_counts(counts: Counts, n_records: int, thresholds: Thresholds = ANY_SCORE) -> Scores:
