@@ -8,12 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from itemsift.arrays import (
-    Codes,
-    Counts,
-    Int64s,
-    Ints,
-)
+from itemsift.arrays import Codes, Counts, Int64s, Ints
 from itemsift.counting.candidates import Candidates, Counted
 from itemsift.kernels.csr import CSR
 

@@ -4,11 +4,7 @@ import threading
 
 import numpy as np
 
-from itemsift.arrays import (
-    Int64s,
-    Ints,
-    Words,
-)
+from itemsift.arrays import Int64s, Ints, Words
 from itemsift.kernels.bitmaps import aligned_words, pack
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import BLOCK_BITS, LANES

@@ -4,15 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import (
-    Counts,
-    Int32s,
-    Int64s,
-    Ints,
-    Out,
-    Rank,
-    Ranks,
-)
+from itemsift.arrays import Counts, Int32s, Int64s, Ints, Out, Rank, Ranks
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import routine
 

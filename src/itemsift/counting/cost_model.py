@@ -2,10 +2,7 @@
 
 from typing import NamedTuple
 
-from itemsift.arrays import (
-    Counts,
-    Out,
-)
+from itemsift.arrays import Counts, Out
 from itemsift.counting.candidates import Candidates, ItemList, list_items, run_end
 from itemsift.counting.eclat import SQUEEZE_COST
 from itemsift.kernels.bitmaps import words_for

@@ -8,12 +8,7 @@ to start from: there, each branch's first frame comes from occurrence deliver.
 
 from typing import NamedTuple
 
-from itemsift.arrays import (
-    Int64s,
-    Out,
-    UInt32s,
-    Words,
-)
+from itemsift.arrays import Int64s, Out, UInt32s, Words
 from itemsift.counting.candidates import Candidates, Counted, ItemList, list_items, run_end
 from itemsift.counting.intersection import Frame, count_tails
 from itemsift.counting.occurrence_deliver import Gathered, Records, cover_of, project

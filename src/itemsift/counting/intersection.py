@@ -2,12 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from itemsift.arrays import (
-    Int64s,
-    Out,
-    UInt32s,
-    Words,
-)
+from itemsift.arrays import Int64s, Out, UInt32s, Words
 from itemsift.counting.candidates import Candidates, Counted, emit
 from itemsift.kernels.bitmaps import Mask
 from itemsift.kernels.casts import unsigned, unsigned32, wide

@@ -2,13 +2,7 @@
 
 import numpy as np
 
-from itemsift.arrays import (
-    Code,
-    Codes,
-    Counts,
-    Int32s,
-    Ints,
-)
+from itemsift.arrays import Code, Codes, Counts, Int32s, Ints
 from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain
 from itemsift.counting.bitmap_cache import BitmapCache
 from itemsift.counting.subset_counts import BitmapLayout, SubsetPlan, count_subsets

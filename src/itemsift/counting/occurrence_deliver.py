@@ -2,13 +2,7 @@
 
 from typing import NamedTuple
 
-from itemsift.arrays import (
-    Codes,
-    Int32s,
-    Out,
-    Ranks,
-    Words,
-)
+from itemsift.arrays import Codes, Int32s, Out, Ranks, Words
 from itemsift.counting.candidates import Candidates, Counted, ItemList, emit
 from itemsift.kernels.bitmaps import clear, set_bit
 from itemsift.kernels.casts import unsigned, unsigned32, wide

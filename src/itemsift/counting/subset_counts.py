@@ -4,14 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import (
-    Codes,
-    Counts,
-    Int32s,
-    Int64s,
-    Out,
-    Words,
-)
+from itemsift.arrays import Codes, Counts, Int32s, Int64s, Out, Words
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine

@@ -4,12 +4,7 @@ import threading
 
 import numpy as np
 
-from itemsift.arrays import (
-    Code,
-    Codes,
-    Rank,
-    Words,
-)
+from itemsift.arrays import Code, Codes, Rank, Words
 from itemsift.counting.bitmap_cache import BitmapCache
 from itemsift.counting.candidates import Candidates, Counted, ItemList
 from itemsift.counting.cost_model import BatchCost, estimate_cost, list_all_items

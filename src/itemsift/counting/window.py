@@ -4,9 +4,7 @@ import threading
 
 import numpy as np
 
-from itemsift.arrays import (
-    Codes,
-)
+from itemsift.arrays import Codes
 from itemsift.counting.occurrence_deliver import Records
 from itemsift.counting.transposition import list_records
 from itemsift.kernels.csr import CSR

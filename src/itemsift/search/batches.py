@@ -6,13 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import (
-    Counts,
-    Flags,
-    Int64s,
-    Rank,
-    Ranks,
-)
+from itemsift.arrays import Counts, Flags, Int64s, Rank, Ranks
 from itemsift.counting.backend import BatchLimits
 from itemsift.counting.candidates import Candidates
 from itemsift.kernels.simd import BLOCK_BITS

@@ -7,14 +7,7 @@ empty, `only` flags the nodes to extend; then a subset that is absent need not b
 
 from typing import NamedTuple
 
-from itemsift.arrays import (
-    Counts,
-    Flags,
-    Int32s,
-    Int64s,
-    Out,
-    Ranks,
-)
+from itemsift.arrays import Counts, Flags, Int32s, Int64s, Out, Ranks
 from itemsift.counting.candidates import Candidates
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.jit import kernel, routine

@@ -5,11 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from itemsift.arrays import (
-    Int64s,
-    Ints,
-    Rank,
-)
+from itemsift.arrays import Int64s, Ints, Rank
 from itemsift.counting.candidates import Counted
 from itemsift.kernels.simd import SCAN_WIDTH
 from itemsift.search.trie import Trie, append_children

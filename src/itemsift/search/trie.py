@@ -8,13 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import (
-    Int32s,
-    Int64s,
-    Out,
-    Ranks,
-    UInt32s,
-)
+from itemsift.arrays import Int32s, Int64s, Out, Ranks, UInt32s
 from itemsift.counting.candidates import Counted
 from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.jit import kernel, routine
