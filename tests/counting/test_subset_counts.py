@@ -40,8 +40,15 @@ def check(cells, strata, size, n_itemsets, subsets=None):
                     inside &= ~cells[other].all(0)
                 for mask, counts in zip(subsets, table, strict=True):
                     held = inside & cells[itemset[mask >> np.arange(size) & 1 == 1]].all(0)
-                    assert (counts == np.bincount(strata[held], minlength=len(counts))).all()
-            assert tables.shape[2] == backend.n_strata == strata.max() + 1
+                    groups = 0 * strata if domain is Domain.ALL else strata
+                    wanted = np.bincount(groups[held & (groups >= 0)], minlength=groups.max() + 1)
+                    assert counts.tolist() == wanted.tolist()
+    assert backend.n_strata == strata.max() + 1
+
+
+def test_records_in_no_stratum():
+    strata = np.random.default_rng(0).integers(-1, 3, 1500)
+    check(random_cells(0, 1500, [0.1, 0.5, 0.9] * 3), strata, 3, 5)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from itemsift.kernels.csr import CSR
 class Domain(Enum):
     """The records on which an itemset is tabulated."""
 
-    ALL = "all"
+    ALL = "all"  # as one stratum, with the records that are in none
     KNOWN = "known"  # those where the itemset's own columns are known
     COMPLETE = "complete"  # those where every column is known
 

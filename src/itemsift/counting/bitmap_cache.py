@@ -13,7 +13,10 @@ _LEAST_BUDGET = 128 << 20
 
 
 class BitmapCache:
-    """A cache that starts afresh when it is full. The records of a stratum are neighbours."""
+    """A cache that starts afresh when it is full. The records of a stratum are neighbours.
+
+    Those in no stratum, which are marked -1, come first.
+    """
 
     def __init__(self, n_records: int, covers: CSR, strata: Ints | None) -> None:
         self.width = max(-(-n_records // BLOCK_BITS), 1) * LANES
@@ -25,7 +28,7 @@ class BitmapCache:
         if strata is not None:
             self._positions = np.empty(n_records, np.int64)
             self._positions[np.argsort(strata, kind="stable")] = np.arange(n_records)
-            self.boundaries = np.append(0, np.bincount(strata).cumsum())
+            self.boundaries = np.bincount(strata + 1, minlength=2).cumsum()
         self._lock = threading.Lock()
         self._start_afresh(0)
 

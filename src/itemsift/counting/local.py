@@ -65,9 +65,10 @@ class LocalBackend:
                         for a, b in halves
                     ]
                 )
-        layout = BitmapLayout(*bitmaps.holding(rows), bitmaps.width, bitmaps.boundaries)
+        boundaries = np.array([0, self.n_records]) if domain is Domain.ALL else bitmaps.boundaries
+        layout = BitmapLayout(*bitmaps.holding(rows), bitmaps.width, boundaries)
         scratch = aligned_words(bitmaps.width + LANES * (2 * len(subsets) + itemsets.shape[1]))
-        tables = np.empty((n, len(subsets), self.n_strata), np.int64)
+        tables = np.empty((n, len(subsets), len(boundaries) - 1), np.int64)
         count_subsets(layout, itemsets, _plan(subsets), unknowns, *without, scratch, tables)
         return tables
 

@@ -46,7 +46,7 @@ class SparkBackend:
         domain: Domain = Domain.KNOWN,
         without: ExclusiveDomain | None = None,
     ) -> Counts:
-        shape = len(itemsets), len(subsets), self.n_strata
+        shape = len(itemsets), len(subsets), 1 if domain is Domain.ALL else self.n_strata
         n_counts = int(np.prod(shape))
         if not n_counts:
             return np.zeros(shape, np.int64)
@@ -94,7 +94,10 @@ def _subset_counts(
     without: ExclusiveDomain | None,
     block: Block,
 ) -> Tally:
+    counts = block.backend.subset_counts(itemsets, subsets, domain, without)
+    if domain is Domain.ALL:
+        return Tally.of(counts)
     tables = np.zeros((len(itemsets), len(subsets), len(numbers)), np.int64)
     own = [numbers[key] for key in block.stratum_keys]
-    tables[:, :, own] = block.backend.subset_counts(itemsets, subsets, domain, without)
+    tables[:, :, own] = counts
     return Tally.of(tables)
