@@ -61,10 +61,10 @@ def fill(_: Any, word: Any) -> Any:
 
 @intrinsic
 def load(_: Any, words: Any, index: Any) -> Any:
-    """The block that starts at `words[index]`. In an array of 32-bit values it spans 16."""
+    """The block that starts at `words[index]`. It spans 16 values of 32 bits, or 64 bytes."""
 
     def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-        return builder.load(vector_address(context, builder, words, given, _BLOCK), align=4)
+        return builder.load(vector_address(context, builder, words, given, _BLOCK), align=1)
 
     return _block(words, types.int64), emit
 
@@ -74,7 +74,7 @@ def store(_: Any, words: Any, index: Any, block: Any) -> Any:
     """Write a block, starting at `words[index]`."""
 
     def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-        builder.store(given[2], vector_address(context, builder, words, given, _BLOCK), align=4)
+        builder.store(given[2], vector_address(context, builder, words, given, _BLOCK), align=1)
 
     return types.void(words, types.int64, _block), emit
 

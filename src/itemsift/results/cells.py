@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from itemsift.arrays import Ints
 from itemsift.kernels.csr import CSR
 from itemsift.results.columnar import Columnar
 from itemsift.text import printable
@@ -26,23 +27,27 @@ def cells(table: Columnar[Any], name: str) -> list[str]:
     column = table.columns[name]
     if isinstance(column, CSR):
         return _item_lists(table, column)
+    texts, picks = distinct_cells(table, name)
+    return list(map(texts.__getitem__, picks.tolist()))
+
+
+def distinct_cells(table: Columnar[Any], name: str) -> tuple[list[str], Ints]:
+    """For a column that holds no lists, some texts, and which of them each row has."""
     if not is_numeric(table, name):
-        return list(map(printable, column.tolist()))
-    if name == "p_value" and "log10_p" in table.columns:
-        return list(map(p_text, table.values("log10_p")))
-    distinct, which = np.unique(column, return_inverse=True)
-    texts = list(map(number_text, distinct.tolist()))
-    return list(map(texts.__getitem__, which.tolist()))
+        return list(map(printable, table.values(name))), np.arange(len(table))
+    is_p = name == "p_value" and "log10_p" in table.columns
+    distinct, picks = np.unique(table["log10_p" if is_p else name], return_inverse=True)
+    return list(map(p_text if is_p else number_text, distinct.tolist())), picks
 
 
 def _item_lists(table: Columnar[Any], column: CSR) -> list[str]:
     places = table.vocabulary.places(column)
     labels = table.vocabulary.labels
-    name_of = {place: _item_text(labels[place]) for place in set(places.indices.tolist())}
+    name_of = {place: item_text(labels[place]) for place in set(places.indices.tolist())}
     return ["{" + ", ".join(map(name_of.__getitem__, row)) + "}" for row in places.to_lists()]
 
 
-def _item_text(label: object) -> str:
+def item_text(label: object) -> str:
     """Quoted if it would otherwise read as two items, or as none."""
     text = printable(label)
     return f'"{text}"' if isinstance(label, str) and (", " in text or not text) else text

@@ -9,11 +9,16 @@ from html import escape
 from itertools import zip_longest
 from typing import Any, BinaryIO
 
-from itemsift.results.cells import cells, is_numeric, shown_columns
+import numpy as np
+
+from itemsift.kernels.csr import CSR
+from itemsift.results.cells import cells, distinct_cells, is_numeric, item_text, shown_columns
 from itemsift.results.columnar import Columnar
+from itemsift.results.lines import Choice, Field, LineJoiner
 from itemsift.text import plural, printable, width
 
 PREVIEW_ROWS = 25
+_MANY_ROWS = 2000  # fewer are not worth compiling for
 _GAP = "  "
 _NARROWEST, _WIDEST = 20, 100  # of a text column: when wrapped to fit, and when only padded
 
@@ -23,8 +28,13 @@ def preview(table: Columnar[Any]) -> str:
 
 
 def write_table(table: Columnar[Any], file: BinaryIO) -> None:
-    for block in _blocks(table, table, file.isatty()):
-        file.write(f"{block}\n".encode())
+    if file.isatty() or len(table) < _MANY_ROWS:
+        file.writelines(f"{block}\n".encode() for block in _blocks(table, table, file.isatty()))
+        return
+    footing = _footing(table, len(table))
+    file.write(f"{_prose(_heading(table), None)}\n\n".encode())
+    _write_grid(table, file)
+    file.write(f"\n{_prose(footing, None)}\n".encode() if footing else b"")
 
 
 def html_preview(table: Columnar[Any], n_rows: int = PREVIEW_ROWS) -> str:
@@ -71,15 +81,15 @@ def _footing(table: Columnar[Any], n_shown: int) -> list[str]:
 def _blocks(table: Columnar[Any], shown: Columnar[Any], terminal: bool) -> Iterator[str]:
     """The text, some lines at a time. Only a terminal gets wrapped lines."""
     room = shutil.get_terminal_size().columns if terminal else None
-
-    def prose(sentences: list[str]) -> str:
-        lines = map(printable, sentences)
-        return "\n".join(textwrap.fill(line, room) if room else line for line in lines)
-
-    yield prose(_heading(table)) + "\n"
+    yield _prose(_heading(table), room) + "\n"
     yield from _grid(shown, room)
     if footing := _footing(table, len(shown)):
-        yield "\n" + prose(footing)
+        yield "\n" + _prose(footing, room)
+
+
+def _prose(sentences: list[str], room: int | None) -> str:
+    lines = map(printable, sentences)
+    return "\n".join(textwrap.fill(line, room) if room else line for line in lines)
 
 
 def _grid(table: Columnar[Any], room: int | None) -> Iterator[str]:
@@ -95,6 +105,31 @@ def _grid(table: Columnar[Any], room: int | None) -> Iterator[str]:
             columns = _wrapped(columns, widths, numeric)
         padded = map(_padded, columns, widths, numeric)
         yield "\n".join(_GAP.join(row).rstrip() for row in zip(*padded, strict=True))
+
+
+def _write_grid(table: Columnar[Any], file: BinaryIO) -> None:
+    """What `_grid` gives without wrapping, with no step of Python for each row."""
+    names, labels = shown_columns(table), list(map(item_text, table.vocabulary.labels))
+    joiner, widths = LineJoiner(labels, trim=True), {name: width(name) for name in names}
+    label_widths = np.array([width(label) + 2 for label in labels], np.int64)
+    for number, piece in enumerate(table.pieces()):
+        fields, heads = list[Field](), ""
+        for name in names:
+            column, numeric = piece.columns[name], is_numeric(piece, name)
+            if isinstance(column, CSR):
+                places = piece.vocabulary.places(column)
+                summed = np.append(0, label_widths.take(places.indices).cumsum())
+                used = np.diff(summed[places.indptr]).clip(2)
+                size = widths[name] = min(max(widths[name], int(used.max())), _WIDEST)
+                closings = ("}" + " " * gap + _GAP for gap in range(size))
+                fields += Choice.of(["{"]), places, Choice.of(closings, (size - used).clip(0))
+            else:
+                texts, picks = distinct_cells(piece, name)
+                size = widths[name] = min(max(widths[name], *map(width, texts)), _WIDEST)
+                fields.append(Choice.of((x + _GAP for x in _padded(texts, size, numeric)), picks))
+            heads += _padded([name], size, numeric)[0] + _GAP
+        file.write(b"" if number else f"{heads.rstrip()}\n".encode())
+        file.write(joiner(fields, len(piece)))
 
 
 def _padded(column: list[str], size: int, numeric: bool) -> list[str]:

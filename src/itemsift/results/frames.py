@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from itemsift.kernels.csr import CSR
 from itemsift.results.columnar import Columnar
@@ -27,7 +28,7 @@ def to_pandas(table: Columnar[Any]) -> pd.DataFrame:
         name: pandas.Series(table[name], dtype=object if isinstance(column, CSR) else None)
         for name, column in table.columns.items()
     }
-    frame = pandas.DataFrame(columns).assign(**_partial_column(table))
+    frame = pandas.DataFrame(columns).assign(**partial_column(table))
     frame.attrs.update(plain(table.about()))
     return frame
 
@@ -46,13 +47,15 @@ def polars_frame(table: Columnar[Any], names: pl.Series) -> pl.DataFrame:
     columns = {
         name: _lists(table.vocabulary.places(column), names)
         if isinstance(column, CSR)
-        else label_series(column.tolist())
-        if column.dtype.kind in "OU"
-        else pl.Series(column)
+        else series(column)
         for name, column in table.columns.items()
     }
-    marks = {name: pl.lit(text) for name, text in _partial_column(table).items()}
+    marks = {name: pl.lit(text) for name, text in partial_column(table).items()}
     return pl.DataFrame(columns).with_columns(**marks)
+
+
+def series(column: NDArray[Any]) -> pl.Series:
+    return label_series(column.tolist()) if column.dtype.kind in "OU" else pl.Series(column)
 
 
 def label_series(labels: Sequence[Hashable]) -> pl.Series:
@@ -78,7 +81,7 @@ def _lists(places: CSR, names: pl.Series) -> pl.Series:
     return lists.gather(np.cumsum(lengths > 0) * (lengths > 0))
 
 
-def _partial_column(table: Columnar[Any]) -> dict[str, str]:
+def partial_column(table: Columnar[Any]) -> dict[str, str]:
     """A column that only partial results have, so that even an empty one shows the mark."""
     return {} if table.complete else {"partial": table.run.partial_mark}
 

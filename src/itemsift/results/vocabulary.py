@@ -1,14 +1,21 @@
 """The labels that a result uses, and its item lists in terms of them."""
 
-from __future__ import annotations
-
-from collections.abc import Hashable, Sequence
-from itertools import pairwise
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from itertools import repeat
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from itemsift.data.labels import by_label
+from itemsift.arrays import Int32s
+from itemsift.data.labels import Items, by_label
 from itemsift.kernels.csr import CSR
+from itemsift.kernels.simd import SCAN_WIDTH
+from itemsift.results.kernels import sort_rows
+
+_LONG = 256  # items, from which a row is worth a sort of its own
+_ROWS_AT_ONCE = 1 << 14
 
 
 class Vocabulary:
@@ -25,15 +32,43 @@ class Vocabulary:
 
     def places(self, codes: CSR) -> CSR:
         """Each row's items as positions in `labels`, ascending."""
-        shift = len(self.labels).bit_length()
-        key_type: type[np.signedinteger] = np.int32 if codes.n_rows << shift < 2**31 else np.int64
-        keys = np.repeat(np.arange(codes.n_rows, dtype=key_type) << shift, codes.lengths)
-        keys |= self._place.take(codes.indices)
-        keys.sort()
-        keys &= (1 << shift) - 1
-        return CSR(codes.indptr, keys.astype(np.int32, copy=False))
+        n, places = len(codes.indices), np.empty_like(codes.indices)
+        sort_rows(codes, self._place, _LONG, np.empty(n + SCAN_WIDTH, np.int32), places)
+        rows = CSR(codes.indptr, places)
+        for row in np.flatnonzero(codes.lengths > _LONG).tolist():
+            rows.row(row).sort()
+        return rows
 
-    def tuples(self, codes: CSR) -> list[tuple[Hashable, ...]]:
+    def tuples(self, codes: CSR) -> list[Items]:
         """Each row's items as a sorted tuple of labels."""
-        labels = tuple(map(self.labels.__getitem__, self.places(codes).indices.tolist()))
-        return [labels[start:stop] for start, stop in pairwise(codes.indptr.tolist())]
+        tuples: list[Items] = []
+        for start in range(0, codes.n_rows, _ROWS_AT_ONCE):
+            places = self.places(codes.part(start, start + _ROWS_AT_ONCE))
+            lengths = places.lengths
+            if lengths.min() == lengths.max():
+                tuples += self._tuples(places.indices, int(lengths[0]), len(lengths))
+                continue
+            sizes, made = np.bincount(lengths), np.empty(lengths.max() + 1, object)
+            for size in np.flatnonzero(sizes).tolist():
+                rows = places.take(np.flatnonzero(lengths == size))
+                made[size] = self._tuples(rows.indices, size, rows.n_rows)
+            tuples += map(next, made[lengths].tolist())
+        return tuples
+
+    def _tuples(self, places: Int32s, size: int, n_rows: int) -> Iterator[Items]:
+        """Rows of one size, made with no step of Python for each."""
+        if size == 1:
+            return self._singles.take(places).flat
+        return (
+            zip(*[self._objects.take(places).flat] * size, strict=False)
+            if size
+            else repeat((), n_rows)
+        )
+
+    @cached_property
+    def _objects(self) -> NDArray[Any]:
+        return np.fromiter(self.labels, object, len(self.labels))
+
+    @cached_property
+    def _singles(self) -> NDArray[Any]:
+        return np.fromiter(zip(self.labels), object, len(self.labels))

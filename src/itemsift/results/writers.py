@@ -3,32 +3,67 @@
 import io
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
+import numpy as np
 import polars as pl
 
+from itemsift.arrays import Bytes
+from itemsift.kernels.csr import CSR
 from itemsift.results.columnar import Columnar
-from itemsift.results.frames import label_series, metadata, polars_frame
+from itemsift.results.frames import label_series, metadata, partial_column, polars_frame, series
+from itemsift.results.lines import Choice, Field, LineJoiner, distinct_rows
 from itemsift.results.plain import json_text
 from itemsift.runtime.threads import map_in_threads, run_in_order, thread_count
 from itemsift.text import printable
 
+_CONTROLS = {c: printable(c) for c in map(chr, [*range(32), *range(127, 160)]) if c not in "\t\n\r"}
+_QUOTE, _NEWLINE = b'"\n'
+
 
 def write_csv(table: Columnar[Any], file: BinaryIO) -> None:
     """Item lists are JSON arrays, which lose nothing and which no spreadsheet runs as formulas."""
+    labels = [_defused(json_text(label)) for label in table.vocabulary.labels]
+    needs_quotes = np.array(['"' in label or "," in label for label in labels], bool)
+    texts = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")
+    texts = texts.str.replace_all(r';([ "]*[=+\-@])', ";'$1").str.replace_many(_CONTROLS)
+    texts = texts.map_elements(printable, pl.String) if file.isatty() else texts
+    marks = partial_column(table)
+    names = [*table.columns, *marks]
+    endings = dict.fromkeys(names, ",") | {names[-1]: "\n"}
 
-    def render(rows: pl.DataFrame, first: bool) -> memoryview:
-        texts = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")
-        texts = texts.str.replace_all(r';([ "]*[=+\-@])', ";'$1")
-        if file.isatty():
-            texts = texts.map_elements(printable, pl.String)
-        arrays = [_json_array(name) for name, kind in rows.schema.items() if kind == pl.List]
-        return _lines(rows.with_columns(texts, *arrays), include_header=first)
+    def item_lists(name: str, places: CSR) -> list[Field]:
+        lengths, end = places.lengths, endings[name]
+        quoted, alone = lengths > 1, np.flatnonzero(lengths == 1)
+        quoted[alone] = needs_quotes[places.indices[places.indptr[alone]]]
+        return [Choice.of(["[", '"['], quoted), places, Choice.of(["]" + end, ']"' + end], quoted)]
 
-    _stream(table, [_defused(json_text(label)) for label in table.vocabulary.labels], render, file)
+    def values(rows: pl.DataFrame) -> Choice:
+        lines = _csv(rows.with_columns(texts) if pl.String in rows.dtypes else rows)
+        ends = np.flatnonzero(lines == _NEWLINE)
+        if len(ends) > len(rows):  # some are within quotes
+            ends = ends[np.flatnonzero(lines == _QUOTE).searchsorted(ends) % 2 == 0]
+        lines[ends] = ord(endings[rows.columns[-1]])
+        return Choice(lines.data, np.diff(ends, prepend=-1))
+
+    joiner = LineJoiner(label.replace('"', '""') for label in labels)
+    ending = [values(pl.DataFrame([marks]))] if marks else []
+
+    def render(piece: Columnar[Any]) -> memoryview:
+        return joiner([*_fields(piece, item_lists, values), *ending], len(piece))
+
+    file.write(_csv(pl.DataFrame(schema=names), header=True).data)
+    _stream(table, render, file.write)
+
+
+def _csv(rows: pl.DataFrame, header: bool = False) -> Bytes:
+    buffer = io.BytesIO()
+    rows.write_csv(buffer, include_header=header)
+    return np.frombuffer(buffer.getbuffer(), np.uint8)
 
 
 def _defused(label: str) -> str:
@@ -48,22 +83,26 @@ def write_json(table: Columnar[Any], file: BinaryIO) -> None:
 
 
 def _write_json_rows(table: Columnar[Any], file: BinaryIO) -> None:
-    def render(rows: pl.DataFrame, first: bool) -> memoryview:
-        parts: list[pl.Expr] = []
-        for name in table.columns:
-            opening = ", " if parts else ",\n{"
-            parts += [pl.lit(f"{opening}{json_text(name)}: "), _json_value(rows[name])]
-        objects = rows.select(pl.concat_str(parts))
-        text = _lines(objects, include_header=False, quote_style="never", line_terminator="}")
-        return text[1:] if first else text  # no comma before the first row
+    starts = [",\n{", *[", "] * len(table.columns)]
+    keys = {name: f"{starts[i]}{json_text(name)}: " for i, name in enumerate(table.columns)}
+    joiner, skipped = LineJoiner(map(json_text, table.vocabulary.labels)), iter([1])
 
-    _stream(table, list(map(json_text, table.vocabulary.labels)), render, file)
+    def item_lists(name: str, places: CSR) -> list[Field]:
+        return [Choice.of([keys[name] + "["]), places, Choice.of(["]"])]
+
+    def values(rows: pl.DataFrame) -> Choice:
+        parts = [part for x in rows for part in (pl.lit(keys[x.name]), _json_value(x))]
+        texts = rows.select(pl.concat_str(parts)).to_series()
+        return Choice(texts.str.join().cast(pl.Binary).item(), texts.str.len_bytes().to_numpy())
+
+    def render(piece: Columnar[Any]) -> memoryview:
+        return joiner([*_fields(piece, item_lists, values), Choice.of(["}"])], len(piece))
+
+    _stream(table, render, lambda text: file.write(text[next(skipped, 0) :]))  # the first comma
 
 
 def _json_value(column: pl.Series) -> pl.Expr:
-    if column.dtype == pl.List:
-        return _json_array(column.name)
-    if column.dtype == pl.String:
+    if not (column.dtype.is_numeric() or column.dtype == pl.Boolean):
         return pl.lit(pl.Series(list(map(json_text, column))))
     text = pl.col(column.name).cast(pl.String)
     if column.dtype.is_float() and not column.is_finite().all():
@@ -71,33 +110,29 @@ def _json_value(column: pl.Series) -> pl.Expr:
     return text
 
 
-def _json_array(name: str) -> pl.Expr:
-    return pl.concat_str(pl.lit("["), pl.col(name).list.join(", "), pl.lit("]")).alias(name)
-
-
-def _lines(rows: pl.DataFrame, **options: Any) -> memoryview:
-    buffer = io.BytesIO()
-    rows.write_csv(buffer, **options)
-    return memoryview(buffer.getvalue())
+def _fields(
+    piece: Columnar[Any],
+    item_lists: Callable[[str, CSR], list[Field]],
+    values: Callable[[pl.DataFrame], Choice],
+) -> Iterator[Field]:
+    """The parts of the lines. Neighbouring values are spelled once for each distinct row."""
+    for are_lists, group in groupby(piece.columns.items(), lambda pair: isinstance(pair[1], CSR)):
+        columns: dict[str, Any] = dict(group)
+        if are_lists:
+            for name, codes in columns.items():
+                yield from item_lists(name, piece.vocabulary.places(codes))
+        else:
+            firsts, picks = distinct_rows(list(columns.values()))
+            rows = pl.DataFrame({name: series(x.take(firsts)) for name, x in columns.items()})
+            yield values(rows)._replace(picks=picks)
 
 
 def _stream(
     table: Columnar[Any],
-    labels: list[str],
-    render: Callable[[pl.DataFrame, bool], memoryview],
-    file: BinaryIO,
+    render: Callable[[Columnar[Any]], memoryview],
+    write: Callable[[memoryview], Any],
 ) -> None:
-    """Write what `render(rows, first)` makes of each piece, with `labels` for its vocabulary."""
-    names = pl.Series(labels, dtype=pl.String)
-
-    def work(task: tuple[int, Columnar[Any]]) -> memoryview:
-        number, piece = task
-        return render(polars_frame(piece, names), number == 0)
-
-    def commit(text: memoryview) -> None:
-        file.write(text)
-
-    run_in_order(enumerate(table.pieces()), work, commit, _threads())
+    run_in_order(filter(len, table.pieces()), render, write, _threads())
 
 
 def write_parquet(table: Columnar[Any], file: BinaryIO) -> None:

@@ -12,10 +12,9 @@ from itemsift.arrays import Floats
 from itemsift.data.transactions import Transactions
 from itemsift.kernels.csr import CSR
 from itemsift.results.files import FilePath, replacing
-from itemsift.synthetic.kernels import spell_rows
+from itemsift.results.lines import LineJoiner
 
 _ITEMS_PER_PIECE = 1 << 20
-_MOST_BYTES_PER_ITEM = 11
 
 
 class Node(NamedTuple):
@@ -67,12 +66,11 @@ class Generated(Transactions):
         with replacing(path) as file:
             file.writelines(self.basket_text())
 
-    def basket_text(self) -> Iterator[bytes]:
+    def basket_text(self) -> Iterator[memoryview]:
         """Pieces of a file with one record a line and spaces between items."""
         rows = self.covers.transposed(self.n_records)
-        numbers = np.fromiter(self.labels, np.int32, self.n_items)
+        joiner = LineJoiner(map(str, self.labels), " ", trim=True)
         step = 1 + _ITEMS_PER_PIECE * rows.n_rows // (len(rows.indices) + rows.n_rows)
         for first in range(0, rows.n_rows, step):
-            piece = CSR(rows.indptr[first : first + step + 1], rows.indices)
-            text = np.empty(piece.lengths.sum() * _MOST_BYTES_PER_ITEM + piece.n_rows, np.uint8)
-            yield text[spell_rows(piece, numbers, text) :].tobytes()
+            piece = rows.part(first, first + step)
+            yield joiner([piece], piece.n_rows)

@@ -1,15 +1,13 @@
-"""Random records, by geometric skipping and as in IBM's Quest generator, and their text."""
+"""Random records, by geometric skipping and as in IBM's Quest generator."""
 
 import math
 
 import numpy as np
 
-from itemsift.arrays import Bytes, Floats, Int32s, Int64s, Out
-from itemsift.kernels.casts import unsigned, unsigned32
+from itemsift.arrays import Floats, Int64s, Out
+from itemsift.kernels.casts import unsigned
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel
-
-_SPACE, _NEWLINE, _ZERO = b" \n0"
 
 
 @kernel
@@ -70,22 +68,3 @@ def fill_baskets(
                 baskets.indices[length] = patterns.indices[first]
                 first, length = first + 1, length + 1
         baskets.indptr[basket + 1] = length
-
-
-@kernel
-def spell_rows(rows: CSR, numbers: Int32s, text: Out[Bytes]) -> int:
-    """Write each row's numbers as a line, from the end of `text` back. Returns where they start."""
-    start = len(text)
-    for row in range(len(rows.indptr) - 2, -1, -1):
-        start -= 1
-        text[start] = _NEWLINE
-        for i in range(rows.indptr[row + 1] - 1, rows.indptr[row] - 1, -1):
-            number = unsigned32(numbers[unsigned32(rows.indices[unsigned(i)])])
-            while number:
-                start -= 1
-                text[unsigned(start)] = _ZERO + number % unsigned32(10)
-                number //= unsigned32(10)
-            if i > rows.indptr[row]:
-                start -= 1
-                text[unsigned(start)] = _SPACE
-    return start

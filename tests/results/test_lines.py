@@ -1,0 +1,81 @@
+"""The compiled exports, against Python's own `sorted`, `csv` and `json`."""
+
+import csv
+import datetime
+import io
+import json
+import random
+
+import numpy as np
+import pytest
+
+from itemsift.kernels.csr import CSR
+from itemsift.results import display
+
+LABELS = {
+    "numbers": list(range(-5, 600)),
+    "names": ["", "a, b", 'say "so"', "日本", "e\u0301", "x" * 500, *map("n{}".format, range(600))],
+}
+
+
+def random_rows(labels, n_rows=300):
+    draw = random.Random(0)
+    sizes = [*range(40), 255, 256, 257, 600, *(draw.randrange(4) for _ in range(n_rows))]
+    draw.shuffle(sizes)
+    return [draw.sample(labels, size) for size in sizes]
+
+
+@pytest.mark.parametrize("kind", LABELS)
+def test_tuples_are_sorted_at_every_length(itemsets, monkeypatch, kind):
+    monkeypatch.setattr("itemsift.results.vocabulary._ROWS_AT_ONCE", 50)
+    rows = random_rows(LABELS[kind]) + [[]] * 100 + [LABELS[kind][:3]] * 100
+    assert itemsets(rows)["items"] == [tuple(sorted(row)) for row in rows]
+
+
+def test_a_label_that_is_a_tuple_stays_one_item(itemsets):
+    assert itemsets([[(1, 2)], [(3, 4), (1, 2)]])["items"] == [((1, 2),), ((1, 2), (3, 4))]
+
+
+@pytest.mark.parametrize("kind", LABELS)
+def test_csv_is_what_the_csv_module_writes(itemsets, kind):
+    rows = random_rows(LABELS[kind])
+    numbers = np.arange(len(rows))
+    columns = {
+        "count": numbers % 3,
+        "lift": np.array([0.0, -0.0, 0.25, 1.5])[numbers % 4],
+        "closure": CSR.from_lists([[]] * len(rows)),
+        "why": np.array(['two\n"lines"', "a,b", "ends with a space "])[numbers % 3],
+    }
+    found = itemsets(rows, stopped_by="interrupt", **columns)
+    expected = io.StringIO()
+    writer = csv.writer(expected, lineterminator="\n")
+    writer.writerow(["items", *columns, "partial"])
+    for i, row in enumerate(rows):
+        items = json.dumps(sorted(row), ensure_ascii=False)
+        count, lift, why = (columns[name][i].item() for name in ("count", "lift", "why"))
+        writer.writerow([items, count, lift, "[]", why, found.run.partial_mark])
+    assert found.to_csv() == expected.getvalue()
+
+
+def test_a_date_in_a_column_is_text_in_json(itemsets):
+    found = itemsets([["a"]], item=[datetime.date(2020, 1, 2)])
+    assert json.loads(found.to_json())["itemsets"][0]["item"] == "2020-01-02"
+
+
+@pytest.mark.parametrize("kind", LABELS)
+@pytest.mark.parametrize("last", ["count", "why", "closure"])
+def test_long_and_short_results_are_laid_out_alike(itemsets, monkeypatch, kind, last):
+    rows = sorted(random_rows(LABELS[kind]), key=len)
+    numbers = np.arange(len(rows))
+    columns = {
+        "p_value": 10.0**-numbers,
+        "log10_p": -1.0 * numbers,
+        "why": np.array(["", "\x1b", "日本"])[numbers % 3],
+        "closure": CSR.from_lists([[1, 2][: n % 3] for n in numbers]),
+    }
+    found = itemsets(rows, notes=("A note.",), **columns)
+    found.printed = "items", "p_value", *({"count", "why", "closure"} - {last}), last
+    monkeypatch.setattr(type(found).pieces, "__defaults__", (70,))
+    short = found.to_text()
+    monkeypatch.setattr(display, "_MANY_ROWS", 1)
+    assert found.to_text() == short
