@@ -10,16 +10,15 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
-
-from itemsift.kernels.llvm import WORD, call, splat, vector_address
 
 LANES = 8
 BLOCK_BITS = 64 * LANES
 SCAN_WIDTH = 16
 
+WORD = ir.IntType(64)
 _BLOCK = ir.VectorType(WORD, LANES)
 
 
@@ -29,6 +28,27 @@ class _BlockType(types.Type):  # type: ignore[misc]
 
 _block = _BlockType("Block")
 register_model(_BlockType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _BLOCK))
+
+
+def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
+    """Call one of LLVM's own functions."""
+    signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def splat(builder: Any, value: Any, width: int) -> Any:
+    """A vector with the value in every lane."""
+    single = builder.insert_element(ir.VectorType(value.type, width)(None), value, WORD(0))
+    return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), width)(None))
+
+
+def vector_address(context: Any, builder: Any, kind: Any, given: Any, vector: Any) -> Any:
+    """A pointer to the vector that starts at the given array and index, checked as in Numba."""
+    array, index = context.make_array(kind)(context, builder, given[0]), given[1]
+    if config.BOUNDSCHECK:
+        for end in (index, builder.add(index, WORD(vector.count - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [index]), vector.as_pointer())
 
 
 def _define_operator(symbol: Callable[..., Any], instruction: str, right: Any) -> None:
@@ -80,7 +100,7 @@ def store(_: Any, words: Any, index: Any, block: Any) -> Any:
 
 
 def _calling(name: str, returns: Any) -> Any:
-    return lambda _, builder, __, given: call(builder, f"llvm.{name}", returns, *given)
+    return lambda _, builder, __, given: _call(builder, f"llvm.{name}", returns, *given)
 
 
 @intrinsic
@@ -116,7 +136,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         data = context.make_array(array)(context, builder, given[0]).data
         address = builder.bitcast(builder.gep(data, [given[1]]), cgutils.voidptr_t)
         for_reading_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
-        call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *for_reading_data)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *for_reading_data)
 
     return types.void(array, types.int64), emit
 

@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from itemsift.kernels.llvm import WORD, splat, vector_address
+from itemsift.kernels.simd import WORD, splat, vector_address
 
 SCAN_BYTES = 64
 
