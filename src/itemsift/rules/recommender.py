@@ -14,8 +14,7 @@ from itemsift.data.transactions import Transactions
 from itemsift.errors import UnknownItemWarning, whole_number
 from itemsift.results.columnar import Column, Row
 from itemsift.results.table import Table
-from itemsift.rules.rule_trie import NO_OFFER, suggest
-from itemsift.rules.trie_building import rule_trie
+from itemsift.rules.rule_trie import NO_OFFER, rule_trie, suggest
 from itemsift.runtime.threads import map_in_threads
 from itemsift.text import listed, plural, printable
 
