@@ -6,7 +6,7 @@ import pytest
 
 import itemsift
 from itemsift.cli import build_parser
-from itemsift.cli.demo_data import HABITS
+from itemsift.cli.demo import HABITS
 from itemsift.cli.mining import mining_options
 
 

@@ -5,7 +5,7 @@ from explorer.browsing import CHROMIUM, chromium
 from playwright.sync_api import expect
 
 import itemsift
-from itemsift.cli.demo_data import demo_baskets
+from itemsift.cli.demo import demo_baskets
 
 PATIENCE = 60_000  # milliseconds; a first question may have kernels to compile
 expect.set_options(timeout=PATIENCE)
