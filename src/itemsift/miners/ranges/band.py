@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations, islice
 
 from itemsift.arrays import Ints
+from itemsift.kernels.csr import CSR
 from itemsift.miners.frequent.family import ItemsetFamily, Level
 
 _SUBSETS_TRIED = 100
@@ -28,6 +29,13 @@ class Band:
     def levels(self) -> list[Level]:
         """The sizes from 2 that were mined."""
         return self.family.levels[1:] if self.family else []
+
+    def verified(self) -> tuple[CSR, Ints]:
+        """The single items and any longer itemsets that were mined, with their counts."""
+        if self.family is None:
+            return CSR.from_matrix(self.codes[::-1, None]), self.counts[::-1]
+        nodes = self.family.nodes(range(len(self.family)))
+        return self.family.codes(nodes), self.family.counts(nodes)
 
     def count(self, part: Sequence[int]) -> int | None:
         """The part's count, if it is a single item or was verified."""

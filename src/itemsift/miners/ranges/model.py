@@ -21,7 +21,7 @@ from itemsift.miners.ranges.answers import Bounds, Verdict
 from itemsift.miners.ranges.band import Band
 from itemsift.miners.ranges.inference import Inference
 from itemsift.miners.ranges.listing import Lister
-from itemsift.miners.ranges.tables import Bands, Levels, verified_itemsets
+from itemsift.miners.ranges.tables import Bands, Levels
 from itemsift.miners.ranges.tally import count_within
 from itemsift.results.columnar import Column
 from itemsift.results.run import Outcome, Run
@@ -77,7 +77,8 @@ class RangeModel(Outcome):
     @cached_property
     def verified(self) -> Frequent:
         """The itemsets that were counted and reached their band's lower edge."""
-        return verified_itemsets(self.data, self._bands[1:], self.run)
+        codes, counts = zip(*(band.verified() for band in self._bands[:0:-1]), strict=True)
+        return Frequent.counted(self.data, CSR.stack(codes), np.concatenate(counts), self.run)
 
     def rules(self, **options: Any) -> Any:
         """The rules of the verified itemsets. `confidence` bounds any other."""

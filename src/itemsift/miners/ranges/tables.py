@@ -5,10 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
-from itemsift.kernels.csr import CSR
-from itemsift.miners.frequent.result import Frequent
 from itemsift.miners.ranges.band import Band
 from itemsift.results.columnar import Column, Row
 from itemsift.results.run import Run
@@ -61,21 +58,6 @@ class Bands(Table[Row]):
         )
         heading = ["Verified, of the candidates:"] if self._lines else []
         return [*heading, *self._lines, totals.format(**self._totals), *super().footnotes()]
-
-
-def verified_itemsets(data: Dataset, bands: Sequence[Band], run: Run) -> Frequent:
-    """The single items of every band, and the longer itemsets of the mined ones."""
-    codes: list[CSR] = []
-    counts: list[Ints] = []
-    for band in reversed(bands):
-        if band.family is None:
-            codes.append(CSR.from_matrix(band.codes[::-1, None]))
-            counts.append(band.counts[::-1])
-        else:
-            nodes = band.family.nodes(range(len(band.family)))
-            codes.append(band.family.codes(nodes))
-            counts.append(band.family.counts(nodes))
-    return Frequent.counted(data, CSR.stack(codes), np.concatenate(counts), run)
 
 
 def _columns(rows: Sequence[Sequence[Any]], kinds: Mapping[str, type]) -> dict[str, Column]:
