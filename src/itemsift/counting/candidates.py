@@ -1,4 +1,4 @@
-"""A batch of itemsets to count, and its answer."""
+"""A batch of itemsets to count, as Eclat's prefix classes, and its answer."""
 
 from typing import NamedTuple
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from itemsift.arrays import Counts, Out
 from itemsift.counting.candidates import Candidates, ItemList, list_items, run_end
-from itemsift.counting.eclat import SQUEEZE_COST
+from itemsift.counting.eclat import COMPRESS_COST
 from itemsift.kernels.bitmaps import words_for
 from itemsift.kernels.jit import kernel
 from itemsift.kernels.simd import LANES
@@ -46,7 +46,7 @@ def estimate_cost(
         else:
             narrowed = work * words_for(count) / LANES
             delivery_cost += narrowed
-            bitmap_cost += min(work * blocks, narrowed + n_items * blocks * SQUEEZE_COST)
+            bitmap_cost += min(work * blocks, narrowed + n_items * blocks * COMPRESS_COST)
             projection_words = max(projection_words, (n_items + 1) * words_for(count))
         lowest, stop = min(lowest, first), max(stop, beyond)
         n_candidates += work

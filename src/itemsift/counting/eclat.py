@@ -12,12 +12,12 @@ from itemsift.arrays import Int64s, Out, UInt32s, Words
 from itemsift.counting.candidates import Candidates, Counted, ItemList, list_items, run_end
 from itemsift.counting.intersection import Frame, count_tails
 from itemsift.counting.occurrence_deliver import Gathered, Records, cover_of, project
-from itemsift.kernels.bitmaps import Mask, prepare_squeeze, squeeze, words_for
+from itemsift.kernels.bitmaps import Mask, compress, prepare_compress, words_for
 from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import LANES, any_set, fill, load, popcount, store, total
 
-SQUEEZE_COST = 24  # of a block, in counts of a block
+COMPRESS_COST = 24  # of a block, in counts of a block
 
 # The columns of Workspace.levels, which has a row for the empty prefix and for each longer one.
 FRAME, WIDTH, MASK, N_LIVE, FREE, RUN_END = LEVEL_COLUMNS = range(6)
@@ -79,7 +79,7 @@ def _narrow(
     level = space.levels[depth]
     frame, width, narrower = level[FRAME], level[N_LIVE] * LANES, words_for(count)
     level[RUN_END], work = run_end(candidates, parent, space.levels[depth - 1, RUN_END], depth - 1)
-    saving, cost_each = work * (width - narrower), SQUEEZE_COST * (width + LANES)
+    saving, cost_each = work * (width - narrower), COMPRESS_COST * (width + LANES)
     if saving < 16 * cost_each:
         return
     n_items = list_items(candidates, parent, level[RUN_END], depth, space.found)
@@ -88,10 +88,10 @@ def _narrow(
     if saving < (n_items + 4) * cost_each or free + headroom > len(space.words):
         return
     mask = Mask(space.words, level[MASK], space.live[depth], level[N_LIVE])
-    prepare_squeeze(mask, space.moves)
+    prepare_compress(mask, space.moves)
     for i in range(n_items):
         item, target = space.found.items[i], level[FREE] + i * narrower
-        squeeze(source, space.offsets[frame, item], mask, space.moves, target)
+        compress(source, space.offsets[frame, item], mask, space.moves, target)
         space.offsets[frame + 1, item] = target
     _start_frame(space, depth, frame + 1, narrower, level[MASK], free)
 

@@ -11,7 +11,7 @@ from itemsift.counting.cost_model import BatchCost, estimate_cost, list_all_item
 from itemsift.counting.eclat import LEVEL_COLUMNS, Workspace, count_extensions
 from itemsift.counting.occurrence_deliver import GATHERED_AT_ONCE, Gathered, Records, count_pairs
 from itemsift.counting.window import Window
-from itemsift.kernels.bitmaps import SQUEEZE_STEPS, aligned_words
+from itemsift.kernels.bitmaps import COMPRESS_STEPS, aligned_words
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import LANES, SCAN_WIDTH
 
@@ -115,7 +115,7 @@ class LocalSupportCounter:
             depth, room = size + 4, n_items + GATHERED_AT_ONCE
             space = Workspace(
                 words=aligned_words(0) if space is None else space.words,
-                moves=aligned_words(SQUEEZE_STEPS * width),
+                moves=aligned_words(COMPRESS_STEPS * width),
                 offsets=np.empty((depth, n_items), np.int64),
                 levels=np.empty((depth, len(LEVEL_COLUMNS)), np.int64),
                 live=np.empty((depth, width // LANES), np.int64),

@@ -13,7 +13,7 @@ from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import BLOCK_BITS, LANES, fill, load, popcount, store
 
-SQUEEZE_STEPS = 6  # a bit moves by up to 63 places, in steps of 1, 2, 4, ... 32
+COMPRESS_STEPS = 6  # a bit moves by up to 63 places, in steps of 1, 2, 4, ... 32
 
 
 def aligned_words(length: int) -> Words:
@@ -59,32 +59,32 @@ class Mask(NamedTuple):
 
 
 @routine
-def prepare_squeeze(mask: Mask, moves: Out[Words]) -> None:
-    """Work out, for `squeeze`, which bits move by 1, 2, 4, ... to close a mask's gaps."""
+def prepare_compress(mask: Mask, moves: Out[Words]) -> None:
+    """Work out, for `compress`, which bits move by 1, 2, 4, ... to close a mask's gaps."""
     for block in range(mask.n_live):
         kept = load(mask.words, mask.start + mask.live[block])
         gaps = (kept ^ fill(-1)) << 1
-        for step in range(SQUEEZE_STEPS):
+        for step in range(COMPRESS_STEPS):
             odd = gaps  # becomes the bits with an odd number of gaps at or below them
-            for shift in range(SQUEEZE_STEPS):
+            for shift in range(COMPRESS_STEPS):
                 odd ^= odd << (1 << shift)
             moving = odd & kept
-            store(moves, (block * SQUEEZE_STEPS + step) * LANES, moving)
+            store(moves, (block * COMPRESS_STEPS + step) * LANES, moving)
             kept = (kept ^ moving) | (moving >> (1 << step))
             gaps &= odd ^ fill(-1)
 
 
 @routine
-def squeeze(source: Words, start: int, mask: Out[Mask], moves: Words, target: int) -> None:
+def compress(source: Words, start: int, mask: Out[Mask], moves: Words, target: int) -> None:
     """Write to the mask's words, at `target`, only those bits of a bitmap that the mask has.
 
     It needs room there for the live blocks and two more.
     """
-    words, spill = mask.words, target + LANES  # words are squeezed one by one, and then joined
+    words, spill = mask.words, target + LANES  # words are compressed one by one, and then joined
     for block in range(mask.n_live):
         bits = load(source, start + mask.live[block]) & load(words, mask.start + mask.live[block])
-        for step in range(SQUEEZE_STEPS):
-            moving = bits & load(moves, (block * SQUEEZE_STEPS + step) * LANES)
+        for step in range(COMPRESS_STEPS):
+            moving = bits & load(moves, (block * COMPRESS_STEPS + step) * LANES)
             bits = (bits ^ moving) | (moving >> (1 << step))
         store(words, spill + block * LANES, bits)
     pending, used = unsigned(0), unsigned(0)

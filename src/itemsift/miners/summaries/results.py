@@ -39,7 +39,7 @@ class Summary(Itemsets):
         return [size, *super().footnotes()]
 
 
-class Code(NamedTuple):
+class CodeTableEntry(NamedTuple):
     """A line of a code table."""
 
     items: Items
@@ -64,11 +64,11 @@ class CodeTable(Summary):
         self.baseline_bits = self._encoded_bits(singles, data.counts)
         self.columns = self[np.argsort(-usage * codes.lengths, kind="stable")].columns
 
-    def codes_in_use(self) -> list[Code]:
+    def codes_in_use(self) -> list[CodeTableEntry]:
         """The whole code table in cover order, with the single items that it needs at the end."""
         total = int(self._usage.sum())
         return [
-            Code(items, usage, math.log2(total / usage))
+            CodeTableEntry(items, usage, math.log2(total / usage))
             for items, usage in zip(self._labelled(), self._usage.tolist(), strict=True)
             if usage
         ]

@@ -5,7 +5,7 @@ that use the itemset on trial can change, so only their words are covered again,
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -83,7 +83,7 @@ def saving(
     slot: int,
     place: int,
     sign: int,
-    commit: Any,
+    commit: np.bool_,
 ) -> float:
     """The bits saved by a slot's coming to `place` in `order` (ADD), or leaving it (REMOVE).
 
