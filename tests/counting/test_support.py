@@ -88,7 +88,7 @@ def test_each_method_really_runs(method, monkeypatch):
 
 @pytest.mark.parametrize("depth", [1, 2, 3])
 @pytest.mark.parametrize("n_records", [8192, 20_011])
-def test_frames_squeezed_at_several_depths(method, monkeypatch, depth, n_records):
+def test_frames_compressed_at_several_depths(method, monkeypatch, depth, n_records):
     frames = spy(monkeypatch, support, "count_extensions", deepest_frame)
     cells = random_cells(depth, n_records, [0.4] * depth + [0.3, 0.95, 1, 0.6] * 9)
     cells[0, 1000:1700], cells[0, 3000:4200] = True, False  # full words and empty ones
