@@ -3,12 +3,22 @@
 Names load on first use, so that importing the package, or `itemsift --help`, is instant.
 """
 
+# ruff: noqa: E402
+
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from itemsift.kernels.sources import record_sources
+
+record_sources()  # first, so that it sees every other module being imported
+
 from itemsift.errors import InputError as InputError
+from itemsift.errors import LimitError as LimitError
 from itemsift.errors import PartialResultWarning as PartialResultWarning
 from itemsift.errors import UnknownItemWarning as UnknownItemWarning
+from itemsift.runtime.forks import watch_forks
+
+watch_forks()
 
 if TYPE_CHECKING:
     from itemsift import synthetic as synthetic
@@ -45,7 +55,7 @@ _HOMES = {
     "read": "inputs",
 }
 
-__all__ = ["InputError", "PartialResultWarning", "UnknownItemWarning", *_HOMES]
+__all__ = ["InputError", "LimitError", "PartialResultWarning", "UnknownItemWarning", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -3,6 +3,7 @@
 import sys
 import unicodedata
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 
 
 def printable(value: object) -> str:
@@ -43,4 +44,6 @@ def listed(names: Iterable[Hashable], most: int = 8) -> str:
 
 def note(message: str) -> None:
     """Tell the user something on standard error, apart from the results."""
-    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+    if sys.stderr is not None:  # or else `print` would put it among the results
+        with suppress(OSError, ValueError):  # that nobody is listening is no reason to stop
+            print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)

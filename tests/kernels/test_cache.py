@@ -48,6 +48,7 @@ class Install:
         command = [sys.executable, "-B", "-c", script]
         done = subprocess.run(command, env=os.environ | places, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
+        self.said = done.stderr
         return done.stdout.strip(), "compiling" in done.stderr
 
 
@@ -97,3 +98,62 @@ def test_kernels_import_only_in_the_form_that_the_cache_key_follows():
             assert imported in sources, (path.name, line)
             if imported not in waiting:
                 waiting.append(imported)
+
+
+@pytest.mark.parametrize("imported", ["first.outer", "second.nested.inner"])
+def test_an_upgrade_under_a_running_process_leaves_no_stale_kernel(install, imported):
+    inner = install.package / "second/nested/inner.py"
+    upgrade = (
+        f"import itemsift.{imported}, pathlib; path = pathlib.Path({str(inner)!r}); "
+        "path.write_text(path.read_text().replace('x + 1', 'x + 22')); "
+    )
+    assert install.run(upgrade + PROBE) == ("20", True)
+    assert install.run(PROBE) == ("230", True)
+
+
+def test_a_damaged_block_is_compiled_again(install):
+    install.run(PROBE)
+    (saved,) = install.cache.iterdir()
+    content = saved.read_bytes()
+    start = content.index(b"\x7fELF") if b"\x7fELF" in content else len(content) // 4
+    saved.write_bytes(content[:start] + bytes(512) + content[start + 512 :])
+    assert install.run(PROBE) == ("20", True)
+    assert install.run(PROBE) == ("20", False)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs owners and file modes")
+def test_nothing_that_another_user_could_have_written_is_loaded(install):
+    install.run(PROBE)
+    (saved,) = install.cache.iterdir()
+    assert (install.cache.stat().st_mode & 0o777, saved.stat().st_mode & 0o777) == (0o700, 0o600)
+    stranger = "import os; os.geteuid = lambda: os.getuid() + 1; "
+    for mode, script in (0o770, PROBE), (0o1707, PROBE), (0o700, stranger + PROBE):
+        install.cache.chmod(mode)
+        before = saved.stat().st_ino
+        assert install.run(script) == ("20", True)
+        assert install.said.count("other users can write") == 1 and saved.stat().st_ino == before
+    saved.chmod(0o666)
+    assert install.run(PROBE) == ("20", True)
+
+
+def test_compiling_does_not_count_against_a_time_limit(install):
+    script = """
+import time
+from numba.core import event
+from itemsift.first.outer import outer
+from itemsift.runtime.budget import Budget
+
+class SlowCompiler(event.Listener):
+    def on_start(self, _): time.sleep(0.4)
+    def on_end(self, _): pass
+
+event.register("numba:compile", SlowCompiler())
+with Budget(1) as budget:
+    outer(1)
+    budget.check()
+    print("compiled")
+    time.sleep(1)
+    budget.check()
+print(budget.stopped_by)
+"""
+    assert install.run(script) == ("compiled\ntime_limit", True)

@@ -1,79 +1,129 @@
 """Where compiled kernels are kept between runs.
 
 Numba's own cache goes stale when a callee in another file changes, and two first runs at once can
-mix up its index. This one is keyed on the source of a kernel's module and of every module of the
-package that it imports, at any depth, and has one file for each compiled signature, written
-atomically. It lives in the user's cache folder, so installs may be read-only.
+mix up its index. This one is keyed on the imported source of a kernel's module and of every module
+of the package that it imports, at any depth, and has one file for each compiled signature, written
+atomically and with a checksum. It lives in the user's cache folder, so installs may be read-only.
+Loading a file runs it, so only what no other user could have written is loaded.
 """
 
-import contextlib
 import functools
 import hashlib
 import os
 import pickle
-import re
+import stat
 import sys
 import tempfile
 from collections.abc import Callable
-from importlib import resources
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
 import platformdirs
+from numba.core import event
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
+from itemsift.kernels.clock import pause, resume
+from itemsift.kernels.sources import sources
 from itemsift.text import note
+
+_CHECKSUM_BYTES = 32
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._module = function.__module__.removeprefix("itemsift.")
-        self._name = function.__name__
+        self._name = f"{function.__module__.removeprefix('itemsift.')}.{function.__name__}"
+        self._source = sources.get(function.__module__)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)  # all that loading needs; compiling sets up the rest itself
-        try:
-            saved = pickle.loads(self._path(signature, context.codegen()).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
-            _announce_compiling()
-            return None
-        return CompileResult._rebuild(context, *saved)
+        path = self._path(signature, context.codegen())
+        if path and (saved := _read(path)):
+            return CompileResult._rebuild(context, *pickle.loads(saved))
+        _say_once(
+            "itemsift is compiling for this machine. That takes up to 20 s, the first time only."
+        )
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        path = self._path(signature, compiled.codegen)
-        with contextlib.suppress(OSError):  # with nowhere to write, every run compiles
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-                file.write(dumps(compiled._reduce()))
-            os.replace(file.name, path)
+        if path := self._path(signature, compiled.codegen):
+            with suppress(OSError):  # with nowhere to write, every run compiles
+                _write(path, dumps(compiled._reduce()))
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        folder = os.environ.get("ITEMSIFT_CACHE_DIR") or platformdirs.user_cache_dir("itemsift")
-        compiler = sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple()
+    def _path(self, signature: Any, codegen: Any) -> Path | None:
+        if self._source is None or (folder := _private_folder()) is None:
+            return None
+        versions = sys.version, numba.__version__, llvmlite.__version__
+        compiler = versions, numba.config.BOUNDSCHECK, codegen.magic_tuple()
         # An argument that is a named tuple may bring methods from its own module.
         tuples = (kind.instance_class for kind in signature if hasattr(kind, "instance_class"))
-        modules = [self._module, *(kind.__module__.removeprefix("itemsift.") for kind in tuples)]
-        key = _digest(repr((list(map(_source_digest, modules)), signature, compiler)))
-        return Path(folder, f"{self._module}.{self._name}.{key}")
+        modules = self._source, *(sources.get(kind.__module__) for kind in tuples)
+        key = repr(([module and module.digest for module in modules], signature, compiler))
+        return folder / f"{self._name}.{hashlib.sha256(key.encode()).hexdigest()[:20]}"
 
 
-@functools.cache
-def _source_digest(module: str) -> str:
-    source = (
-        resources.files("itemsift").joinpath(f"{module.replace('.', '/')}.py").read_text("utf-8")
+def _private_folder() -> Path | None:
+    given = os.environ.get("ITEMSIFT_CACHE_DIR")
+    folder = Path(given or platformdirs.user_cache_path("itemsift") / "kernels")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if _is_private(folder.stat()):
+            return folder
+    except OSError:
+        return None
+    _say_once(
+        f"itemsift is not using the cache in {folder}, as other users can write to it, so each run "
+        "compiles privately. Set ITEMSIFT_CACHE_DIR to a folder that only you can write to."
     )
-    imported = re.findall(r"^from itemsift\.([\w.]+) import", source, re.MULTILINE)
-    return _digest(source + "".join(map(_source_digest, imported)))
+    return None
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:20]
+def _is_private(status: os.stat_result) -> bool:
+    if not hasattr(os, "geteuid"):  # Windows has neither owners nor modes here
+        return True
+    return status.st_uid == os.geteuid() and not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+
+
+def _read(path: Path) -> bytes | None:
+    """What `_write` stored, if it is whole. LLVM would abort the process on damaged code."""
+    with suppress(OSError), path.open("rb") as file:
+        if _is_private(os.fstat(file.fileno())):
+            checksum, content = file.read(_CHECKSUM_BYTES), file.read()
+            if checksum == _checksum(path, content):
+                return content
+    return None
+
+
+def _write(path: Path, content: bytes) -> None:
+    descriptor, draft = tempfile.mkstemp(dir=path.parent)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(_checksum(path, content) + content)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _checksum(path: Path, content: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + content).digest()
 
 
 @functools.cache
-def _announce_compiling() -> None:
-    note("itemsift is compiling for this machine. That takes up to 20 s, the first time only.")
+def _say_once(message: str) -> None:
+    note(message)
+
+
+class _ClockStopper(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: Any) -> None:
+        pause()
+
+    def on_end(self, _: Any) -> None:
+        resume()
+
+
+event.register("numba:compiler_lock", _ClockStopper())

@@ -4,31 +4,35 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cached_property
-from numbers import Real
 from typing import Any, Self, TypeVar
 
-from itemsift.errors import InputError
+from itemsift.errors import InputError, LimitError, real_number, shown
+from itemsift.kernels.clock import is_paused, now
 from itemsift.runtime.memory import SURELY_FITS, available_memory, parse_size
 from itemsift.runtime.progress import Progress, ProgressBar, ProgressOption, someone_is_watching
+from itemsift.runtime.signals import breaking_in, handling
 
 _SAFE_SHARE = 0.6  # of the available memory; the rest is for batches in flight and for the result
 _LAST_RESERVE = 100 << 20  # stop when other programs leave less than this
 _LOOK_EVERY = 0.1  # seconds
 _BAR_DELAY = 1.0
+_GRACE = 1.0  # seconds, which each step before or after a search gets at least
+_AN_INSTANT = 1e-9
 
 Outcome = TypeVar("Outcome")
 
 
-class Stopped(Exception):
-    """Unwinds a search. `Budget.stopped_by` has the reason."""
+class Stopped(BaseException):
+    """Unwinds a search, past any `except Exception`. `Budget.stopped_by` has the reason."""
 
 
 class Budget:
-    """The limits on one search. The clock starts when it is made.
+    """The limits on one search. The clock starts when it is made, and compiling stops it.
 
     Search inside `with budget:`, calling `check` often, from any thread. A limit or Ctrl-C leaves
     the block quietly and sets `stopped_by`. A second Ctrl-C interrupts as usual.
@@ -40,21 +44,22 @@ class Budget:
         memory_limit: int | str | None = None,
         progress: ProgressOption = None,
     ) -> None:
-        if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
-            raise InputError(f"time_limit must be a number of seconds above 0, not {time_limit!r}.")
-        if not (callable(progress) or progress in (True, False, None)):
-            raise InputError(f"progress must be True, False or a function, not {progress!r}.")
+        if time_limit is not None:
+            time_limit = real_number("time_limit", time_limit, above=True)
+        is_flag = isinstance(progress, Hashable) and progress in (True, False, None)
+        if not (callable(progress) or is_flag):
+            raise InputError(f"progress must be True, False or a function, not {shown(progress)}.")
         self.stopped_by: str | None = None
         self.cleanups: set[Callable[[], None]] = set()  # called if the search does not finish
-        started = time.monotonic()
-        self._deadline = started + (time_limit or math.inf)
+        self._seconds = time_limit or math.inf
+        self._deadline, started = now() + self._seconds, time.monotonic()
+        self._reserved = 0
         self.asked_memory = None if memory_limit is None else parse_size(memory_limit)
         self._next_look = started + _LOOK_EVERY
         self._next_report = started + (0 if callable(progress) else _BAR_DELAY)
         if progress is None:
             progress = someone_is_watching()
         self._listener = progress if callable(progress) else ProgressBar() if progress else None
-        self._owns_sigint = False
 
     @cached_property
     def memory_limit(self) -> int:
@@ -63,20 +68,67 @@ class Budget:
             return int(_SAFE_SHARE * available_memory())
         return min(self.asked_memory, int(0.9 * available_memory()))
 
+    def time_left(self) -> float | None:
+        """As the `time_limit` of a further search."""
+        return None if self._seconds == math.inf else max(self._deadline - now(), _AN_INSTANT)
+
+    def time_to_finish(self) -> float | None:
+        """As `time_left`, for a step that a stopped search still needs, such as its export."""
+        left = self.time_left()
+        return left and max(left, self._seconds / 4, _GRACE)
+
     def check(self, held_bytes: int = 0) -> None:
         """Raise `Stopped` if the search, which holds or is about to hold so much, must end."""
-        now = time.monotonic()
-        if now > self._deadline:
+        if now() > self._deadline:
             self.stop("time_limit")
-        small = held_bytes <= min(SURELY_FITS, self.asked_memory or SURELY_FITS)
-        if not small and held_bytes > self.memory_limit:
+        if not self._fits(held_bytes):
             self.stop("memory_limit")
-        if now > self._next_look:
-            self._next_look = now + _LOOK_EVERY
+        if time.monotonic() > self._next_look:
+            self._next_look = time.monotonic() + _LOOK_EVERY
             if available_memory() < min(_LAST_RESERVE, self.memory_limit // 4):
                 self.stop("memory_limit")
         if self.stopped_by:
             raise Stopped
+
+    def reserve(self, n_bytes: int) -> bool:
+        """Set memory aside for the whole search, if there is so much."""
+        if fits := self._fits(n_bytes):
+            self._reserved += n_bytes
+        return fits
+
+    def _fits(self, n_bytes: int) -> bool:
+        n_bytes += self._reserved
+        is_small = n_bytes <= min(SURELY_FITS, self.asked_memory or SURELY_FITS)
+        return is_small or n_bytes <= self.memory_limit
+
+    @contextmanager
+    def preparing(self) -> Iterator[None]:
+        """Read and derive the data in this block. There is no result yet, so a limit raises."""
+        step = Budget(self.time_left() and max(self._deadline - now(), _GRACE), self.asked_memory)
+        with step.insisting("the reading of the data, so there is no result"):
+            yield
+        self._reserved += step._reserved
+
+    @contextmanager
+    def insisting(self, what: str) -> Iterator[None]:
+        """For work that is of use only whole. A limit raises `LimitError`, and Ctrl-C is as usual.
+
+        The time limit breaks in on the main thread, and elsewhere waits for `check_limits`.
+        """
+        activation = active_budget.set(self)
+        is_timed = self._seconds < math.inf
+        try:
+            with breaking_in(self._is_late, Stopped) if is_timed else nullcontext():
+                yield
+        except Stopped:
+            self._clean_up()
+            limit = "memory" if self.stopped_by == "memory_limit" else "time"
+            raise LimitError(f"The {limit} limit stopped {what}.") from None
+        finally:
+            active_budget.reset(activation)
+
+    def _is_late(self) -> bool:
+        return now() > self._deadline and not is_paused()
 
     def wait_for(self, step: Callable[[], Outcome]) -> Outcome:
         """Do a long step that cannot check, such as a sort, on a thread that a stop abandons."""
@@ -105,23 +157,20 @@ class Budget:
 
     def __enter__(self) -> Self:
         self._activation = active_budget.set(self)
-        self._owns_sigint = (
-            threading.current_thread() is threading.main_thread()
-            and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        self._signals = ExitStack()
+        self._signals.enter_context(
+            handling(signal.SIGINT, self._interrupt, instead_of=signal.default_int_handler)
         )
-        if self._owns_sigint:
-            signal.signal(signal.SIGINT, self._interrupt)
         return self
 
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> bool:
-        if self._owns_sigint:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+        self._signals.close()
         if isinstance(self._listener, ProgressBar):
             self._listener.close()
         active_budget.reset(self._activation)
-        cleanups, self.cleanups = self.cleanups, set()
-        for cleanup in cleanups if error else ():
-            cleanup()
+        if error:
+            self._clean_up()
+        self.cleanups.clear()
         if error is None:
             self.stopped_by = None  # the search finished before it saw any request to stop
         elif isinstance(error, MemoryError):
@@ -132,6 +181,10 @@ class Budget:
             return isinstance(error, Stopped)
         return True
 
+    def _clean_up(self) -> None:
+        while self.cleanups:
+            self.cleanups.pop()()
+
     def _interrupt(self, *_: Any) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         self.stop("interrupt")
@@ -139,3 +192,9 @@ class Budget:
 
 # For counters, whose work between two batches can be long.
 active_budget: ContextVar[Budget | None] = ContextVar("active_budget", default=None)
+
+
+def check_limits() -> None:
+    """For a loop that may or may not run under a budget."""
+    if budget := active_budget.get():
+        budget.check()

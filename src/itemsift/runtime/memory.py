@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from itemsift.errors import InputError
+from itemsift.errors import InputError, as_float, shown
 
 SURELY_FITS = 32 << 20  # bytes, for which it is not worth asking what is available
 
@@ -21,10 +21,13 @@ _CGROUP_FILES = {
 
 def parse_size(size: int | float | str) -> int:
     """Bytes, from a number or from text such as `"2GB"` or `"512 MiB"`."""
-    match = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d+)?) ?(?:([kmgt])(i?))?b?", str(size).strip().lower())
+    text = size.strip().lower() if isinstance(size, str) else str(as_float(size))
+    match = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d+)?) ?(?:([kmgt])(i?))?b?", text)
     unit = (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " ") if match else 0
-    if not match or not 1 <= float(match[1]) * unit < math.inf:
-        raise InputError(f'memory_limit must be a size such as "2GB" or "500MB", not {size!r}.')
+    if isinstance(size, bool) or not match or not 1 <= float(match[1]) * unit < math.inf:
+        raise InputError(
+            f'memory_limit must be a size such as "2GB" or "500MB", not {shown(size)}.'
+        )
     return int(float(match[1]) * unit)
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 
@@ -21,6 +22,11 @@ class ProgressBar:
         self._bar: Any = None
 
     def __call__(self, progress: Progress) -> None:
+        if sys.stderr is not None:
+            with suppress(OSError):  # that nobody is watching is no reason to stop
+                self._show(progress)
+
+    def _show(self, progress: Progress) -> None:
         if self._bar is None:
             from tqdm import tqdm
 
@@ -32,7 +38,8 @@ class ProgressBar:
 
     def close(self) -> None:
         if self._bar is not None:
-            self._bar.close()
+            with suppress(OSError):
+                self._bar.close()
 
 
 def someone_is_watching() -> bool:

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from contextvars import copy_context
 from itertools import chain, islice
 from typing import TypeVar
@@ -67,10 +68,15 @@ def run_in_order(
 
     n_others = threads - 1 if len(first) > 1 else 0
     others = [threading.Thread(target=copy_context().run, args=[serve]) for _ in range(n_others)]
-    for thread in others:
-        thread.start()
-    serve()
-    for thread in others:
-        thread.join()
+    try:
+        for thread in others:
+            with suppress(RuntimeError):  # the system has no more to give
+                thread.start()
+        serve()
+        for thread in filter(threading.Thread.is_alive, others):
+            thread.join()
+    except BaseException as signalled:
+        failures.append(signalled)
+        raise
     if failures:
         raise failures[0]
