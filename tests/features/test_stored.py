@@ -24,6 +24,7 @@ from itemsift.features import ItemsetFeatures, migration
 
 with zipfile.ZipFile(ARCHIVE) as archive:
     RELEASED = {name: archive.read(name) for name in archive.namelist()}
+pytestmark = pytest.mark.filterwarnings("ignore:X has feature names")
 EXPECTED = pickle.loads(RELEASED.pop("expected"))
 
 

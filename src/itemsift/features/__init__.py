@@ -17,8 +17,10 @@ except ImportError as error:
 from itemsift.data.labels import Names
 from itemsift.errors import InputError
 from itemsift.features import migration
+from itemsift.features.columns import column_names, holds_baskets, holds_cells, is_frame, renamed
 from itemsift.features.model import FeatureModel, reader_from_plain, reader_to_plain
 from itemsift.inputs import as_dataset
+from itemsift.kernels.csr import CSR
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.mine import mine
 
@@ -31,7 +33,9 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
     """Mines itemsets in `fit`; `transform` gives 1 where a record holds all of one's items.
 
     `X` is anything that `itemsift.read` takes, and `reading` holds that function's options. New
-    data is read into the same items and bins. The other parameters are those of `itemsift.mine`.
+    data is read into the same items and bins. Its columns are matched as scikit-learn matches them:
+    by position, unless both have names. Pandas or Polars output needs `sparse_output=False`.
+    The other parameters are those of `itemsift.mine`.
 
     Attributes:
         itemsets_: by feature, its items as a sorted tuple.
@@ -55,12 +59,14 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
         time_limit: float | None = None,
         threads: int | None = None,
         reading: Mapping[str, Any] | None = None,
+        sparse_output: bool = True,
     ) -> None:
         self.k, self.measure, self.alpha, self.max_size = k, measure, alpha, max_size
         self.including, self.excluding, self.given = including, excluding, given
         self.negate, self.hierarchy, self.level = negate, hierarchy, level
         self.filter, self.correction = filter, correction
         self.time_limit, self.threads, self.reading = time_limit, threads, reading
+        self.sparse_output = sparse_output
 
     @classmethod
     def from_result(cls, result: Itemsets) -> Self:
@@ -69,8 +75,14 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
 
     def fit(self, X: Any, y: Any = None) -> Self:
         options = self.get_params(deep=False)
+        del options["sparse_output"]
         reading = options.pop("reading") or {}
+        for name in "n_features_in_", "feature_names_in_", "_columns":
+            self.__dict__.pop(name, None)
         X = self._checked(X, reset=True)
+        if hasattr(self, "n_features_in_"):
+            names = column_names(X) if is_frame(X) else reading.get("names")
+            self._columns = list(range(self.n_features_in_) if names is None else names)
         if isinstance(X, np.ndarray) and X.ndim == 2 and not reading.keys() & {"layout", "item"}:
             is_flags = X.dtype.kind in "biuf" and ((X == 0) | (X == 1)).all()
             reading = {"layout": "onehot" if is_flags else "table", **reading}
@@ -78,24 +90,59 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        covers, n_records = self._model.covers(self._checked(X, reset=False))
+        covers, n_records = self._covers(X)
         entries = np.ones(len(covers.indices)), covers.indices, covers.indptr
-        return sparse.csc_matrix(entries, shape=(n_records, covers.n_rows)).tocsr()
+        features = sparse.csc_matrix(entries, shape=(n_records, covers.n_rows)).tocsr()
+        return features if self.sparse_output else features.toarray()
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """Names such as `bread & butter`."""
         check_is_fitted(self)
+        if input_features is not None:
+            if list(getattr(self, "feature_names_in_", input_features)) != list(input_features):
+                raise InputError("input_features is not equal to feature_names_in_.")
+            if (n := getattr(self, "n_features_in_", len(input_features))) != len(input_features):
+                raise InputError(
+                    f"input_features should have length equal to number of features ({n}), "
+                    f"got {len(input_features)}."
+                )
         return np.array([" & ".join(map(str, items)) for items in self.itemsets_], object)
 
     def _adopt(self, result: Itemsets) -> Self:
         self.itemsets_, self._model = result["items"], FeatureModel.of(result)
         return self
 
+    def _covers(self, X: Any) -> tuple[CSR, int]:
+        """Read `X` under the names that its columns had in `fit`, if it had columns."""
+        model = self._model
+        if not hasattr(self, "n_features_in_"):
+            return model.covers(X, is_unnamed=_is_matrix(X))
+        if holds_cells(X, self.n_features_in_, model.layout, model.translator):
+            X = np.array(X, object)
+        X, names = self._checked(X, reset=False), self._column_names(X)
+        if is_frame(X):
+            own = column_names(X)
+            is_named = own == names or (set(own) == set(names) and isinstance(own[0], str))
+            return model.covers(X) if is_named else model.covers(renamed(X, names), model.layout)
+        if not _is_matrix(X):
+            return model.covers(X)
+        X = X.toarray() if sparse.issparse(X) and model.layout != "onehot" else X
+        return model.covers(X, model.layout, None if names == list(range(len(names))) else names)
+
+    def _column_names(self, X: Any) -> list[Any]:
+        if hasattr(self, "_columns") or hasattr(self, "feature_names_in_"):
+            return list(getattr(self, "_columns", None) or self.feature_names_in_)
+        # Format 1 kept only names that are text.
+        if is_frame(X) and not isinstance(column_names(X)[0], str):
+            return column_names(X)
+        names = (self.reading or {}).get("names")
+        return list(range(self.n_features_in_) if names is None else names)
+
     def _checked(self, X: Any, *, reset: bool) -> Any:
         """scikit-learn's checks, for the inputs that have a fixed number of columns."""
-        if hasattr(X, "columns") and hasattr(X, "shape"):
+        if is_frame(X):
             return validate_data(self, X, reset=reset, skip_check_array=True)
-        if sparse.issparse(X) or (hasattr(X, "__array__") and not _holds_baskets(X)):
+        if _is_matrix(X):
             options = {"accept_sparse": "csr", "dtype": None, "ensure_all_finite": False}
             return validate_data(self, X, reset=reset, **options)
         return X
@@ -133,7 +180,6 @@ def _converted(
     return state
 
 
-def _holds_baskets(X: Any) -> bool:
-    """Whether it is an array or a series with a list in each entry."""
-    array = np.asarray(X)
-    return array.ndim == 1 and array.dtype == object
+def _is_matrix(X: Any) -> bool:
+    is_array = hasattr(X, "__array__") and not is_frame(X) and not holds_baskets(X)
+    return is_array or sparse.issparse(X)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from itemsift.data.derivation import Derivation, Meaning, Translator
 from itemsift.data.hierarchy import Hierarchy
+from itemsift.errors import InputError
 from itemsift.inputs import read_locally
 from itemsift.kernels.csr import CSR
 from itemsift.miners.itemsets import Itemsets
@@ -30,9 +31,27 @@ class FeatureModel(NamedTuple):
         translator = Translator(result.data.lineage, result.vocabulary.labels)
         return cls(result.vocabulary.places(result.codes), translator, _reader_of(result.data))
 
-    def covers(self, source: Any) -> tuple[CSR, int]:
+    @property
+    def layout(self) -> str:
+        """Of data that had columns. A matrix of flags leaves them no roles."""
+        return self.reader.layout if self.reader and self.reader.roles else "onehot"
+
+    def covers(
+        self,
+        source: Any,
+        layout: str | None = None,
+        names: list[Hashable] | None = None,
+        is_unnamed: bool = False,
+    ) -> tuple[CSR, int]:
         """By itemset, the records of the source that hold it; and the number of records."""
-        data = read_locally(source, {"like": self.reader} if self.reader else {})
+        like = {"like": self.reader} if self.reader else {}
+        layout = None if layout == "long" else layout  # its roles bring it along
+        data = read_locally(source, {**like, "layout": layout, "names": names})
+        if is_unnamed and data.n_items and all(map(self.translator.is_unknown, data.labels)):
+            raise InputError(
+                "This matrix has no column names, and the itemsets were found in data that has. "
+                "Pass a frame with those names, or baskets."
+            )
         data = data.translated(self.translator)
         covers = [data.cover(self.itemsets.row(row)) for row in range(self.itemsets.n_rows)]
         return CSR.from_arrays(covers), data.n_records
