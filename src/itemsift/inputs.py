@@ -6,7 +6,7 @@ from typing import Any, Unpack, overload
 from itemsift import spark
 from itemsift.data.dataset import Dataset
 from itemsift.data.transactions import Transactions
-from itemsift.errors import InputError
+from itemsift.errors import InputError, refusing_surrogates
 from itemsift.reading.context import ReadContext
 from itemsift.reading.items import AnyDataset, finished
 from itemsift.reading.local import read_source
@@ -60,7 +60,8 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
         return source
     if options.get("spark") is not None or type(source).__module__.startswith("pyspark."):
         return finished(spark.read(source, options.get("spark"), context), context)
-    return finished(read_source(source, context), context)
+    with refusing_surrogates():
+        return finished(read_source(source, context), context)
 
 
 def read_with(data: Any, options: dict[str, Any]) -> Dataset:

@@ -70,3 +70,11 @@ def test_ctrl_c_in_the_search_gives_a_marked_result_and_status_130(command, shop
     ran = command("mine", shop, "-o", shop.with_name("found.json"))
     found = json.loads(shop.with_name("found.json").read_text())
     assert (ran.status, found["stopped_by"]) == (130, "interrupt")
+
+
+@pytest.mark.parametrize("format", ["table", "csv", "json"])
+def test_no_format_passes_on_what_a_terminal_would_act_on(command, tmp_path, format):
+    path = tmp_path / "shop.csv"
+    path.write_text("a,b\x1b[2Jc\x9b2J\x7fd\n" * 20 + "e\n" * 20, "utf-8")
+    ran = command("recommend", path, "--layout", "baskets", "--basket", "a", "--format", format)
+    assert "[2Jc" in ran.out and (ran.out + ran.err).replace("\n", "").isprintable()

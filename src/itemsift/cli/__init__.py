@@ -10,13 +10,15 @@ import os
 import sys
 import warnings
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
 import itemsift
+from itemsift.cli.output import discard_unwritten
 from itemsift.cli.status import Status
-from itemsift.errors import InputError, PartialResultWarning
+from itemsift.errors import InputError, LimitError, PartialResultWarning
 from itemsift.text import note
 
 COMMANDS = [
@@ -69,9 +71,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _run(arguments)
     # Numba's imports make a million lasting objects, which the collector need not keep visiting.
     gc.set_threshold(200_000)
-    status = _run(sys.argv[1:] or ["--help"])
+    with _sound_streams():
+        status = _run(sys.argv[1:] or ["--help"])
     gc.freeze()
     return status
+
+
+@contextmanager
+def _sound_streams() -> Iterator[None]:
+    """Standard streams that are closed or broken must not get at a file, or at the exit status."""
+    while (spare := os.open(os.devnull, os.O_RDONLY)) <= 2:
+        pass  # or else the next file to be opened would stand in for that stream
+    os.close(spare)
+    try:
+        yield
+    finally:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            try:
+                stream.flush()
+            except OSError:
+                discard_unwritten(stream)
 
 
 def _parsed(arguments: Sequence[str]) -> Namespace:
@@ -105,12 +124,13 @@ def _run(arguments: Sequence[str]) -> int:
             return int(args.run(args))
     except InputError as error:
         note(f"itemsift: {error}")
-        return Status.BAD_INPUT
+        return Status.LIMITED if isinstance(error, LimitError) else Status.BAD_INPUT
     except MemoryError:
         note("itemsift: Ran out of memory before there was a result.")
         return Status.LIMITED
     except KeyboardInterrupt:
         note("itemsift: Stopped by Ctrl-C.")
         return Status.INTERRUPTED
-    except BrokenPipeError:
-        return Status.DONE
+    except OSError as error:
+        note(f"itemsift: {error}")
+        return Status.BAD_INPUT

@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     data = read_source(args)
-    options = mining_options(args, data)
+    options = mining_options(args, data) | {"time_limit": args.time_limit}  # for each question
     explorer = itemsift.explore(data, port=args.port, browser=args.browser, **options)
     with explorer, suppress(KeyboardInterrupt):
         note("The explorer is at this address. Press Ctrl-C to close it.")

@@ -55,7 +55,7 @@ def run(args: Namespace) -> int:
         raise InputError("Give a threshold, such as --min-support 0.01 or --min-count 50.")
     output = Output(args)
     found = itemsift.frequent(read_source(args), **frequent_options(args))
-    if not found.complete and len(found) > _SLOW_TO_WRITE:
+    if not found.complete and len(found) > _SLOW_TO_WRITE and not args.time_limit:
         note(" ".join([found.run.partial_mark, *found.run.notes]))
         note(f"Writing its {len(found):,} itemsets. Ctrl-C gives that up.")
     return output.deliver(found)

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 
 import itemsift
 from itemsift.cli.frequent import add_frequent_arguments, frequent_options
+from itemsift.cli.limits import LIMITS, command_budget
 from itemsift.cli.mining import add_mining_arguments, mining_options
 from itemsift.cli.names import NAMES, typed_names
 from itemsift.cli.output import Output, add_output_arguments
@@ -49,7 +50,11 @@ def find_rules(args: Namespace, sort_by: str | None = None) -> Rules:
     itemsets = _find_itemsets(args)
     for side in "consequent", "antecedent":
         options[side] = typed_names(itemsets.data, getattr(args, side))
-    return itemsets.rules(**options, sort_by=sort_by, threads=args.threads)
+    limits = {
+        "time_limit": command_budget(args).time_to_finish(),
+        "memory_limit": args.memory_limit,
+    }
+    return itemsets.rules(**options, **limits, sort_by=sort_by, threads=args.threads)
 
 
 def _find_itemsets(args: Namespace) -> Itemsets:
@@ -59,14 +64,14 @@ def _find_itemsets(args: Namespace) -> Itemsets:
         data = read_source(args)
         return itemsift.mine(data, **mining_options(args, data))
     add_mining_arguments(plain := ArgumentParser())
-    options = frequent_options(args)
+    shared = "max_size", *LIMITS
     for name, default in vars(plain.parse_args([])).items():
-        if name not in options and getattr(args, name) != default:
+        if name not in shared and getattr(args, name) != default:
             raise InputError(
                 f"--{'no-' * (default is True)}{name} is an option of `mine`, so it cannot go "
                 "with --min-support or --min-count."
             )
-    return itemsift.frequent(read_source(args), **options)
+    return itemsift.frequent(read_source(args), **frequent_options(args))
 
 
 def add_arguments(parser: ArgumentParser) -> None:

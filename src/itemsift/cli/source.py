@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING, Any
 
+from itemsift.cli.limits import command_budget
 from itemsift.cli.names import NAMES
 from itemsift.errors import InputError
 
@@ -81,7 +82,8 @@ def read_source(args: Namespace) -> Dataset:
     markers = args.na_values or []
     options["na_values"] = markers + [part for text in markers for part in text.split(",")]
     options["bins"] = _bins(args.bins or [])
-    return as_dataset(args.file, **options, threads=getattr(args, "threads", None))
+    with command_budget(args).preparing():
+        return as_dataset(args.file, **options, threads=getattr(args, "threads", None))
 
 
 def read_other(args: Namespace, file: str, like: Dataset) -> Dataset:
@@ -89,7 +91,8 @@ def read_other(args: Namespace, file: str, like: Dataset) -> Dataset:
     from itemsift.inputs import as_dataset
 
     names = "layout", "keep_empty", "sep", "header", "encoding", "decimal", "sheet", "threads"
-    return as_dataset(file, **{name: getattr(args, name) for name in names}, **like.reading)
+    with command_budget(args).preparing():
+        return as_dataset(file, **{name: getattr(args, name) for name in names}, **like.reading)
 
 
 def _bins(given: list[tuple[str | None, Any]]) -> Any:

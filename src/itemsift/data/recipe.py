@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
-from itemsift.errors import InputError
+from itemsift.errors import LimitError
 from itemsift.kernels.csr import CSR
+from itemsift.runtime.budget import active_budget
 from itemsift.runtime.memory import SURELY_FITS, available_memory
+
+_COPIES = 2  # of the covers that a search holds: by item, and by record
 
 
 class Recipe(NamedTuple):
@@ -33,10 +36,13 @@ class Recipe(NamedTuple):
     def _negating(self, unions: CSR, unknown: CSR | None, n_records: int) -> CSR:
         n_known = n_records - (np.append(unknown.lengths, 0)[self.column_of] if unknown else 0)
         lengths = np.where(self.negated, n_known - unions.lengths, unions.lengths)
-        if (needed := 4 * int(lengths.sum())) > SURELY_FITS and needed > available_memory() / 2:
-            raise InputError(
-                f"Negating {self.negated.sum():,} items would take {needed / 1e9:,.1f} GB, more "
-                "than is to spare. Name the items to negate."
+        needed, budget = 4 * int(lengths.sum()), active_budget.get()
+        is_over_limit = budget is not None and not budget.reserve(_COPIES * needed)
+        if is_over_limit or (needed > SURELY_FITS and needed > available_memory() / 2):
+            megabytes = _COPIES * needed / 1e6
+            raise LimitError(
+                f"Negating {self.negated.sum():,} items would take {megabytes:,.0f} MB, more than "
+                "the memory limit allows. Name the items to negate."
             )
         covers = CSR.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
         for item, column in enumerate(self.column_of.tolist()):

@@ -1,7 +1,7 @@
 """Itemsets with their measures: what every miner returns."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import cast
+from typing import Self, cast
 
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
@@ -9,12 +9,14 @@ from itemsift.kernels.csr import CSR
 from itemsift.results.columnar import Column, Row
 from itemsift.results.run import Run
 from itemsift.results.table import Table
-from itemsift.rules.generate import generate
+from itemsift.rules.generate import affordable, generate, rules_cut_short
 from itemsift.rules.options import RuleOptions
 from itemsift.rules.table import Rules
+from itemsift.runtime.budget import Budget
 from itemsift.text import braces
 
 _NAMED_IN_FOOTNOTE = 3
+_BYTES_TO_INDEX = 300  # of memory limit for an itemset, whose items and index take half of that
 
 
 class Itemset(Row):
@@ -40,6 +42,13 @@ class Itemsets(Table[Itemset]):
         """Distinct itemsets with their counts, among them every subset of every row, if at hand."""
         return None
 
+    def up_to_size_within(self, n_rows: float) -> tuple[Self, int | None]:
+        """The sizes that have at most so many rows, and the last of them if any is left out.
+
+        Only a result that has yet to make its columns need leave any out.
+        """
+        return self, None
+
     def rules(
         self,
         min_confidence: float = 0.0,
@@ -49,6 +58,8 @@ class Itemsets(Table[Itemset]):
         min_lift: float | None = None,
         max_consequent: int | None = None,
         sort_by: str | None = None,
+        time_limit: float | None = None,
+        memory_limit: int | str | None = None,
         threads: int | None = None,
     ) -> Rules:
         """Split each itemset, in every way, into an antecedent and a consequent.
@@ -60,12 +71,23 @@ class Itemsets(Table[Itemset]):
             min_lift: the least lift.
             max_consequent: the most items in a consequent.
             sort_by: a measure. By default the rules keep the order of their itemsets.
+            time_limit: seconds.
+            memory_limit: such as "2GB". Without one, more rules than fit in memory are refused.
             threads: by default, one for each core.
+
+        A limit or Ctrl-C gives the rules of the itemsets up to some size, and a warning.
         """
         asked = RuleOptions(
             min_confidence, consequent, antecedent, min_lift, max_consequent, sort_by
         )
-        return generate(self.data, self.codes, self.family(), self.run, asked, threads)
+        budget = Budget(time_limit, memory_limit, progress=False)
+        most, cause = affordable(budget, _BYTES_TO_INDEX)
+        part, size = self.up_to_size_within(most)
+        run = self.run if size is None else rules_cut_short(self.run, cause, size)
+        rules = generate(self.data, part.codes, part.family(), run, asked, budget, threads)
+        if size is not None or budget.stopped_by:
+            rules.run.warn_if_partial()
+        return rules
 
     def footnotes(self) -> list[str]:
         """The notes, after a line for each appendix: `2 rejected: {a, b}, {a, c}.`"""

@@ -20,6 +20,7 @@ from itemsift.reading.sources.files import File
 from itemsift.reading.sources.lists import read_lists
 from itemsift.reading.sources.matrices import read_matrix
 from itemsift.reading.sources.text import read_text
+from itemsift.runtime.forks import require_polars
 
 _FRAME_LIBRARIES = "pandas", "polars", "pyarrow"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -38,6 +39,7 @@ def read_source(source: Any, context: ReadContext) -> Transactions:
     if is_frame or (isinstance(source, np.ndarray) and (source.ndim != 1 or source.dtype.names)):
         from itemsift.reading.sources.frames import read_frame
 
+        require_polars()
         return read_frame(source, context)
     if isinstance(source, bytes | bytearray) or not isinstance(source, Iterable):
         kind = type(source).__name__
@@ -80,6 +82,7 @@ def _read_file(file: File, context: ReadContext) -> Transactions:
         return read_text(file, context)
     from itemsift.reading.sources.formats import READERS
 
+    require_polars()
     return READERS[kind](file, context)
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypedDict
 
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import Names
-from itemsift.errors import InputError, whole_number
+from itemsift.errors import InputError, shown, whole_number
 
 LAYOUTS = "baskets", "long", "onehot", "table"
 MAX_LINE_BYTES = 64 << 20
@@ -81,6 +81,8 @@ class ReadConfig:
             value = getattr(self, name)
             several = isinstance(value, Iterable) and not isinstance(value, str)
             setattr(self, name, tuple(value) if several else (value,))
+            if not all(isinstance(each, Hashable) for each in getattr(self, name)):
+                raise InputError(f"{name} must be a name or a list of names, not {shown(value)}.")
         self._choice("layout", *LAYOUTS, None)
         self._choice("missing", "unknown", "absent", "item")
         self._choice("decimal", ".", ",", None)
@@ -119,7 +121,7 @@ class ReadConfig:
                 raise InputError(f"{name}= is for layout {layout!r}, not {self.implied_layout!r}.")
 
     def _choice(self, name: str, *allowed: object) -> None:
-        if (value := getattr(self, name)) not in allowed:
+        if not isinstance(value := getattr(self, name), Hashable) or value not in allowed:
             listed = ", ".join(repr(choice) for choice in allowed if choice is not None)
             raise InputError(f"{name} must be one of {listed}, not {value!r}.")
 

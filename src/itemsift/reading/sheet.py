@@ -15,6 +15,7 @@ import polars as pl
 from itemsift.arrays import Ints
 from itemsift.errors import InputError
 from itemsift.reading.options import MAX_COLUMNS
+from itemsift.runtime.forks import require_polars
 from itemsift.text import listed
 
 SAMPLE_ROWS = 1000
@@ -129,6 +130,7 @@ class Sheet(ABC):
     categorical: frozenset[Hashable] = frozenset()  # names of columns declared not to be amounts
 
     def __post_init__(self) -> None:
+        require_polars()
         if len(self.names) > MAX_COLUMNS:
             raise InputError(f"The data has more than {MAX_COLUMNS:,} columns, which is the limit.")
 
@@ -144,6 +146,7 @@ class Sheet(ABC):
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]: ...
 
     def load(self, columns: Sequence[int]) -> list[CodedColumn]:
+        require_polars()
         by_column = [list(parts) for parts in zip(*self._batches(columns), strict=True)]
         return [CodedColumn.stack(by_column.pop(0)) for _ in columns]
 

@@ -16,6 +16,7 @@ from itemsift.data.dataset import Dataset
 from itemsift.kernels.csr import CSR
 from itemsift.results.run import Outcome, Run
 from itemsift.results.vocabulary import Vocabulary
+from itemsift.runtime.budget import check_limits
 
 Column = NDArray[Any] | CSR  # a CSR holds lists of item codes, in any order
 ROWS_PER_PIECE = 1 << 16
@@ -103,6 +104,7 @@ class Columnar(Outcome, Generic[RowType]):
     def pieces(self, size: int = ROWS_PER_PIECE) -> Iterator[Self]:
         """The rows in order, a few at a time. An empty table is one empty piece."""
         for start in range(0, max(len(self), 1), size):
+            check_limits()
             piece = self[start : start + size]
             piece.vocabulary = self.vocabulary
             yield piece

@@ -24,7 +24,7 @@ _NARROWEST, _WIDEST = 20, 100  # of a text column: when wrapped to fit, and when
 
 
 def preview(table: Columnar[Any]) -> str:
-    return "\n".join(_blocks(table, table[:PREVIEW_ROWS], sys.stdout.isatty()))
+    return "\n".join(_blocks(table, table[:PREVIEW_ROWS], bool(sys.stdout and sys.stdout.isatty())))
 
 
 def write_table(table: Columnar[Any], file: BinaryIO) -> None:

@@ -17,7 +17,7 @@ def named_format(path: FilePath) -> str | None:
 
 def choose_format(path: FilePath, asked: str | None) -> str:
     """The format that was asked for, or else that of the file's extension."""
-    chosen = asked or named_format(path)
+    chosen = named_format(path) if asked is None else str(asked)
     if chosen is None:
         extensions = ", ".join(FORMATS.values())
         raise InputError(

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from itemsift.kernels.csr import CSR
 from itemsift.results.columnar import Columnar
 from itemsift.results.plain import json_text, plain
+from itemsift.runtime.forks import require_polars
 from itemsift.runtime.threads import map_in_threads
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ def metadata(table: Columnar[Any]) -> dict[str, str]:
 
 def polars_frame(table: Columnar[Any], names: pl.Series) -> pl.DataFrame:
     """The rows, with `names` standing for the labels of the table's vocabulary."""
+    require_polars()
     columns = {
         name: _lists(table.vocabulary.places(column), names)
         if isinstance(column, CSR)
@@ -60,6 +62,7 @@ def series(column: NDArray[Any]) -> pl.Series:
 
 def label_series(labels: Sequence[Hashable]) -> pl.Series:
     """The labels in their own type. If no one type holds them all, each as its JSON text."""
+    require_polars()
     values: list[Any] = [
         label.item() if isinstance(label, np.number | np.str_) else label for label in labels
     ]

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Mapping, Set
 from typing import Any
 
@@ -10,9 +11,13 @@ import numpy as np
 
 from itemsift.data.labels import label_key
 
+# What a terminal acts on, and `json` leaves as it is.
+_CONTROL = re.compile("[\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]")
+
 
 def json_text(value: object) -> str:
-    return json.dumps(plain(value), ensure_ascii=False, allow_nan=False)
+    text = json.dumps(plain(value), ensure_ascii=False, allow_nan=False)
+    return text if text.isprintable() else _CONTROL.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
 
 
 def plain(value: Any) -> Any:

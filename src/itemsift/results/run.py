@@ -23,6 +23,15 @@ class Run:
     notes: tuple[str, ...] = ()  # sentences, such as why there are fewer than k
     stopped_by: str | None = None  # a key of `_CAUSES`
     exact_up_to: int | None = None  # once stopped, the last size that was finished
+    stopped_step: str = "the search"
+
+    def cut_short(self, step: str, by: str, exact_up_to: int | None, note: str) -> "Run":
+        """This run, followed by a step that was stopped."""
+        if self.stopped_by == by:
+            step = f"{self.stopped_step} and {step}"
+        elif self.stopped_by:
+            note = f"Before that, {_CAUSES[self.stopped_by]} stopped {self.stopped_step}. {note}"
+        return Run(self.method, self.options, (*self.notes, note), by, exact_up_to, step)
 
     @property
     def complete(self) -> bool:
@@ -33,7 +42,7 @@ class Run:
         """The sentence that marks a stopped search. Empty for one that finished."""
         if self.stopped_by is None:
             return ""
-        mark = f"Partial result: {_CAUSES[self.stopped_by]} stopped the search."
+        mark = f"Partial result: {_CAUSES[self.stopped_by]} stopped {self.stopped_step}."
         if self.exact_up_to is None:
             return mark
         return f"{mark} It is exact for itemsets up to size {self.exact_up_to}."

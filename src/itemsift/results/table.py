@@ -5,11 +5,14 @@ from __future__ import annotations
 import io
 from typing import TYPE_CHECKING, BinaryIO
 
+from itemsift.errors import refusing_surrogates
 from itemsift.report.page import document
 from itemsift.results import display
 from itemsift.results.columnar import Columnar, RowType
 from itemsift.results.files import FilePath, replacing
 from itemsift.results.formats import choose_format
+from itemsift.runtime.forks import require_polars
+from itemsift.runtime.signals import unwinding_on_termination
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,18 +27,21 @@ class Table(Columnar[RowType]):
     def _repr_html_(self) -> str:
         return display.html_preview(self)
 
+    @refusing_surrogates()
     def to_pandas(self) -> pd.DataFrame:
         """A pandas frame, with tuples of items. Its `attrs` say how it was made."""
         from itemsift.results.frames import to_pandas
 
         return to_pandas(self)
 
+    @refusing_surrogates()
     def to_polars(self) -> pl.DataFrame:
         """A Polars frame, with lists of items."""
         from itemsift.results.frames import to_polars
 
         return to_polars(self)
 
+    @refusing_surrogates()
     def to_arrow(self) -> pa.Table:
         """An Arrow table, with lists of items. Its metadata says how it was made."""
         from itemsift.results.frames import metadata, optional
@@ -64,6 +70,8 @@ class Table(Columnar[RowType]):
         with replacing(path) as file:
             self.write(file, choose_format(path, format))
 
+    @refusing_surrogates()
+    @unwinding_on_termination()
     def write(self, file: BinaryIO, format: str) -> None:
         """Write to an open file, in one of the `FORMATS`."""
         if format == "table":
@@ -73,6 +81,7 @@ class Table(Columnar[RowType]):
         else:
             from itemsift.results.writers import WRITERS  # Polars is slow to load
 
+            require_polars()
             WRITERS[format](self, file)
 
     def _page(self) -> str:

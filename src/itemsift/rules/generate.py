@@ -1,7 +1,11 @@
 """From an itemset result to its rules."""
 
-from collections.abc import Callable
-from itertools import chain
+import heapq
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -13,35 +17,69 @@ from itemsift.results.run import Run
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.rules.options import RuleOptions
 from itemsift.rules.rule_generation import Splits, Wanted
-from itemsift.rules.splits import MOST_ITEMS, Fields, by_look_up, from_records, most_splits
-from itemsift.rules.table import Rules
+from itemsift.rules.splits import MOST_ITEMS, Fields, Task, by_look_up, from_records, most_splits
+from itemsift.rules.table import Rules, sort_key
+from itemsift.runtime.budget import Budget
 from itemsift.runtime.memory import SURELY_FITS, available_memory
 from itemsift.runtime.threads import run_in_order, thread_count
 
 Subsets = tuple[CSR, Ints] | None  # every subset of the itemsets, with its count, if at hand
 Sift = Callable[[CSR, Fields], Fields]
-_MEMORY_SHARE = 0.3  # the rest is for the columns
+_MEMORY_SHARE = 0.3  # the rest is for the columns, and for sorting
+_ROWS_A_SECOND = 3e6  # about, in the steps that cannot be stopped: indexing and sorting
 
 
 def generate(
-    data: Dataset, itemsets: CSR, family: Subsets, run: Run, asked: RuleOptions, threads: int | None
+    data: Dataset,
+    itemsets: CSR,
+    family: Subsets,
+    run: Run,
+    asked: RuleOptions,
+    budget: Budget,
+    threads: int | None,
 ) -> Rules:
     run, threads = asked.describe(run), thread_count(threads)
 
-    def strong_enough(itemsets: CSR, piece: Fields) -> Fields:
-        if not asked.min_lift:
-            return piece
-        kept = np.flatnonzero(Rules(data, itemsets, piece, run)["lift"] >= asked.min_lift)
-        return {name: field[kept] for name, field in piece.items()}
+    def sift(itemsets: CSR, piece: Fields) -> Fields:
+        """Keep the rules that are strong enough, with what they will be sorted by."""
+        if asked.min_lift:
+            kept = np.flatnonzero(Rules(data, itemsets, piece, run)["lift"] >= asked.min_lift)
+            piece = {name: field[kept] for name, field in piece.items()}
+        if key := asked.sort_by and sort_key(asked.sort_by):
+            piece = piece | {key: Rules(data, itemsets, piece, run)[key]}
+        return piece
 
-    itemsets, fields = _split(data, itemsets, family, asked.wanted(data), strong_enough, threads)
-    rules = Rules(data, itemsets, fields, run)
+    store = _Store(budget, will_sort=bool(asked.sort_by))
+    itemsets, size = _split(data, itemsets, family, asked.wanted(data), sift, store, threads)
+    if budget.stopped_by:
+        run = rules_cut_short(run, budget.stopped_by, size)
+    rules = Rules(data, itemsets, store.finished(itemsets, size), run)
     return rules.sorted(asked.sort_by) if asked.sort_by else rules
 
 
+def affordable(budget: Budget, row_bytes: float, is_timed: bool = True) -> tuple[float, str]:
+    """The most rows that the given limits allow in a step that cannot check, and which limit."""
+    by_memory = budget.memory_limit / row_bytes if budget.asked_memory else math.inf
+    by_time = _ROWS_A_SECOND * ((is_timed and budget.time_to_finish()) or math.inf)
+    return min((by_memory, "memory_limit"), (by_time, "time_limit"))
+
+
+def rules_cut_short(run: Run, cause: str, size: int) -> Run:
+    if run.stopped_step.endswith("the rules"):  # cut before, at a larger size
+        return replace(run, stopped_by=cause, exact_up_to=size)
+    return run.cut_short("the rules", cause, size, "The larger itemsets have no rules here.")
+
+
 def _split(
-    data: Dataset, itemsets: CSR, family: Subsets, wanted: Wanted, sift: Sift, threads: int
-) -> tuple[CSR, Fields]:
+    data: Dataset,
+    itemsets: CSR,
+    family: Subsets,
+    wanted: Wanted,
+    sift: Sift,
+    store: "_Store",
+    threads: int,
+) -> tuple[CSR, int]:
+    """Fill the store, from the smallest itemsets up. Returns them, and the last finished size."""
     sizes = itemsets.lengths
     if sizes.max(initial=0) > MOST_ITEMS:
         raise InputError(
@@ -50,7 +88,7 @@ def _split(
         )
     splittable = sizes > 1
     if not splittable.any():
-        return itemsets, Splits.with_room(0)._asdict()
+        return itemsets, MOST_ITEMS
     if family is None:
         itemsets, plain = _by_label(data, itemsets), np.zeros(len(sizes), bool)
     elif data.has_unknowns:
@@ -61,18 +99,28 @@ def _split(
     looked_up, tabulated = (
         np.flatnonzero(splittable & chosen).astype(np.int32) for chosen in (plain, ~plain)
     )
-    tasks = from_records(data, itemsets, tabulated, wanted)
+    tasks: Iterable[Task] = from_records(data, itemsets, tabulated, wanted)
     if family is not None and len(looked_up):
-        tasks = chain(tasks, by_look_up(data, itemsets, looked_up, wanted, family))
+        more = by_look_up(data, itemsets, looked_up, wanted, family)
+        tasks = heapq.merge(tasks, more, key=itemgetter(0))
     if len(tabulated):
         threads = data.backend.limits.usable(threads)
-    store = _Store(int(most_splits(sizes, wanted).sum(dtype=float)))
-    run_in_order(tasks, lambda task: sift(itemsets, task()), store.add, threads)
-    fields = store.finished()
-    if len(tabulated):
-        order = np.argsort(fields["rows"], kind="stable")
-        fields = {name: field[order] for name, field in fields.items()}
-    return itemsets, fields
+    store.room = int(most_splits(sizes, wanted).sum(dtype=float))
+    finished = 1
+
+    def work(task: Task) -> tuple[int, Fields]:
+        store.budget.check()
+        return task[0], sift(itemsets, task[1]())
+
+    def commit(outcome: tuple[int, Fields]) -> None:
+        nonlocal finished
+        finished = outcome[0] - 1
+        store.add(outcome[1])
+
+    with store.budget:
+        run_in_order(iter(tasks), work, commit, threads)
+        finished = MOST_ITEMS
+    return itemsets, finished
 
 
 def _by_label(data: Dataset, itemsets: CSR) -> CSR:
@@ -84,26 +132,50 @@ def _by_label(data: Dataset, itemsets: CSR) -> CSR:
 class _Store:
     """The rules found so far. Room that is never written takes no memory."""
 
-    def __init__(self, most_rules: int) -> None:
-        self._room, self._n_rules = most_rules, 0
+    def __init__(self, budget: Budget, will_sort: bool) -> None:
+        self.budget, self._will_sort = budget, will_sort
+        self.room, self._n_rules = 0, 0
+        self._limit: str | None = None  # the one that set the room
         self._fields: Fields = {}
 
     def add(self, piece: Fields) -> None:
         if not self._fields:
-            rule_bytes = sum(field.itemsize for field in piece.values())
-            if self._room * rule_bytes > SURELY_FITS:
-                self._room = min(self._room, int(_MEMORY_SHARE * available_memory()) // rule_bytes)
-            self._fields = {name: np.empty(self._room, f.dtype) for name, f in piece.items()}
-        start, self._n_rules = self._n_rules, self._n_rules + len(piece["rows"])
-        if self._n_rules > self._room:
+            self._make_room(piece)
+        stop = self._n_rules + len(piece["rows"])
+        if stop > self.room and self._limit:
+            self.budget.stop(self._limit)
+            self.budget.check()
+        if stop > self.room:
             raise InputError(
-                f"There are more than {self._room:,} rules, too many for the memory. Raise "
+                f"There are more than {self.room:,} rules, too many for the memory. Raise "
                 "min_confidence, name a consequent, or use max_consequent=1."
             )
         for name, field in self._fields.items():
-            field[start : self._n_rules] = piece[name]
+            field[self._n_rules : stop] = piece[name]
+        self._n_rules = stop
 
-    def finished(self) -> Fields:
+    def _make_room(self, piece: Fields) -> None:
+        rule_bytes = sum(field.itemsize for field in piece.values())
+        most, limit = affordable(self.budget, rule_bytes / _MEMORY_SHARE, self._will_sort)
+        if most < self.room:
+            self.room, self._limit = int(most), limit
+        if self.room * rule_bytes > SURELY_FITS:
+            self.room = min(self.room, int(_MEMORY_SHARE * available_memory()) // rule_bytes)
+        self._fields = {name: np.empty(self.room, f.dtype) for name, f in piece.items()}
+
+    def finished(self, itemsets: CSR, size: int) -> Fields:
+        """The rules of the itemsets up to this size, in the order of those."""
+        fields = self._fields or Splits.with_room(0)._asdict()
+        rows, kept = fields["rows"][: self._n_rules], None
+        if np.any(rows[1:] < rows[:-1]):
+            kept = np.argsort(rows, kind="stable")
+        is_wanted = itemsets.lengths <= size
+        if kept is not None:
+            kept = kept if is_wanted.all() else kept[is_wanted[rows[kept]]]
+            return {name: fields.pop(name)[kept] for name in list(fields)}
+        # In order already, so the unwanted are at the end, and need no copy to be cut off.
+        n_rules = bisect_left(rows, True, key=lambda row: not is_wanted[row])
+        del rows
         for field in self._fields.values():
-            field.resize(self._n_rules, refcheck=False)
-        return self._fields
+            field.resize(n_rules, refcheck=False)
+        return fields

@@ -1,7 +1,6 @@
 """Which rules were asked for."""
 
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from itemsift.arrays import Flags
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import as_list
-from itemsift.errors import InputError, whole_number
+from itemsift.errors import InputError, real_number, whole_number
 from itemsift.results.run import Run
 from itemsift.rules.rule_generation import Wanted
 from itemsift.rules.splits import MOST_ITEMS
@@ -28,10 +27,9 @@ class RuleOptions:
     sort_by: str | None
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.min_confidence, Real) and 0 <= self.min_confidence <= 1):
-            raise InputError(f"min_confidence must be from 0 to 1, not {self.min_confidence!r}.")
-        if not (self.min_lift is None or (isinstance(self.min_lift, Real) and self.min_lift >= 0)):
-            raise InputError(f"min_lift must be a number of at least 0, not {self.min_lift!r}.")
+        self.min_confidence = real_number("min_confidence", self.min_confidence, 0, 1)
+        if self.min_lift is not None:
+            self.min_lift = real_number("min_lift", self.min_lift)
         if self.max_consequent is not None:
             self.max_consequent = whole_number("max_consequent", self.max_consequent)
         if self.sort_by is not None:
@@ -56,8 +54,8 @@ class RuleOptions:
     def describe(self, run: Run) -> Run:
         """The run that found the itemsets, followed by these options."""
         clauses = {
-            "min_confidence": f"confidence at least {self.min_confidence}",
-            "min_lift": f"lift at least {self.min_lift}",
+            "min_confidence": f"confidence at least {self.min_confidence:.15g}",
+            "min_lift": f"lift at least {self.min_lift or 0:.15g}",
             "antecedent": f"{' or '.join(map(str, self.antecedent or ()))} in the antecedent",
             "consequent": f"only {' or '.join(map(str, self.consequent or ()))} in the consequent",
             "max_consequent": f"consequents up to size {self.max_consequent}",

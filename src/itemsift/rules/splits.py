@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from itertools import chain, combinations, pairwise
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from itemsift.rules.rule_generation import CountIndex, Splits, Wanted, fill_slot
 from itemsift.stats.tests import StratifiedTest
 
 Fields = dict[str, NDArray[Any]]  # those of `Splits`, and what else is stored with each rule
-Task = Callable[[], Fields]
+Task = tuple[int, Callable[[], Fields]]  # with the size of its itemsets; tasks go by that
 
 MOST_ITEMS = 62  # positions in a mask
 _MOST_TABULATED = 1 << 20  # rules of one itemset
@@ -41,10 +41,12 @@ def by_look_up(
             fields["domains"] = np.full(n, data.n_records, np.uint32)
         return fields
 
-    ends = np.append(0, most_splits(itemsets.lengths[rows], wanted).cumsum())
-    cuts = np.unique(ends.searchsorted([*range(0, ends[-1], _SPLITS_AT_ONCE), ends[-1]]))
-    for start, stop in pairwise(cuts.tolist()):
-        yield partial(task, rows[start:stop], ends[stop] - ends[start])
+    sizes = itemsets.lengths[rows]
+    for size in np.flatnonzero(np.bincount(sizes)).tolist():
+        alike, n_splits = rows[sizes == size], _n_splits(size, wanted.max_consequent)
+        step = max(_SPLITS_AT_ONCE // n_splits, 1)
+        for part in (alike[start : start + step] for start in range(0, len(alike), step)):
+            yield size, partial(task, part, n_splits * len(part))
 
 
 def _count_index(itemsets: CSR, counts: Ints, n_items: int) -> CountIndex:
@@ -83,16 +85,17 @@ def from_records(data: Dataset, itemsets: CSR, rows: Int32s, wanted: Wanted) -> 
         return fields
 
     sizes = itemsets.lengths[rows]
-    for size in np.flatnonzero(np.bincount(sizes))[::-1].tolist():
-        if (n_splits := _n_splits(size, wanted.max_consequent)) > _MOST_TABULATED:
-            raise InputError(
-                f"An itemset of {size} items has {n_splits:,} rules, too many to count. Use "
-                "max_consequent=1 (--max-consequent 1), or mine with a smaller max_size."
-            )
+    largest = int(sizes.max(initial=0))
+    if (n_splits := _n_splits(largest, wanted.max_consequent)) > _MOST_TABULATED:
+        raise InputError(
+            f"An itemset of {largest} items has {n_splits:,} rules, too many to count. Use "
+            "max_consequent=1 (--max-consequent 1), or mine with a smaller max_size."
+        )
+    for size in np.flatnonzero(np.bincount(sizes)).tolist():
         alike = rows[sizes == size]
         n_subsets = len(_plan(size, min(wanted.max_consequent, size - 1))[1])
         for batch in table_batches(data.backend, len(alike), n_subsets):
-            yield partial(task, alike[batch], size)
+            yield size, partial(task, alike[batch], size)
 
 
 def most_splits(sizes: Ints, wanted: Wanted) -> Ints:

@@ -84,7 +84,7 @@ class Rules(Table[Rule]):
     def ranking(self, by: str, then: str | None = None) -> Ints:
         """The row numbers, best first: by rising p, or by falling values of another measure."""
         check_measure("by", by)
-        keys = self["log10_p"] if by in ("p_value", "log10_p") else -self[by]
+        keys = self["log10_p"] if sort_key(by) == "log10_p" else -self[by]
         return np.lexsort([-self[then], keys] if then else [keys])
 
     def __len__(self) -> int:
@@ -101,8 +101,12 @@ class Rules(Table[Rule]):
         return Vocabulary(self.data.labels, [itemsets])
 
 
+def sort_key(measure: str) -> str:
+    return "log10_p" if measure == "p_value" else measure
+
+
 def check_measure(option: str, name: object) -> None:
-    if name not in MEASURES:
+    if not isinstance(name, str) or name not in MEASURES:
         raise InputError(f"{option} must be one of {', '.join(MEASURES)}, not {name!r}.")
 
 

@@ -62,6 +62,13 @@ class TrieStore:
         self._expanded = stop
         self._level_starts.append(self.n_nodes)
 
+    def trim(self) -> None:
+        """Once the search is over, give back the room that the finished levels do not use."""
+        self.n_nodes = self._level_starts[-1]
+        if len(self.trie.items) > _LARGE:
+            for array in self.trie.items, self.trie.counts, self.trie.firsts:
+                array.resize(self.n_nodes + SCAN_WIDTH, refcheck=False)  # with no copy
+
     def _reserve(self, n_nodes: int) -> None:
         """Move to larger arrays. Threads that still hold the old ones read only finished levels."""
 

@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 
 from itemsift.arrays import Floats
-from itemsift.errors import InputError
+from itemsift.errors import real_number
 
 _ROUNDING = 1e-10  # lets a p that equals its critical value pass, however their logs round
 
@@ -19,8 +18,8 @@ class CriticalValues:
     correction: bool = True
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.alpha, Real) and 0 < self.alpha < 1):
-            raise InputError(f"alpha must be above 0 and below 1, not {self.alpha!r}.")
+        alpha = real_number("alpha", self.alpha, 0, 1, above=True, below=True)
+        object.__setattr__(self, "alpha", alpha)
 
     def log(self, size: int) -> float:
         """The natural logarithm of the critical value for itemsets of this size."""

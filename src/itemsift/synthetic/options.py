@@ -1,12 +1,12 @@
 """Checks of the generators' options."""
 
+import math
 from collections.abc import Callable, Sequence
-from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
 
-from itemsift.errors import InputError, whole_number
+from itemsift.errors import InputError, real_number, shown, whole_number
 from itemsift.runtime.memory import available_memory
 
 Number = TypeVar("Number", int, float)
@@ -17,30 +17,25 @@ _BYTES_PER_RECORD_OR_ITEM = 48
 
 
 def seeded(seed: int) -> np.random.Generator:
-    return np.random.default_rng(whole_number("seed", seed, least=0))
+    return np.random.default_rng(whole_number("seed", seed, 0, math.inf))
 
 
 def count(name: str, value: object, least: int = 1) -> int:
     """A number of records, items or itemsets."""
-    checked = whole_number(name, value, least)
-    if checked > _MOST:
-        raise InputError(f"{name} can be at most {_MOST:,}, not {checked:,}.")
-    return checked
+    return whole_number(name, value, least, _MOST)
 
 
 def number(name: str, value: Any, least: float = 0, most: float = 1) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
-        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}.")
-    return float(value)
+    return real_number(name, value, least, most)
 
 
 def span(name: str, ends: object, check: Callable[[str, Any], Number]) -> tuple[Number, Number]:
     """A pair of a lowest and a highest value, each of which passes `check`."""
     if not isinstance(ends, Sequence) or len(ends) != 2:
-        raise InputError(f"{name} must be a pair of a lowest and a highest value, not {ends!r}.")
+        raise InputError(f"{name} must be a pair, lowest and highest, not {shown(ends)}.")
     low, high = (check(f"Each end of {name}", end) for end in ends)
     if low > high:
-        raise InputError(f"{name} must have its lowest value first, not {ends!r}.")
+        raise InputError(f"{name} must have its lowest value first, not {shown(ends)}.")
     return low, high
 
 

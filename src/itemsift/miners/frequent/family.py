@@ -68,6 +68,7 @@ class ItemsetFamily:
         with budget:
             while not search.exhausted and search.size != max_size:
                 miner.grow(search)
+        search.store.trim()
         trie = search.store.trie
         levels = [0, *(search.store.level(size).stop for size in range(1, search.size + 1))]
         trie.firsts[levels[-2] : levels[-1] + 1] = levels[-1]  # the deepest nodes have no children

@@ -56,7 +56,8 @@ def frequent(
                 f"max_support ({max_support}) must exceed min_support ({min_support})."
             )
 
-    data = as_dataset(data, threads=threads, **reading)
+    with budget.preparing():
+        data = as_dataset(data, threads=threads, **reading)
     least = least_count(min_support, min_count, data.n_records)
     options = {
         "kind": kind,

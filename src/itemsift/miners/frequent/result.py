@@ -1,6 +1,7 @@
 """The result of `frequent`."""
 
 import copy
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -82,6 +83,18 @@ class FrequentFamily(Frequent):
         if len(self) < len(self._family) // 100:
             return None
         return cast(CSR, self._whole["items"]), cast(Ints, self._whole["count"])
+
+    def up_to_size_within(self, n_rows: float) -> tuple[Self, int | None]:
+        tree = self._family.tree
+        size = max(int(tree.levels.searchsorted(n_rows, "right")) - 1, 1)
+        if len(self) <= n_rows or size >= self._family.depth:
+            return self, None
+        family = replace(self._family, tree=tree._replace(levels=tree.levels[: size + 1]))
+        part, rows = type(self)(self.data, family, self.run), self._rows
+        if not (isinstance(rows, range) and rows == range(len(self._family))):
+            rows = np.arange(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows
+            part._select(rows[rows < len(family)])
+        return part, size
 
     def about(self) -> dict[str, Any]:
         if self.run.options.get("max_support") is None:

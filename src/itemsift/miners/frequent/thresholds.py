@@ -3,19 +3,18 @@
 import math
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Real
 
-from itemsift.errors import InputError, whole_number
+from itemsift.errors import LARGEST_WHOLE, InputError, as_float, shown, whole_number
 
 Share = float | Fraction | Decimal
 
 
 def exact_share(name: str, share: object) -> Fraction:
     """The option `name` as the decimal that was typed, checked to lie in (0, 1]."""
-    numeric = isinstance(share, Real | Decimal) and not isinstance(share, bool)
-    if not (numeric and 0 < float(str(share) if isinstance(share, Decimal) else share) <= 1):  # type: ignore[arg-type]
+    if isinstance(share, bool) or not 0 < as_float(share) <= 1:
         raise InputError(
-            f"{name} must be a share above 0 and at most 1, such as 0.05 for 5%, not {share!r}."
+            f"{name} must be a share above 0 and at most 1, such as 0.05 for 5%, "
+            f"not {shown(share)}."
         )
     return Fraction(str(share))
 
@@ -37,5 +36,5 @@ def least_count(min_support: Share | None, min_count: int | None, n_records: int
             "or min_count, a number of records."
         )
     if min_support is None:
-        return whole_number("min_count", min_count)
+        return whole_number("min_count", min_count, most=LARGEST_WHOLE)
     return count_for("min_support", min_support, n_records)

@@ -12,7 +12,7 @@ from itemsift.arrays import Ints
 from itemsift.counting.tables import count_together
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import Items, Names, as_list, label_order
-from itemsift.errors import whole_number
+from itemsift.errors import LARGEST_WHOLE, whole_number
 from itemsift.kernels.csr import CSR
 from itemsift.miners.frequent.result import Frequent
 from itemsift.miners.frequent.thresholds import Share, count_for
@@ -60,7 +60,7 @@ class RangeModel(Outcome):
 
     def list_frequent(self, min_support: Share, *, limit: int = 1000) -> Itemsets:
         """The first certainly frequent itemsets, with their bounds."""
-        listed = islice(self._listed(min_support), whole_number("limit", limit))
+        listed = islice(self._listed(min_support), whole_number("limit", limit, most=LARGEST_WHOLE))
         codes = CSR.from_lists(list(listed))
         method = f"Certainly frequent at a support of {min_support}"
         run = replace(self.run, method=f"{method}: {self.count_frequent(min_support):,} in all.")

@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Iterable
-from decimal import Decimal
 from itertools import pairwise
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from itemsift.data.labels import as_list
-from itemsift.errors import InputError, whole_number
+from itemsift.errors import InputError, real_number, whole_number
 from itemsift.inputs import as_dataset
 from itemsift.miners.frequent.family import ItemsetFamily, rarest_first
 from itemsift.miners.frequent.miners import FrequentMiner
@@ -57,11 +55,11 @@ def ranges(
     shares = [exact_share("Each edge", edge) for edge in edges]
     if not shares or any(lower >= upper for lower, upper in pairwise(shares)):
         raise InputError(f"edges must be one or more rising supports, not {edges!r}.")
-    if not (isinstance(mine_below, Real | Decimal) and float(mine_below) >= 0):
-        raise InputError(f"mine_below must be a support, such as 0.6, not {mine_below!r}.")
+    mine_below = real_number("mine_below", mine_below)
     max_size = None if max_size is None else whole_number("max_size", max_size)
 
-    data = as_dataset(data, threads=threads, **reading)
+    with budget.preparing():
+        data = as_dataset(data, threads=threads, **reading)
     supports = [0.0, *map(float, shares), math.inf]
     least = [1, *(count_for("Each edge", edge, data.n_records) for edge in edges)]
     band_of = np.searchsorted(least, data.counts, "right") - 1
@@ -70,7 +68,7 @@ def ranges(
         members, family = np.flatnonzero(band_of == number), None
         # The items below every edge may be millions, and their labels are not worth sorting.
         codes = rarest_first(data, members) if number else members[data.counts[members].argsort()]
-        if number and supports[number] < float(mine_below):
+        if number and supports[number] < mine_below:
             miner = FrequentMiner(least[number], data.n_records, budget, nbytes=held)
             family = ItemsetFamily.mine(
                 data, codes, miner, 1 if stopped_by else max_size, budget, threads
@@ -82,7 +80,7 @@ def ranges(
     cut_short = [band.family.depth for band in bands if band.family and not band.family.whole]
     run = Run(
         f"Itemsets were counted inside each band that starts below {mine_below}.",
-        {"edges": supports[1:-1], "mine_below": float(mine_below), "max_size": max_size},
+        {"edges": supports[1:-1], "mine_below": mine_below, "max_size": max_size},
         (_TOO_MANY,) if stopped_by == "memory_limit" else (),
         stopped_by,
         min(cut_short, default=1) if stopped_by else None,

@@ -75,7 +75,8 @@ def mine(
     """
     options = MineOptions.checked(locals())
     budget, threads = Budget(time_limit, memory_limit, progress), thread_count(threads)
-    config = _configure(data, options, reading | {"threads": threads})
+    with budget.preparing():
+        config = _configure(data, options, reading | {"threads": threads})
     result = search(config, budget, threads)
     run = describe_run(config, result, budget.stopped_by)
     run.warn_if_partial()
@@ -102,7 +103,10 @@ def _configure(source: Any, options: MineOptions, reading: dict[str, Any]) -> Se
 
 def explain(data: Any, items: Names, **options: Any) -> Explanation:
     """Say why an itemset is, or is not, among the findings of `mine(data, **options)`."""
-    data, items = read_with(data, options), as_list(items)
+    budget = Budget(options.get("time_limit"))
+    with budget.preparing():
+        data, items = read_with(data, options), as_list(items)
     if not options.get("negate") and options.get("hierarchy") is None:
         data.encode(items)  # an unknown item should not have to wait for the search
+    options["time_limit"] = budget.time_left()
     return mine(data, **options).explain(items)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from itemsift.data.labels import as_list
-from itemsift.errors import whole_number
+from itemsift.errors import flag, real_number, whole_number
 from itemsift.stats.measures import Measure, as_measure
 
 _NOT_RECORDED = "value_bound", "fisher_bound"  # they change no result
@@ -41,6 +41,9 @@ class MineOptions:
             if given[name] is not None and not (name == "negate" and isinstance(given[name], bool)):
                 given[name] = as_list(given[name])
         given["given"] = list(map(str, given["given"] or ())) or None
+        for name in (field.name for field in fields(cls) if field.type is bool):
+            given[name] = flag(name, given[name])
+        given["alpha"] = real_number("alpha", given["alpha"], 0, 1, above=True, below=True)
         given["measure"] = as_measure(given["measure"])
         return cls(**given)
 

@@ -44,7 +44,7 @@ def validate(found: Itemsets, options: MineOptions, other: Any, alpha: float | N
     if absent := listed(sorted(map(str, data.decode(used[data.counts[used] == 0])))):
         notes.append(f"The other data lacks these items, so nothing with them holds: {absent}.")
     within = f", given {' and '.join(given)}" if given else ""
-    method = f"Tested on other data{within}; alpha {alpha:g}, with Holm's correction."
-    recorded = {**found.run.options, "validation_alpha": alpha}
+    method = f"Tested on other data{within}; alpha {uncorrected.alpha:g}, with Holm's correction."
+    recorded = {**found.run.options, "validation_alpha": uncorrected.alpha}
     run = Run(method, recorded, tuple(notes), found.run.stopped_by, found.run.exact_up_to)
     return Validation(data, found.codes, columns, run)

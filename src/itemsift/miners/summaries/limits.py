@@ -1,6 +1,5 @@
 """One set of limits for the several searches that make a summary."""
 
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +13,6 @@ from itemsift.runtime.threads import thread_count
 
 Result = TypeVar("Result", bound=Itemsets)
 
-_AN_INSTANT = 1e-9
 _MINERS_SHARE = 0.6  # of the time that is left
 
 
@@ -28,16 +26,16 @@ class Limits:
         threads: int | None,
         progress: ProgressOption,
     ) -> None:
-        self.memory_limit = Budget(time_limit, memory_limit, progress).memory_limit
+        self.whole = Budget(time_limit, memory_limit, progress)
+        self.memory_limit = self.whole.memory_limit
         self.threads = thread_count(threads)
         self.stopped_by: str | None = None
         self._progress = progress
-        self._deadline = None if time_limit is None else time.monotonic() + time_limit
 
     @contextmanager
     def budget(self) -> Iterator[Budget]:
         """Budget a block, which a limit or Ctrl-C leaves quietly."""
-        with Budget(self._time_left(), self.memory_limit, self._progress) as budget:
+        with Budget(self.whole.time_left(), self.memory_limit, self._progress) as budget:
             if self.stopped_by == "interrupt":
                 budget.stop("interrupt")
             yield budget
@@ -50,7 +48,7 @@ class Limits:
 
         If it only outgrows `room` bytes, that does not count as a stop.
         """
-        memory, seconds = self.memory_limit // 4 + 1, self._time_left()
+        memory, seconds = self.memory_limit // 4 + 1, self.whole.time_left()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PartialResultWarning)
             result = miner(
@@ -67,6 +65,3 @@ class Limits:
 
     def stop(self, reason: str | None) -> None:
         self.stopped_by = reason if reason == "interrupt" else self.stopped_by or reason
-
-    def _time_left(self) -> float | None:
-        return self._deadline and max(self._deadline - time.monotonic(), _AN_INSTANT)

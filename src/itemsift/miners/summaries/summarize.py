@@ -63,7 +63,8 @@ def summarize(
     max_size = None if max_size is None else whole_number("max_size", max_size, least=2)
     among = None if among is None else whole_number("among", among, least=0)
     own = _own_options(method, max_size, candidates, k, max_group, penalty)
-    data = as_dataset(data, threads=limits.threads, **reading)
+    with limits.whole.preparing():
+        data = as_dataset(data, threads=limits.threads, **reading)
     if not isinstance(data, Transactions):
         raise InputError("summarize needs the records in this process. Read a sample of them.")
     critical = CriticalValues(alpha, data.n_items)
@@ -98,7 +99,7 @@ def summarize(
     options = {"method": method, "min_count": min_count, "max_size": max_size, **own}
     run = Run(
         f"{how} with a count of at least {min_count:,}.",
-        {**options, "alpha": alpha, "among": among},
+        {**options, "alpha": critical.alpha, "among": among},
         (*account(verdicts, among), *notes),
         limits.stopped_by,
     )

@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from itemsift.errors import InputError
 from itemsift.reading.options import MAX_LINE_BYTES
+from itemsift.runtime.budget import check_limits
 
 PIECE_BYTES = 30 << 20  # small enough for malloc to reuse, which saves page faults
 _HEAD_BYTES = 1 << 16
@@ -42,6 +43,8 @@ class File:
                 content, encoding = content.encode(errors="replace"), "utf-8"
             return cls(name, content, encoding)
         if source == "-":
+            if sys.stdin is None:
+                raise InputError("Cannot read the standard input: it is closed.")
             return cls("standard input", sys.stdin.buffer.read(), encoding)
         path = Path(os.path.expanduser(os.fsdecode(source)))
         try:
@@ -88,6 +91,7 @@ class File:
     def _read_pieces(self) -> Iterator[tuple[bytes, bool]]:
         rest = b""
         for block, is_last in self._utf8_blocks():
+            check_limits()
             if b"\0" in block:
                 raise self._not_text()
             text = rest + block
