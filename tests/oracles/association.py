@@ -26,11 +26,20 @@ def rules(records, itemsets, min_confidence=0, known=lambda record, itemset: Tru
     return found
 
 
-def best_scores(scored_rules, basket):
-    """For each item that the basket lacks, the best score of a rule that applies and gives it."""
-    best = {}
-    for antecedent, consequent, score in scored_rules:
-        if set(antecedent) <= set(basket):
-            for item in set(consequent) - set(basket):
+def best_scores(records, sides, basket, by="confidence", rules_out=lambda basket, item: False):
+    """For each item that the basket lacks, the best score of an antecedent that gives it.
+
+    `sides` are the rules. `rules_out` says whether a basket shows that it cannot have an item.
+    """
+    best, basket, sides = {}, set(basket), {(frozenset(a), frozenset(c)) for a, c in sides}
+    for antecedent, consequent in sides:
+        if not antecedent <= basket or any(rules_out(basket, item) for item in consequent):
+            continue
+        holders = [record for record in records if antecedent <= set(record)]
+        for item in consequent - basket:
+            confidence = Fraction(sum(item in record for record in holders), len(holders))
+            lift = confidence * len(records) / sum(item in record for record in records)
+            if lift > 1 or (antecedent, frozenset([item])) in sides:
+                score = float(confidence if by == "confidence" else lift)
                 best[item] = max(score, best.get(item, score))
     return best

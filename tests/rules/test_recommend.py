@@ -9,24 +9,69 @@ from oracles import association
 import itemsift
 
 baskets = st.lists(st.frozensets(st.integers(0, 6)), min_size=1, max_size=20)
+steps = st.integers(1, 4)  # with only every few rules, some lack their parts
+MEASURES = "confidence", "lift"
 SHOP = [["bread", "butter"]] * 40 + [["tea", "lemon"]] * 30 + [["tea"]] * 10 + [["bread"]] * 5
 
 
-@pytest.mark.filterwarnings("ignore::itemsift.UnknownItemWarning")
-@given(baskets.filter(any), baskets, st.integers(1, 8), st.sampled_from(["confidence", "lift"]))
-def test_suggestions_equal_the_oracle(records, new, n, by):
-    rules = itemsift.frequent(records, min_count=1, max_size=4).rules(0.3)
-    scored = list(zip(rules["antecedents"], rules["consequents"], rules[by], strict=True))
-    suggestions = rules.recommend_many(new, n, by=by)
-    assert set(suggestions.unknown) == set().union(*new) - set().union(*records)
+def sides_of(rules):
+    return list(zip(rules["antecedents"], rules["consequents"], strict=True))
+
+
+def assert_equals_the_oracle(records, rules, new, n, by, **options):
+    suggestions, sides = rules.recommend_many(new, n, by=by), sides_of(rules)
     for number, basket in enumerate(new):
         own = suggestions[suggestions["basket"] == number]
-        best = association.best_scores(scored, basket)
-        assert own["score"].tolist() == sorted(best.values(), reverse=True)[:n]
+        best = association.best_scores(records, sides, basket, by, **options)
+        assert own["score"].tolist() == pytest.approx(sorted(best.values(), reverse=True)[:n])
         assert len(set(own["item"])) == len(own)
         for row in own:
-            assert (row.antecedents, row.consequents, best[row.item]) == scored[row.rule]
-            assert set(row.antecedents) <= basket and row.item in row.consequents
+            antecedent, consequent = sides[row.rule]
+            assert row.score == getattr(row, by) == pytest.approx(best[row.item])
+            assert (row.antecedents, row.consequents) == (antecedent, (row.item,))
+            assert row.count == sum({*antecedent, row.item} <= set(record) for record in records)
+            assert set(antecedent) <= set(basket) and row.item in consequent
+            assert not options or not any(options["rules_out"](basket, i) for i in consequent)
+    return suggestions
+
+
+@pytest.mark.filterwarnings("ignore::itemsift.UnknownItemWarning")
+@given(baskets.filter(any), baskets, st.integers(1, 8), st.sampled_from(MEASURES), steps)
+def test_suggestions_equal_the_oracle(records, new, n, by, step):
+    rules = itemsift.frequent(records, min_count=1, max_size=4).rules(0.3)[::step]
+    suggestions = assert_equals_the_oracle(records, rules, new, n, by)
+    assert set(suggestions.unknown) == set().union(*new) - set().union(*records)
+
+
+@pytest.mark.filterwarnings("ignore::itemsift.UnknownItemWarning")
+@given(st.lists(st.tuples(*[st.sampled_from("xy")] * 4), min_size=4, max_size=20), steps)
+def test_no_suggestion_rests_on_a_consequent_that_the_basket_rules_out(rows, step):
+    def rules_out(basket, item):
+        return item not in basket and any(other[0] == item[0] for other in basket)
+
+    data = itemsift.read(pd.DataFrame(rows, columns=list("abcd")), layout="table")
+    records = [{f"{name}={value}" for name, value in zip("abcd", row, strict=True)} for row in rows]
+    rules = itemsift.frequent(data, min_count=1).rules()[::step]
+    new = [sorted(record)[first : first + 2] for record in records for first in range(3)]
+    assert_equals_the_oracle(records, rules, new, 4, "confidence", rules_out=rules_out)
+
+
+def test_a_negation_in_a_consequent_must_not_be_contradicted():
+    records = [["a", "b"]] * 40 + [[*pair] for pair in ("ac", "bc", "c", "d", "a", "d")] * 20
+    data = itemsift.mine(records, negate="c").data
+    rules = itemsift.frequent(data, min_count=1).rules()
+    rules = rules[[sides_of(rules).index((("a",), ("b", "not c")))]]
+    assert [(row.item, row.score) for row in rules.recommend(["a"])] == [("b", 0.5)]
+    assert not len(rules.recommend(["a", "c"]))
+
+
+def test_a_suggestion_on_the_titanic_quotes_its_own_share(shared):
+    data = itemsift.read(shared / "data/wild/titanic.csv")
+    rules = itemsift.mine(data).rules()
+    suggestions = rules.recommend(["Sex=male", "Survived=1"], 20)
+    assert not any("Survived=0" in rules[row.rule].consequents for row in suggestions)
+    row = next(row for row in rules.recommend(["Sex=male"], 20) if row.item == "Parch=0")
+    assert row.score == row.confidence == 484 / 577
 
 
 def test_an_unknown_item_is_reported():
@@ -82,9 +127,5 @@ def test_bad_options(options, message):
 def test_more_offered_items_than_have_a_bit_of_their_own():
     records = [[item, item + 1, item + 2] for item in range(150) for _ in range(1 + item % 4)]
     rules = itemsift.frequent(records, min_count=1).rules()
-    scored = list(zip(rules["antecedents"], rules["consequents"], rules["confidence"], strict=True))
-    new = [range(start, start + 6, 1 + start % 2) for start in range(0, 145, 3)]
-    suggestions = rules.recommend_many(list(map(list, new)), n=200)
-    for number, basket in enumerate(new):
-        own = suggestions[suggestions["basket"] == number]
-        assert {row.item: row.score for row in own} == association.best_scores(scored, basket)
+    new = [list(range(start, start + 6, 1 + start % 2)) for start in range(0, 145, 3)]
+    assert_equals_the_oracle(records, rules, new, 200, "confidence")

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from itemsift.data.derivation import Translator
 from itemsift.data.labels import label_key
 from itemsift.data.transactions import Transactions
 from itemsift.errors import UnknownItemWarning, whole_number
+from itemsift.kernels.csr import CSR
 from itemsift.results.columnar import Column, Row
 from itemsift.results.table import Table
 from itemsift.rules.rule_trie import NO_OFFER, rule_trie, suggest
@@ -29,12 +30,17 @@ class Recommendations(Table[Row]):
     unknown: tuple[Hashable, ...] = ()  # the baskets' items that the rules' data never had
 
 
+class Offers(NamedTuple):
+    """Rules with one consequent, the best first. One may come from several of the user's rules."""
+
+    rules: Table[Any]
+    sources: Ints  # by row, the user's rule
+
+
 class Recommender:
     """An index of rules, ranked by one measure. Its items are places in `translator.labels`."""
 
-    def __init__(self, rules: Table[Any], by: str, order: Ints) -> None:
-        """`order` lists the rules from the best to the worst."""
-        self._rules, self._by = rules, by
+    def __init__(self, rules: Table[Any], by: str, offers: Offers) -> None:
         data, vocabulary = rules.data, rules.vocabulary
         derivation = data.lineage
         choices = (label for labels in derivation.choices.values() for label in labels)
@@ -42,21 +48,29 @@ class Recommender:
         self.translator = Translator(derivation, labels)
         self._labels = np.fromiter(labels, object, len(labels))
 
-        ranked: Any = rules[order].columns
-        left, right = (vocabulary.places(ranked[side]) for side in ("antecedents", "consequents"))
-        self._trie, ranks = rule_trie(left, right, self._groups())
-        self._rule_of = order[ranks]
+        def places(table: Table[Any], side: str) -> CSR:
+            return vocabulary.places(cast(CSR, table.columns[side]))
+
+        groups, settled_by = self._groups()
+        offered = places(offers.rules, "consequents").indices
+        kept = np.flatnonzero(groups[offered] >= 0)
+        self._rules, self._sources, self._by = offers.rules[kept], offers.sources[kept], by
+        antecedents = places(self._rules, "antecedents")
+        assumed = _without(places(rules[self._sources], "consequents"), offered[kept])
+        self._trie = rule_trie(antecedents, offered[kept], assumed, groups, settled_by)
         self._most = int(np.count_nonzero(np.bincount(self._trie.offered)))
 
-    def _groups(self) -> Int32s:
-        """An item is its own group, unless it is one of a column's choices. A negation has none."""
-        groups = np.arange(len(self._labels), dtype=np.int32)
-        first_of: dict[str, int] = {}
-        for item, column in self.translator.choice_of.items():
-            if not self.translator.negated[item]:
-                groups[item] = first_of.setdefault(column, item)
-        groups[self.translator.negated] = -1
-        return groups
+    def _groups(self) -> tuple[Int32s, Int32s]:
+        """An item is its own group, unless it is one of a column's choices.
+
+        A negation is in none, but a choice in its column settles it.
+        """
+        negated, choice_of = self.translator.negated, self.translator.choice_of
+        settled_by = np.where(negated, -1, np.arange(len(negated))).astype(np.int32)
+        first_of = {column: item for item, column in choice_of.items() if not negated[item]}
+        for item, column in choice_of.items():
+            settled_by[item] = first_of[column]
+        return np.where(negated, np.int32(-1), settled_by), settled_by
 
     def recommend(
         self, data: Transactions, n: int, *, threads: int | None, name_baskets: bool
@@ -74,13 +88,13 @@ class Recommender:
 
         parts = map_in_threads(work, range(0, data.n_records, _BASKETS_AT_ONCE), threads)
         rows, offers = map(np.concatenate, zip(*parts, strict=True))
-        rules = self._rules[self._rule_of[offers]]
+        rules = self._rules[offers]
         columns: dict[str, Column] = {}
         if name_baskets:
             columns["basket"] = np.fromiter(data.ids(rows), object) if data.ids else rows
         columns |= {"item": self._labels[trie.offered[offers]], "score": rules[self._by]}
         columns |= {name: rules.columns[name] for name in _FROM_THE_RULE}
-        return self._table(columns | {"rule": self._rule_of[offers]}, data)
+        return self._table(columns | {"rule": self._sources[offers]}, data)
 
     def _table(self, columns: dict[str, Column], data: Transactions) -> Recommendations:
         run = self._rules.run
@@ -96,9 +110,15 @@ class Recommender:
             named = listed(map(printable, unknown))
             notes.append(f"The rules know nothing of {plural(len(unknown), 'item')}: {named}.")
             warnings.warn(notes[0], UnknownItemWarning, stacklevel=4)
-        method = f"The score is the {self._by} of the best rule that applies."
+        method = f"The score is the {self._by} of the best rule that applies, for the item alone."
         table = Recommendations(
             self._rules.data, columns, replace(run, method=method, notes=tuple(notes))
         )
         table.unknown = tuple(unknown)
         return table
+
+
+def _without(lists: CSR, items: Int32s) -> CSR:
+    """Each row without its own one of the items."""
+    others = lists.indices != np.repeat(items, lists.lengths)
+    return CSR.from_lengths(lists.lengths - 1, lists.indices[others])

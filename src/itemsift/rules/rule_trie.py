@@ -1,7 +1,8 @@
 """The best suggestions for baskets, by branch and bound in a set-trie of the rules' antecedents.
 
 An *offer* is an item that an antecedent gives. Offers are numbered from the best to the worst. A
-basket gets no offer from a *group* of items in which it has one.
+basket gets no offer from a *group* of items in which it has one, and none that *assumes* an item
+which the basket rules out.
 """
 
 from typing import NamedTuple
@@ -26,7 +27,9 @@ class RuleTrie(NamedTuple):
     firsts: Int64s  # the children of node v are firsts[v]:firsts[v + 1]
     offers: CSR  # by node, ascending
     offered: Int32s  # by offer, its item
+    assumed: CSR  # by offer, the other items of the consequent that it is taken from
     groups: Int32s  # by item, or -1
+    settled_by: Int32s  # by item, the group whose other items rule it out; -1 if its absence does
     bits: Int64s  # by item
     group_bits: Int64s  # by group, the bits of its items
 
@@ -39,44 +42,41 @@ class _Level(NamedTuple):
     best_rules: Ints
 
 
-def rule_trie(antecedents: CSR, consequents: CSR, groups: Int32s) -> tuple[RuleTrie, Ints]:
-    """The trie of rules that come best first, and each offer's rule. `groups` is by item."""
+def rule_trie(
+    antecedents: CSR, offered: Int32s, assumed: CSR, groups: Int32s, settled_by: Int32s
+) -> RuleTrie:
+    """The trie of offers that come best first. The last two are by item, as in `RuleTrie`."""
     n_items = len(groups)
-    nodes, levels = _antecedent_nodes(antecedents, n_items)
-    parents, items, best_rules = map(np.concatenate, zip(*levels, strict=True))
-
-    # Only the first rule that gives an item from an antecedent can ever be the best.
-    rules = np.repeat(np.arange(consequents.n_rows), consequents.lengths)
-    kept = np.sort(np.unique(nodes[rules] * n_items + consequents.indices, return_index=True)[1])
-    kept = kept[groups[consequents.indices[kept]] >= 0]
-    rules, offered = rules[kept], consequents.indices[kept]
+    nodes, levels = antecedent_nodes(antecedents, n_items)
+    parents, items, best = map(np.concatenate, zip(*levels, strict=True))
 
     bits, group_bits = np.full(n_items, _SHARED_BIT), np.zeros(n_items, np.int64)
     commonest = np.argsort(-np.bincount(offered, minlength=n_items))[:63]
     bits[commonest] = 1 << np.arange(len(commonest))
     np.bitwise_or.at(group_bits, groups[groups >= 0], bits[groups >= 0])
     bits_below, stop = np.zeros(len(items), np.int64), len(items)
-    np.bitwise_or.at(bits_below, nodes[rules], bits[offered])
+    np.bitwise_or.at(bits_below, nodes, bits[offered])
     for level in levels[:0:-1]:
         start = stop - len(level.items)
         np.bitwise_or.at(bits_below, level.parents, bits_below[start:stop].copy())
         stop = start
 
-    trie = RuleTrie(
+    return RuleTrie(
         items=items.astype(np.int32),
-        best=rules.searchsorted(best_rules).astype(np.int32),
+        best=best.astype(np.int32),
         bits_below=bits_below,
         firsts=parents.searchsorted(np.arange(len(items) + 1)),
-        offers=CSR.from_matrix(nodes[rules, None]).transposed(len(items)),
+        offers=CSR.from_matrix(nodes[:, None]).transposed(len(items)),
         offered=offered,
+        assumed=assumed,
         groups=groups,
+        settled_by=settled_by,
         bits=bits,
         group_bits=group_bits,
     )
-    return trie, rules
 
 
-def _antecedent_nodes(antecedents: CSR, n_items: int) -> tuple[Ints, list[_Level]]:
+def antecedent_nodes(antecedents: CSR, n_items: int) -> tuple[Ints, list[_Level]]:
     """Each rule's node, and the nodes, which are numbered level by level."""
     nodes = antecedents.indices[antecedents.indptr[:-1]].astype(np.int64)
     levels = [_Level(np.full(n_items, -1), np.arange(n_items), np.zeros(n_items, np.int64))]
@@ -116,6 +116,16 @@ def _settled_bits(trie: RuleTrie, top: Int64s, best: int) -> int:
     return bits
 
 
+@routine
+def _is_contradicted(trie: RuleTrie, offer: int, marks: Int32s, row: int) -> bool:
+    for i in range(trie.assumed.indptr[offer], trie.assumed.indptr[offer + 1]):
+        item = trie.assumed.indices[i]
+        group = trie.settled_by[item]
+        if marks[0, item] != row and (group < 0 or marks[1, group] == row):
+            return True
+    return False
+
+
 @kernel
 def suggest(
     trie: RuleTrie,
@@ -145,7 +155,9 @@ def suggest(
                 offer = trie.offers.indices[unsigned(i)]
                 if offer > top[-1]:
                     break
-                if has_group[unsigned32(trie.groups[unsigned32(trie.offered[offer])])] != row:
+                group = trie.groups[unsigned32(trie.offered[offer])]
+                is_open = has_group[unsigned32(group)] != row
+                if is_open and not _is_contradicted(trie, offer, marks, row):
                     _consider(offer, trie.offered, top)
             stop = trie.firsts[node]
             while stop < trie.firsts[node + 1] and trie.best[unsigned(stop)] <= top[-1]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +18,13 @@ from itemsift.results.run import Run
 from itemsift.results.table import Table
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.rules.measures import MEASURES, Measures
-from itemsift.rules.recommender import Recommendations, Recommender
+from itemsift.rules.narrowing import narrowed
+from itemsift.rules.recommender import Offers, Recommendations, Recommender
 from itemsift.rules.rule_generation import copy_side, total_length
 from itemsift.rules.splits import Fields
 
 SIDES = "antecedents", "consequents"
+_ROUNDING = 1e-12
 
 
 class Rule(Row):
@@ -78,8 +80,24 @@ class Rules(Table[Rule]):
     def _recommender(self, by: str) -> Recommender:
         check_measure("by", by)
         if by not in self._recommenders:
-            self._recommenders[by] = Recommender(self, by, self.ranking(by, then="count"))
+            self._recommenders[by] = Recommender(self, by, self._offers(by))
         return self._recommenders[by]
+
+    def _offers(self, by: str) -> Offers:
+        """The rules with one consequent, and those parts of the others that have a lift above 1."""
+        sources = np.flatnonzero(np.bitwise_count(self._fields["masks"]) == 1)
+        rules, sides = self[sources], (cast(CSR, self.columns[side]) for side in SIDES)
+        if more := narrowed(self.data, *sides):
+            parts = Rules(self.data, more.itemsets, more.fields, self.run)[more.parts]
+            raises = parts["lift"] > 1 + _ROUNDING
+            rules, sources = rules._joined(parts[raises]), np.append(sources, more.sources[raises])
+        order = rules.ranking(by, then="count")
+        return Offers(rules[order], sources[order])
+
+    def _joined(self, other: "Rules") -> Self:
+        added = other._fields | {"rows": other._fields["rows"] + self._itemsets.n_rows}
+        fields = {name: np.append(field, added[name]) for name, field in self._fields.items()}
+        return type(self)(self.data, CSR.stack([self._itemsets, other._itemsets]), fields, self.run)
 
     def ranking(self, by: str, then: str | None = None) -> Ints:
         """The row numbers, best first: by rising p, or by falling values of another measure."""
