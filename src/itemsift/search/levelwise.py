@@ -1,5 +1,6 @@
 """Levelwise search, as in Apriori: all pairs, then all triples, and so on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -16,6 +17,7 @@ from itemsift.search.lookup import Margins, NoMargins, look_up_subsets
 from itemsift.search.store import TrieStore
 from itemsift.search.trie import Trie, find_subsets, new_links
 
+Append = Callable[[int, Int64s, Counted, Callable[[], int]], None]  # as `TrieStore.append`
 _NO_MARGINS = NoMargins()
 _EVERY_NODE = np.empty(0, bool)
 _BYTES_PER_WORK = 50  # of memory limit for a nanosecond of a batch, which may yield a tenth of that
@@ -133,7 +135,7 @@ class LevelwiseSearch:
     def exhausted(self) -> bool:
         return len(self.store.level(self.size)) < 2
 
-    def grow(self, miner: Miner, only: Flags = _EVERY_NODE) -> None:
+    def grow(self, miner: Miner, only: Flags = _EVERY_NODE, append: Append | None = None) -> None:
         """Search the next size, from `only` some nodes once past the pairs. Raises `Stopped`."""
         store, budget, size = self.store, self._budget, self.size + 1
         level, order = store.level(self.size), self._order
@@ -151,7 +153,7 @@ class LevelwiseSearch:
             stop_node, _, children = outcome
             incoming = sum(array.nbytes for array in children)
             budget.check(store.nbytes + incoming + self.extend.nbytes + miner.nbytes)
-            store.append(*outcome, lambda: budget.memory_limit)
+            (append or store.append)(*outcome, lambda: budget.memory_limit)
             budget.report(size, (stop_node - level.start) / len(level), miner.status)
 
         tasks = self._batcher.tasks(lambda first_items: miner.min_counts(first_items, size), only)

@@ -1,19 +1,23 @@
 """What the search keeps, for each family of itemsets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from itemsift.arrays import Counts, Flags, Ranks
+from itemsift.arrays import Counts, Flags, Int32s, Int64s, Ranks
 from itemsift.counting.backend import SupportCounter
+from itemsift.counting.candidates import Counted
 from itemsift.miners.frequent.kernels.generators import Implications, find_generators
 from itemsift.miners.frequent.kernels.lookahead import choose_children
 from itemsift.miners.frequent.kernels.nonderivable import find_nonderivable
+from itemsift.miners.frequent.kernels.perfect import NO_TWIN, add_copies, find_twins
 from itemsift.runtime.budget import Budget
 from itemsift.search.levelwise import Batch, LevelwiseSearch
 from itemsift.search.trie import new_links
 
 _CELLS_AT_ONCE = 1 << 17
+_WORTH_COPYING = 0.25  # as a share of the nodes; the rest are then sieved less well
 _FINISHING_BYTES = 120  # about what a node takes on its way to a closed or maximal itemset
 
 
@@ -37,6 +41,36 @@ class FrequentMiner:
 
     def evaluate(self, batch: Batch) -> Flags | None:
         return None
+
+
+class InferringMiner(FrequentMiner):
+    """Keeps the same, but copies the counts below perfect extensions where there are many."""
+
+    _twins: Int32s  # by node of the last size
+
+    def grow(self, search: LevelwiseSearch) -> None:
+        store, level = search.store, search.store.level(search.size)
+        twins = np.full(len(level), NO_TWIN, np.int32)
+        if search.size > 1:
+            find_twins(store.trie, level.start - len(self._twins), self._twins, twins)
+        self._twins, done = twins, 0
+        if np.count_nonzero(twins != NO_TWIN) < _WORTH_COPYING * len(level):
+            return super().grow(search)
+        merged = Counted.empty(min(len(level), _CELLS_AT_ONCE) + 2 * len(store.trie.roots))
+
+        def append(stop: int, nodes: Int64s, counted: Counted, most: Callable[[], int]) -> None:
+            nonlocal done
+            counted = counted._replace(parents=nodes.astype(np.int32)[counted.parents])
+            while (first := level.start + done) < stop:
+                rest = twins[done : stop - level.start]
+                n_nodes, taken, n = add_copies(store.trie, first, rest, counted, merged)
+                self.budget.check(store.nbytes + search.extend.nbytes + self.nbytes + twins.nbytes)
+                parents = np.arange(first, first + n_nodes)
+                store.append(first + n_nodes, parents, merged.take(slice(n)), most)
+                done, counted = done + n_nodes, counted.take(slice(taken, None))
+
+        self.status = f"{store.n_nodes:,} itemsets counted"
+        search.grow(self, np.append(np.zeros(level.start, bool), twins == NO_TWIN), append)
 
 
 @dataclass

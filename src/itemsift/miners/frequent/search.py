@@ -14,6 +14,7 @@ from itemsift.miners.frequent.maximal import maximal_itemsets
 from itemsift.miners.frequent.miners import (
     FrequentMiner,
     GeneratorMiner,
+    InferringMiner,
     LookaheadMiner,
     NonderivableMiner,
 )
@@ -29,7 +30,7 @@ KINDS = {
     "generators": "Frequent generators",
     "nonderivable": "Non-derivable frequent itemsets",
 }
-_MINERS = {"all": FrequentMiner, "generators": GeneratorMiner, "nonderivable": NonderivableMiner}
+_MINERS = {"all": InferringMiner, "generators": GeneratorMiner, "nonderivable": NonderivableMiner}
 _GRACE = 1.0  # seconds for finding closures after the search was stopped
 _QUICK_NODES = 3_000_000  # of a stopped search for maximal itemsets, to finish in about that time
 _TOO_MANY = (

@@ -11,7 +11,7 @@ from itemsift.data.labels import as_list
 from itemsift.errors import InputError, real_number, whole_number
 from itemsift.inputs import as_dataset
 from itemsift.miners.frequent.family import ItemsetFamily, rarest_first
-from itemsift.miners.frequent.miners import FrequentMiner
+from itemsift.miners.frequent.miners import InferringMiner
 from itemsift.miners.frequent.thresholds import Share, count_for, exact_share
 from itemsift.miners.ranges.band import Band
 from itemsift.miners.ranges.model import RangeModel
@@ -69,7 +69,7 @@ def ranges(
         # The items below every edge may be millions, and their labels are not worth sorting.
         codes = rarest_first(data, members) if number else members[data.counts[members].argsort()]
         if number and supports[number] < mine_below:
-            miner = FrequentMiner(least[number], data.n_records, budget, nbytes=held)
+            miner = InferringMiner(least[number], data.n_records, budget, nbytes=held)
             family = ItemsetFamily.mine(
                 data, codes, miner, 1 if stopped_by else max_size, budget, threads
             )
