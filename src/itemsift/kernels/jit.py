@@ -15,9 +15,9 @@ _METHOD_NAMES: set[str] = set()
 _INLINED = {"error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, *, nogil: bool = True) -> Function:
     """A function that Python calls. It compiles on first use, is cached and releases the GIL."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    dispatcher = numba.njit(nogil=nogil, error_model="numpy", no_cfunc_wrapper=True)(function)
     dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 

@@ -1,17 +1,14 @@
 """The labels that a result uses, and its item lists in terms of them."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
-from itertools import repeat
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from itemsift.arrays import Int32s
 from itemsift.data.labels import Items, by_label
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import SCAN_WIDTH
+from itemsift.kernels.tuples import TupleMaker
 from itemsift.results.kernels import sort_rows
 
 _LONG = 256  # items, from which a row is worth a sort of its own
@@ -43,32 +40,9 @@ class Vocabulary:
         """Each row's items as a sorted tuple of labels."""
         tuples: list[Items] = []
         for start in range(0, codes.n_rows, _ROWS_AT_ONCE):
-            places = self.places(codes.part(start, start + _ROWS_AT_ONCE))
-            lengths = places.lengths
-            if lengths.min() == lengths.max():
-                tuples += self._tuples(places.indices, int(lengths[0]), len(lengths))
-                continue
-            sizes, made = np.bincount(lengths), np.empty(lengths.max() + 1, object)
-            for size in np.flatnonzero(sizes).tolist():
-                rows = places.take(np.flatnonzero(lengths == size))
-                made[size] = self._tuples(rows.indices, size, rows.n_rows)
-            tuples += map(next, made[lengths].tolist())
+            tuples += self._tuples(self.places(codes.part(start, start + _ROWS_AT_ONCE)))
         return tuples
 
-    def _tuples(self, places: Int32s, size: int, n_rows: int) -> Iterator[Items]:
-        """Rows of one size, made with no step of Python for each."""
-        if size == 1:
-            return self._singles.take(places).flat
-        return (
-            zip(*[self._objects.take(places).flat] * size, strict=False)
-            if size
-            else repeat((), n_rows)
-        )
-
     @cached_property
-    def _objects(self) -> NDArray[Any]:
-        return np.fromiter(self.labels, object, len(self.labels))
-
-    @cached_property
-    def _singles(self) -> NDArray[Any]:
-        return np.fromiter(zip(self.labels), object, len(self.labels))
+    def _tuples(self) -> TupleMaker:
+        return TupleMaker(self.labels)
