@@ -39,12 +39,21 @@ def test_equals_the_definition(kind, records, min_count, max_size):
     assert sizes == sorted(sizes)
 
 
-@pytest.mark.parametrize("kind", ["closed", "maximal", "generators"])
+@pytest.mark.parametrize("kind", ["all", "closed", "maximal", "generators"])
 def test_items_that_imply_each_other(kind):
     for seed in range(60):
         records, min_count, max_size = entangled(seed), 1 + seed % 7, [None, None, 5][seed % 3]
         found = itemsift.frequent(records, min_count=min_count, max_size=max_size, kind=kind)
         assert counts(found) == oracle.frequent(records, min_count, kind, max_size), seed
+
+
+@pytest.mark.parametrize("share", [0, 2])
+def test_copying_counts_or_not_gives_the_same(share, monkeypatch):
+    monkeypatch.setattr("itemsift.miners.frequent.miners._WORTH_COPYING", share)
+    monkeypatch.setattr("itemsift.miners.frequent.miners._CELLS_AT_ONCE", 1)
+    for seed in range(15):
+        found = itemsift.frequent(entangled(seed), min_count=1 + seed % 7)
+        assert counts(found) == oracle.frequent(entangled(seed), 1 + seed % 7), seed
 
 
 @pytest.mark.parametrize("kind", KINDS)

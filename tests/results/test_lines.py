@@ -4,7 +4,9 @@ import csv
 import datetime
 import io
 import json
+import pickle
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -79,3 +81,17 @@ def test_long_and_short_results_are_laid_out_alike(itemsets, monkeypatch, kind, 
     short = found.to_text()
     monkeypatch.setattr(display, "_MANY_ROWS", 1)
     assert found.to_text() == short
+
+
+def test_tuples_hold_their_labels_and_let_go_of_them(itemsets):
+    label = "a label of its own " + str(random.random())
+    found = itemsets([[label]] * 1000)
+    assert len(found["items"]) == 1000
+    before = sys.getrefcount(label)
+    tuples = found["items"]
+    assert sys.getrefcount(label) == before + 1000
+    del tuples
+    assert sys.getrefcount(label) == before
+    copied = pickle.loads(pickle.dumps(found))
+    assert copied["items"][0] == (label,)
+    assert copied["items"][0][0] is not label

@@ -14,7 +14,9 @@ from itemsift.counting.window import Window
 from itemsift.kernels.bitmaps import COMPRESS_STEPS, aligned_words
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import LANES, SCAN_WIDTH
+from itemsift.runtime.budget import check_limits
 
+_PAIR_BYTES = 96  # until a miner is done with it
 _NARROWING_WORDS = 1 << 20
 _CACHED_WORDS, _LEAST_STRIPE = 1 << 17, 64 * LANES
 
@@ -78,13 +80,15 @@ class LocalSupportCounter:
         )
 
     def _deliver_pairs(self, candidates: Candidates, batch: BatchCost, space: Workspace) -> Counted:
-        records, parent, parts = self._records_for(batch), 0, []
+        records, parent, parts, n_pairs = self._records_for(batch), 0, [], 0
         while parent < len(candidates.parents):
             counted = Counted.empty(min(batch.n_candidates, batch.stop - batch.lowest + 100_000))
             parent, n = count_pairs(
                 records, candidates, parent, space.found, space.gathered, counted
             )
             parts.append(counted.take(slice(n)))
+            n_pairs += n  # a few long records give far more than the batch was reckoned for
+            check_limits(_PAIR_BYTES * n_pairs)
         return Counted.join(parts)
 
     def _records_for(self, batch: BatchCost) -> Records:

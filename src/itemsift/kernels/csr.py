@@ -88,6 +88,10 @@ class CSR(NamedTuple):
         starts = self.indptr[start : stop + 1]
         return CSR(starts - starts[0], self.indices[starts[0] : starts[-1]])
 
+    def sums(self, weights: Ints) -> Int64s:
+        """For each row, the sum of the weights of its values."""
+        return np.diff(np.append(0, weights.take(self.indices).cumsum())[self.indptr])
+
     def to_lists(self) -> list[list[int]]:
         values = self.indices.tolist()
         return [values[start:stop] for start, stop in pairwise(self.indptr.tolist())]

@@ -118,8 +118,7 @@ def _write_grid(table: Columnar[Any], file: BinaryIO) -> None:
             column, numeric = piece.columns[name], is_numeric(piece, name)
             if isinstance(column, CSR):
                 places = piece.vocabulary.places(column)
-                summed = np.append(0, label_widths.take(places.indices).cumsum())
-                used = np.diff(summed[places.indptr]).clip(2)
+                used = places.sums(label_widths).clip(2)
                 size = widths[name] = min(max(widths[name], int(used.max())), _WIDEST)
                 closings = ("}" + " " * gap + _GAP for gap in range(size))
                 fields += Choice.of(["{"]), places, Choice.of(closings, (size - used).clip(0))

@@ -194,7 +194,7 @@ class Budget:
 active_budget: ContextVar[Budget | None] = ContextVar("active_budget", default=None)
 
 
-def check_limits() -> None:
+def check_limits(held_bytes: int = 0) -> None:
     """For a loop that may or may not run under a budget."""
     if budget := active_budget.get():
-        budget.check()
+        budget.check(held_bytes)

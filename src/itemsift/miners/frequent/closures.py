@@ -14,7 +14,7 @@ from itemsift.miners.frequent.kernels.distinct import choose_distinct, spell_ext
 from itemsift.miners.frequent.kernels.exchanges import ClosureWorkspace
 from itemsift.miners.frequent.kernels.generators import Implications
 from itemsift.runtime.budget import Budget
-from itemsift.runtime.threads import map_in_threads
+from itemsift.runtime.threads import run_in_order
 from itemsift.search.trie import new_links
 
 _CLOSED_AT_ONCE = 1 << 12
@@ -31,7 +31,7 @@ class Closer:
         spans, keys = np.zeros((n, 2), np.int64), np.empty(n, np.int64)
         self._extras = Extras(spans, np.empty(16 * n, np.int32), keys, np.empty(n, np.int32))
         self._seeds = Seeds(np.zeros(n, np.int32), np.empty((4 * n + 1, 2), np.int32))
-        self._n_extras, self._n_seeds = 0, 1
+        self._n_extras, self._n_seeds, self._n_implied = 0, 1, 0
         self._sow(Implications.join(implications))
 
     def close_next_size(self, budget: Budget) -> None:
@@ -59,21 +59,31 @@ class Closer:
 
     def _close(self, nodes: Int64s, budget: Budget) -> Ints:
         """Find the extras of these nodes. Returns the nodes that got new seeds from them."""
-        pieces = [nodes[i : i + _CLOSED_AT_ONCE] for i in range(0, len(nodes), _CLOSED_AT_ONCE)]
-        outcomes = map_in_threads(
-            partial(self._close_piece, budget), pieces, self._generators.threads
-        )
-        for piece, (found, _) in zip(pieces, outcomes, strict=True):
+        implied: list[Implications] = []
+
+        def commit(outcome: tuple[Int64s, CSR, Implications]) -> None:
+            piece, found, news = outcome
             start, self._n_extras = self._n_extras, self._n_extras + len(found.indices)
+            implied.append(news)
+            self._n_implied += len(news.nodes)
+            budget.check(self._nbytes)
             items = _with_room(self._extras.items, start, self._n_extras)
             items[start : self._n_extras] = found.indices
             self._extras = self._extras._replace(items=items)
             self._extras.spans[piece, 0] = start + found.indptr[:-1]
             self._extras.spans[piece, 1] = start + found.indptr[1:]
-        return self._sow(Implications.join([implied for _, implied in outcomes]))
 
-    def _close_piece(self, budget: Budget, nodes: Int64s) -> tuple[CSR, Implications]:
-        budget.check()
+        pieces = (nodes[i : i + _CLOSED_AT_ONCE] for i in range(0, len(nodes), _CLOSED_AT_ONCE))
+        self._n_implied = 0
+        run_in_order(pieces, partial(self._close_piece, budget), commit, self._generators.threads)
+        return self._sow(Implications.join(implied))
+
+    @property
+    def _nbytes(self) -> int:
+        """What grows faster than the generators, with room to move it."""
+        return 8 * self._n_extras + 24 * self._n_implied
+
+    def _close_piece(self, budget: Budget, nodes: Int64s) -> tuple[Int64s, CSR, Implications]:
         tree, size, n_items = self._generators.tree, self.size + 1, len(self._item_keys)
         scratch = ClosureWorkspace(
             path=tree.new_path(),
@@ -86,12 +96,13 @@ class Closer:
         )
         room, needed = 0, 16 * len(nodes)
         while room < needed:
+            budget.check(self._nbytes + 16 * needed if room else 0)
             room, implied = needed, Implications.empty(needed)
             found = CSR(np.zeros(len(nodes) + 1, np.int64), np.empty(room, np.int32))
             known = self._item_keys, self._extras, self._seeds
             n = close(tree, nodes, *known, scratch, found, implied)
             needed = max(n, int(found.indptr[-1]))
-        return CSR(found.indptr, found.indices[: found.indptr[-1]].copy()), implied.first(n)
+        return nodes, CSR(found.indptr, found.indices[: found.indptr[-1]]), implied.first(n)
 
     def _sow(self, implied: Implications) -> Ints:
         """Keep as seeds the implications that are news. Returns their nodes."""

@@ -14,6 +14,7 @@ from itemsift.miners.frequent.kernels.subsumption import Holders, keep_maximal
 from itemsift.miners.frequent.miners import LookaheadMiner
 from itemsift.runtime.threads import map_in_threads
 
+_ITEM_BYTES = 12  # in a peak, in the index of those, and in the result
 _ROWS_AT_ONCE = 1 << 14
 
 
@@ -22,11 +23,11 @@ def maximal_itemsets(
     miner: LookaheadMiner,
     depth: int,
     max_size: int | None,
-    check: Callable[[], None],
+    check: Callable[..., None],
     threads: int,
 ) -> tuple[CSR, Ints]:
     """The maximal itemsets by size, and their counts. A cut at `depth` must lie past `max_size`."""
-    peaks = _peaks(family, miner, depth)
+    peaks = _peaks(family, miner, depth, check)
     kept, lengths = _are_maximal(family, peaks.rows, check), peaks.rows.lengths
     chosen = np.flatnonzero(kept if max_size is None else kept & (lengths <= max_size))[::-1]
     chosen = chosen[by_size(lengths[chosen])]
@@ -36,12 +37,15 @@ def maximal_itemsets(
     return CSR(rows.indptr, family.order.take(rows.indices)), counts
 
 
-def _peaks(family: ItemsetFamily, miner: LookaheadMiner, depth: int) -> Peaks:
+def _peaks(
+    family: ItemsetFamily, miner: LookaheadMiner, depth: int, check: Callable[..., None]
+) -> Peaks:
     n_items, stop = len(family.order), family.level(depth).stop
     n_peaks = n_items + int(np.count_nonzero(miner.extended[n_items:stop]))
     stack, items = np.empty((depth, len(FRAME)), np.int64), np.empty(n_items + 1, Rank)
     room, needed = -1, n_peaks * (depth + 12)
     while room < needed:
+        check(_ITEM_BYTES * needed if room >= 0 else 0)  # the first room was allowed for
         room, starts = needed, np.zeros(n_peaks + 1, np.int64)
         peaks = Peaks(CSR(starts, np.empty(room, np.int32)), np.empty(n_peaks, np.int64))
         list_peaks(family.tree.trie, miner.min_count, stack, items, peaks)
@@ -49,15 +53,17 @@ def _peaks(family: ItemsetFamily, miner: LookaheadMiner, depth: int) -> Peaks:
     return peaks._replace(rows=CSR(starts, peaks.rows.indices[:needed]))
 
 
-def _are_maximal(family: ItemsetFamily, rows: CSR, check: Callable[[], None]) -> Flags:
+def _are_maximal(family: ItemsetFamily, rows: CSR, check: Callable[..., None]) -> Flags:
     n_items = len(family.order)
     rows_with = rows.transposed(n_items)
     widths = rows_with.lengths // 64 + 1
     n_slots = np.diff(family.tree.trie.firsts[: n_items + 1]) + 2  # a root's partners, and itself
     longest = rows.lengths.max(initial=1)
+    n_words = int((widths * n_slots).max(initial=0))
+    check(8 * n_words + 16 * int(longest * widths.max(initial=0)))
     holders = Holders(
         np.zeros(n_items, np.int64),
-        np.empty((widths * n_slots).max(initial=0), np.int64),
+        np.empty(n_words, np.int64),
         np.empty(longest, np.int64),
         *np.empty((2, longest, widths.max(initial=0) + 1), np.int64),
     )
@@ -70,7 +76,7 @@ def _are_maximal(family: ItemsetFamily, rows: CSR, check: Callable[[], None]) ->
 
 
 def _count(
-    extend: SupportCounter, rows: CSR, counts: Ints, check: Callable[[], None], threads: int
+    extend: SupportCounter, rows: CSR, counts: Ints, check: Callable[..., None], threads: int
 ) -> None:
     """Fill in the counts of the rows, which go by size, that were only known to be frequent."""
     uncounted = np.flatnonzero(counts == UNCOUNTED)[::-1]

@@ -7,7 +7,9 @@ import numpy as np
 
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
+from itemsift.kernels.csr import CSR
 from itemsift.miners.frequent.closures import Closer
+from itemsift.miners.frequent.equals import EqualItems
 from itemsift.miners.frequent.family import ItemsetFamily, rarest_first
 from itemsift.miners.frequent.kernels.generators import Implications
 from itemsift.miners.frequent.maximal import maximal_itemsets
@@ -22,6 +24,8 @@ from itemsift.miners.frequent.result import Frequent, FrequentFamily
 from itemsift.results.run import Run
 from itemsift.runtime.budget import Budget
 from itemsift.text import plural
+
+Condensed = tuple[CSR, Ints, str | None, int | None]  # rows, counts, any stop, and the most items
 
 KINDS = {
     "all": "All frequent itemsets",
@@ -53,30 +57,38 @@ class FrequentSearch:
     def result(self) -> Frequent:
         kind, data, codes = self.options["kind"], self.data, self.codes
         if kind in ("closed", "maximal"):
-            return self._closed() if kind == "closed" else self._maximal()
+            equal = EqualItems(data, codes)
+            find = self._closed if kind == "closed" else self._maximal
+            rows, counts, stopped_by, size = find(equal.codes)
+            fitting = equal.size_that_fits(rows, self.budget)
+            if fitting is not None and (size is None or fitting < size):
+                stopped_by, size = stopped_by or "memory_limit", fitting
+            restored = equal.restored(rows, counts, size)
+            return Frequent.counted(data, *restored, self._run(stopped_by, size))
         if kind == "generators":  # an item that is in every record is no rarer than no item
             codes = codes[data.counts[codes] < data.n_records]
         miner = _MINERS[kind](self.least, data.n_records, self.budget)
         family = self._mine(miner, codes, self.max_size)
         return FrequentFamily(data, family, self._run(self.budget.stopped_by, family.depth))
 
-    def _closed(self) -> Frequent:
+    def _closed(self, codes: Ints) -> Condensed:
         """What a generator implies shows one size later."""
         implied: list[Implications] = []
         miner = GeneratorMiner(self.least, self.data.n_records, self.budget, implications=implied)
-        generators = self._mine(miner, self.codes, self.max_size and self.max_size + 1)
+        generators = self._mine(miner, codes, self.max_size and self.max_size + 1)
         stopped_by, closer = self.budget.stopped_by, Closer(generators, implied)
-        with Budget(_GRACE, progress=False) if stopped_by else self.budget as budget:
+        budget = Budget(_GRACE, self.budget.asked_memory, False) if stopped_by else self.budget
+        with budget:
             while closer.size < generators.depth - (not generators.whole):
                 closer.close_next_size(budget)
         stopped_by = stopped_by or budget.stopped_by
         size = min(closer.size, self.max_size or closer.size) if stopped_by else self.max_size
-        return Frequent.counted(self.data, *closer.closures(size), self._run(stopped_by, size))
+        return *closer.closures(size), stopped_by, size
 
-    def _maximal(self) -> Frequent:
+    def _maximal(self, codes: Ints) -> Condensed:
         """Whether an itemset is maximal shows one size later."""
         miner = LookaheadMiner(self.least, self.data.n_records, self.budget)
-        family = self._mine(miner, self.codes, self.max_size and self.max_size + 1)
+        family = self._mine(miner, codes, self.max_size and self.max_size + 1)
         threads = self.data.backend.limits.usable(self.threads)
         budget, size, rows = self.budget, self.max_size, None
         if not budget.stopped_by:
@@ -84,9 +96,12 @@ class FrequentSearch:
                 rows = maximal_itemsets(family, miner, family.depth, size, budget.check, threads)
         if rows is None:  # stopped, so finish as many sizes as can be finished at once
             quick = int(family.sizes(np.array(_QUICK_NODES))) - 1
-            size = min(max(quick, 2), family.depth) - 1
-            rows = maximal_itemsets(family, miner, size + 1, size, lambda: None, threads)
-        return Frequent.counted(self.data, *rows, self._run(budget.stopped_by, size))
+            for size in range(min(max(quick, 2), family.depth) - 1, 0, -1):
+                with Budget(None, budget.asked_memory, False) as last:
+                    rows = maximal_itemsets(family, miner, size + 1, size, last.check, threads)
+                    return *rows, budget.stopped_by, size
+            return CSR.from_lists([]), np.empty(0, np.int64), budget.stopped_by, 0
+        return *rows, budget.stopped_by, size
 
     def _mine(self, miner: FrequentMiner, codes: Ints, max_size: int | None) -> ItemsetFamily:
         order = rarest_first(self.data, codes)
