@@ -19,6 +19,7 @@ import itemsift
 from itemsift.cli.output import discard_unwritten
 from itemsift.cli.status import Status
 from itemsift.errors import InputError, LimitError, PartialResultWarning
+from itemsift.runtime.memory import spare_address_space
 from itemsift.text import note
 
 COMMANDS = [
@@ -71,6 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _run(arguments)
     # Numba's imports make a million lasting objects, which the collector need not keep visiting.
     gc.set_threshold(200_000)
+    spare_address_space()
     with _sound_streams():
         status = _run(sys.argv[1:] or ["--help"])
     gc.freeze()

@@ -98,7 +98,9 @@ class Output:
                 result = _writable_in(seconds, result, self.format) if seconds else result
                 with self.open() as file:
                     result.write(file, self.format)
-        except (LimitError, KeyboardInterrupt, MemoryError):
+        except MemoryError:
+            raise LimitError(f"Ran out of memory in the export. {aftermath}.") from None
+        except (LimitError, KeyboardInterrupt):
             note(f"{aftermath}.")
             raise
         return result

@@ -11,8 +11,6 @@ from itemsift.kernels.csr import CSR
 from itemsift.runtime.budget import active_budget
 from itemsift.runtime.memory import SURELY_FITS, available_memory
 
-_COPIES = 2  # of the covers that a search holds: by item, and by record
-
 
 class Recipe(NamedTuple):
     """A record holds a new item if it holds any of its members or, if negated, none of them.
@@ -37,11 +35,11 @@ class Recipe(NamedTuple):
         n_known = n_records - (np.append(unknown.lengths, 0)[self.column_of] if unknown else 0)
         lengths = np.where(self.negated, n_known - unions.lengths, unions.lengths)
         needed, budget = 4 * int(lengths.sum()), active_budget.get()
-        is_over_limit = budget is not None and not budget.reserve(_COPIES * needed)
+        held = needed * (2 if unknown and len(unknown.indices) else 1)  # counting then copies them
+        is_over_limit = budget is not None and not budget.reserve(held)
         if is_over_limit or (needed > SURELY_FITS and needed > available_memory() / 2):
-            megabytes = _COPIES * needed / 1e6
             raise LimitError(
-                f"Negating {self.negated.sum():,} items would take {megabytes:,.0f} MB, more than "
+                f"Negating {self.negated.sum():,} items would take {held / 1e6:,.0f} MB, more than "
                 "the memory limit allows. Name the items to negate."
             )
         covers = CSR.from_lengths(lengths, np.empty(lengths.sum(), np.int32))

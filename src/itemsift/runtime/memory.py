@@ -3,6 +3,7 @@
 import contextlib
 import math
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from itemsift.errors import InputError, as_float, shown
 
 SURELY_FITS = 32 << 20  # bytes, for which it is not worth asking what is available
 
+_M_ARENA_MAX = -8
 _CGROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
 # By controller name (version 2 has none): the files of limit and use, and the reclaimable part.
@@ -42,6 +44,21 @@ def available_memory() -> int:
         if limit != psutil.RLIM_INFINITY:
             room.append(limit - process.memory_info().vms)
     return max(min(room), 0)
+
+
+def spare_address_space() -> None:
+    """Under `ulimit -v`, stop glibc from setting 64 MB of it aside for each thread.
+
+    Polars starts several threads for each core, and aborts when it is refused memory.
+    """
+    if sys.platform == "linux":
+        import resource
+
+        if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+            import ctypes
+
+            with contextlib.suppress(AttributeError):  # another C library
+                ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _cgroup_room() -> Iterator[int]:
