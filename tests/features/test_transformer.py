@@ -1,3 +1,4 @@
+import inspect
 import pickle
 import warnings
 
@@ -132,3 +133,10 @@ def test_pandas_output_has_the_same_features():
     features = model.set_output(transform="pandas").transform(frame)
     assert (features.to_numpy() == expected).all() and features.index.equals(frame.index)
     assert list(features) == list(model.get_feature_names_out())
+
+
+def test_each_parameter_has_the_default_that_it_has_in_mine():
+    of_mine = inspect.signature(itemsift.mine).parameters
+    ours = ItemsetFeatures().get_params()
+    del ours["reading"], ours["sparse_output"]
+    assert ours == {name: of_mine[name].default for name in ours}

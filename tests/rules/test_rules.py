@@ -20,7 +20,7 @@ baskets = st.lists(st.frozensets(st.sampled_from("abcdef")), min_size=1, max_siz
 
 
 class WithFamily(Itemsets):
-    def family(self):
+    def family(self, most):
         return self.codes, self["count"]
 
 

@@ -125,12 +125,19 @@ def test_the_command_passes_its_limits_on_to_the_rules(dense):
     assert written["stopped_by"] == "memory_limit" and written["rules"]
 
 
+def test_recommend_indexes_only_the_rules_that_its_limits_allow(dense):
+    arguments, out = dense  # all 523,250 rules fit in the limit, and their index does not
+    assert main(["recommend", *arguments, "--basket", "i0", "--memory-limit", "50MB"]) == 3
+    written = json.loads(out.read_text())
+    assert written["exact_up_to"] == 7 and written["recommendations"]
+
+
 def slow_pieces(monkeypatch, pause):
     pieces = Columnar.pieces
 
     def slowly(table, *_):
         for piece in pieces(table, 100):
-            pause()
+            pause(len(piece))
             yield piece
 
     monkeypatch.setattr(Columnar, "pieces", slowly)
@@ -138,9 +145,9 @@ def slow_pieces(monkeypatch, pause):
 
 def test_an_export_that_would_take_too_long_is_shortened_and_marked(dense, monkeypatch):
     arguments, out = dense
-    monkeypatch.setattr(output, "_TRIAL_ROWS", 100)
+    monkeypatch.setattr(output, "_TRIAL_ROWS", 500)
     monkeypatch.setattr(budget.Budget, "time_to_finish", lambda _: 0.3)
-    slow_pieces(monkeypatch, lambda: time.sleep(0.05))
+    slow_pieces(monkeypatch, lambda n_rows: time.sleep(n_rows / 2000))
     assert main(["frequent", *arguments, "--time-limit", "600"]) == 3
     written = json.loads(out.read_text())
     assert (written["complete"], written["exact_up_to"]) == (False, None)
@@ -153,7 +160,8 @@ def test_a_stopped_export_leaves_the_old_file_and_says_so(dense, monkeypatch, ca
     monkeypatch.setattr(output, "_SPARE_SECONDS", 0)
     monkeypatch.setattr(budget.Budget, "time_to_finish", lambda _: 0.1 if status == 3 else None)
     slow_pieces(
-        monkeypatch, lambda: time.sleep(0.05) if status == 3 else signal.raise_signal(signal.SIGINT)
+        monkeypatch,
+        lambda _: time.sleep(0.05) if status == 3 else signal.raise_signal(signal.SIGINT),
     )
     assert main(["frequent", *arguments]) == status
     assert "left as it was" in capsys.readouterr().err

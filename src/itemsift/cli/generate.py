@@ -10,7 +10,6 @@ The defaults are those of itemsift.synthetic, which docs/synthetic.md lists.
 
 import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from contextlib import suppress
 
 import itemsift
 from itemsift.cli.output import Output
@@ -89,7 +88,7 @@ def run(args: Namespace) -> int:
     if args.truth is not None:
         with files.replacing(args.truth) as file:
             file.write(f"{json_text(data.truth.to_dict())}\n".encode())
-    with suppress(BrokenPipeError), output.open() as file:
+    with output.open() as file:
         file.writelines(data.basket_text())
     if output.path is not None:
         note(f"Wrote {plural(data.n_records, 'record')} to {output.path}.")

@@ -139,7 +139,8 @@ def _writable_in(seconds: float, result: Table[Any], format: str) -> Table[Any]:
     if len(result) <= 2 * _TRIAL_ROWS:
         return result
     timed(1)  # loads the writer
-    n_rows = int(_TRIAL_ROWS * seconds / max(timed(_TRIAL_ROWS), 1e-6))
+    overhead, trial = timed(1), timed(_TRIAL_ROWS)
+    n_rows = int(_TRIAL_ROWS * seconds / max(trial - overhead, trial / 10, 1e-6))
     if n_rows >= len(result):
         return result
     head, run = result[: max(n_rows, _TRIAL_ROWS)], result.run

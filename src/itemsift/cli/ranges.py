@@ -71,10 +71,10 @@ def run(args: Namespace) -> int:
         args.formats = SENTENCE_FORMATS
     elif args.verify:
         raise InputError("--verify needs an itemset or a rule: give --bounds or --antecedent.")
-    output, options = Output(args), limit_options(args)
+    output, data = Output(args), read_source(args)
+    options = limit_options(args)
     if args.edges:
         options["edges"] = [edge for edges in args.edges for edge in edges]
-    data = read_source(args)
     model = itemsift.ranges(data, mine_below=args.mine_below, max_size=args.max_size, **options)
     support = model.run.options["edges"][0] if args.min_support is None else args.min_support
     if args.bounds or args.antecedent:

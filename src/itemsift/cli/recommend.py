@@ -10,6 +10,7 @@ examples:
 import warnings
 from argparse import ArgumentParser, Namespace
 
+from itemsift.cli.limits import command_budget
 from itemsift.cli.names import NAMES, typed_names
 from itemsift.cli.output import Output, add_output_arguments
 from itemsift.cli.rules import add_rule_arguments, find_rules
@@ -31,7 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    output, rules = Output(args), find_rules(args)
+    from itemsift.rules.generate import indexable
+
+    output, rules = Output(args), indexable(find_rules(args), command_budget(args))
     warnings.simplefilter("ignore", UnknownItemWarning)  # the output names them
     if args.basket:
         basket = typed_names(rules.data, args.basket) or []

@@ -1,5 +1,6 @@
 """Itemsets with their measures: what every miner returns."""
 
+import math
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Self, cast
 
@@ -38,8 +39,11 @@ class Itemsets(Table[Itemset]):
     def codes(self) -> CSR:
         return cast(CSR, self.columns["items"])
 
-    def family(self) -> tuple[CSR, Ints] | None:
-        """Distinct itemsets with their counts, among them every subset of every row, if at hand."""
+    def family(self, most: float = math.inf) -> tuple[CSR, Ints] | None:
+        """Distinct itemsets with their counts, with every subset of every row, if at hand.
+
+        They are at most `most`.
+        """
         return None
 
     def up_to_size_within(self, n_rows: float) -> tuple[Self, int | None]:
@@ -84,7 +88,7 @@ class Itemsets(Table[Itemset]):
         most, cause = affordable(budget, _BYTES_TO_INDEX)
         part, size = self.up_to_size_within(most)
         run = self.run if size is None else rules_cut_short(self.run, cause, size)
-        rules = generate(self.data, part.codes, part.family(), run, asked, budget, threads)
+        rules = generate(self.data, part.codes, part.family(most), run, asked, budget, threads)
         if size is not None or budget.stopped_by:
             rules.run.warn_if_partial()
         return rules

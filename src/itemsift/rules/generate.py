@@ -26,6 +26,7 @@ from itemsift.runtime.threads import run_in_order, thread_count
 Subsets = tuple[CSR, Ints] | None  # every subset of the itemsets, with its count, if at hand
 Sift = Callable[[CSR, Fields], Fields]
 _MEMORY_SHARE = 0.3  # the rest is for the columns, and for sorting
+_BYTES_TO_RECOMMEND = 250  # at the peak, for each rule
 _ROWS_A_SECOND = 3e6  # about, in the steps that cannot be stopped: indexing and sorting
 
 
@@ -57,11 +58,23 @@ def generate(
     return rules.sorted(asked.sort_by) if asked.sort_by else rules
 
 
-def affordable(budget: Budget, row_bytes: float, is_timed: bool = True) -> tuple[float, str]:
+def affordable(budget: Budget, row_bytes: float, rate: float = _ROWS_A_SECOND) -> tuple[float, str]:
     """The most rows that the given limits allow in a step that cannot check, and which limit."""
     by_memory = budget.memory_limit / row_bytes if budget.asked_memory else math.inf
-    by_time = _ROWS_A_SECOND * ((is_timed and budget.time_to_finish()) or math.inf)
+    by_time = rate * (budget.time_to_finish() or math.inf)
     return min((by_memory, "memory_limit"), (by_time, "time_limit"))
+
+
+def indexable(rules: Rules, budget: Budget) -> Rules:
+    """The rules of as many sizes as a recommender can index within the given limits."""
+    most, cause = affordable(budget, _BYTES_TO_RECOMMEND, _ROWS_A_SECOND / 3)
+    if len(rules) <= most:
+        return rules
+    sizes = rules.sizes()
+    size = int(np.bincount(sizes).cumsum().searchsorted(most, "right")) - 1
+    part = rules[sizes <= size]
+    part.run = rules_cut_short(rules.run, cause, size)
+    return part
 
 
 def rules_cut_short(run: Run, cause: str, size: int) -> Run:
@@ -156,7 +169,8 @@ class _Store:
 
     def _make_room(self, piece: Fields) -> None:
         rule_bytes = sum(field.itemsize for field in piece.values())
-        most, limit = affordable(self.budget, rule_bytes / _MEMORY_SHARE, self._will_sort)
+        rate = _ROWS_A_SECOND if self._will_sort else math.inf
+        most, limit = affordable(self.budget, rule_bytes / _MEMORY_SHARE, rate)
         if most < self.room:
             self.room, self._limit = int(most), limit
         if self.room * rule_bytes > SURELY_FITS:

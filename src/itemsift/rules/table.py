@@ -105,6 +105,10 @@ class Rules(Table[Rule]):
         keys = self["log10_p"] if sort_key(by) == "log10_p" else -self[by]
         return np.lexsort([-self[then], keys] if then else [keys])
 
+    def sizes(self) -> Ints:
+        """By rule, its number of items."""
+        return self._itemsets.lengths.astype(np.int8)[self._fields["rows"]]
+
     def __len__(self) -> int:
         return len(self._fields["rows"])
 

@@ -1,6 +1,7 @@
 """The result of `frequent`."""
 
 import copy
+import math
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
@@ -78,9 +79,9 @@ class FrequentFamily(Frequent):
         """By size, the candidates, whose subsets were all found, and those found in turn."""
         return self._family.levels
 
-    def family(self) -> tuple[CSR, Ints] | None:
+    def family(self, most: float = math.inf) -> tuple[CSR, Ints] | None:
         """Every subset of the rows, with its count, unless the rows are too few to be worth it."""
-        if len(self) < len(self._family) // 100:
+        if len(self) < len(self._family) // 100 or len(self._family) > most:
             return None
         return cast(CSR, self._whole["items"]), cast(Ints, self._whole["count"])
 
