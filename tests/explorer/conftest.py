@@ -55,7 +55,7 @@ def visit(browser):
     def open_page(url):
         page = context.new_page()
         page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda asked: asked.url.startswith(url) or faults.append(asked.url))
         page.goto(url)
         return page
