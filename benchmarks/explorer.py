@@ -46,7 +46,7 @@ def reports(browser, sets, path):
         *("Open, s (target 2)", "Slowest sort, search or selection, ms"),
     )
     for name, data in sets.items():
-        found = itemsift.mine(data, k=N_ITEMSETS)
+        found = itemsift.mine(data, k=N_ITEMSETS, adjust=False)
         itemsets = found["items"] + found.rejected["items"]
         writing = best_time(partial(found.to_html, path), runs=2)
         one_by_one = 20 * best_time(partial(explain_each, found, itemsets[::20]), runs=1)

@@ -23,8 +23,8 @@ def searches(groceries, retail):
     cases += [("Groceries, given size", groceries, groceries, "size", 2)]
     cases += [("Online Retail, given size", retail, retail, "size", 10)]
     for name, data, plain, given, target in cases:
-        seconds = best_time(partial(itemsift.mine, data, given=given), runs=3)
-        baseline = best_time(partial(itemsift.mine, plain), runs=3)
+        seconds = best_time(partial(itemsift.mine, data, given=given, adjust=False), runs=3)
+        baseline = best_time(partial(itemsift.mine, plain, adjust=False), runs=3)
         print_row(name, seconds, target, baseline, seconds / baseline)
 
 
@@ -32,9 +32,9 @@ def recommendations(groceries, retail):
     """From lists to the table of suggestions, with the index of the rules built each time."""
     print_header("100,000 baskets", "Rules", "Suggestions", "Seconds", "Target")
     for name, data, itemsets in [
-        ("Groceries, top 100", groceries, itemsift.mine(groceries)),
+        ("Groceries, top 100", groceries, itemsift.mine(groceries, adjust=False)),
         ("Groceries, 0.1%", groceries, itemsift.frequent(groceries, min_support=0.001)),
-        ("Online Retail, top 1,000", retail, itemsift.mine(retail, k=1000)),
+        ("Online Retail, top 1,000", retail, itemsift.mine(retail, k=1000, adjust=False)),
         ("Online Retail, 0.7%", retail, itemsift.frequent(retail, min_support=0.007)),
     ]:
         rules, records = itemsets.rules(), data.covers.transposed(data.n_records)

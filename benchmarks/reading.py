@@ -56,6 +56,10 @@ def lists(folder):
             print_row(f"{name}, {kind}", ours * 1e3, peer / ours)
 
 
+def papers_top_100(data):
+    return itemsift.mine(data, adjust=False)
+
+
 def retail_with_itemsift(miner, **options):
     return miner(itemsift.read(RETAIL, layout="long", id="InvoiceNo", item="StockCode"), **options)
 
@@ -74,7 +78,7 @@ def online_retail():
     print_row("pivot and fpgrowth at 1%", peer, 1.0)
     for name, work in [
         ("frequent at 1%", lambda: retail_with_itemsift(itemsift.frequent, min_support=0.01)),
-        ("mine, top 100", lambda: retail_with_itemsift(itemsift.mine)),
+        ("mine, top 100", lambda: retail_with_itemsift(papers_top_100)),
     ]:
         work()
         print_row(name, seconds := best_time(work, runs=3), peer / seconds)

@@ -38,10 +38,10 @@ def whole_nips():
 
 def search(make, options):
     warnings.simplefilter("ignore", itemsift.PartialResultWarning)
-    itemsift.mine(synthetic.quest(5000), k=1000)  # loads the kernels
+    itemsift.mine(synthetic.quest(5000), k=1000, adjust=False)  # loads the kernels
     data = make()
     started = time.perf_counter()
-    found = itemsift.mine(data, **options)
+    found = itemsift.mine(data, adjust=False, **options)
     seconds = time.perf_counter() - started
     outcome = f"{len(found):,} of {len(found) + len(found.rejected):,}"
     if not found.complete:

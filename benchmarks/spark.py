@@ -73,8 +73,8 @@ def order_lines(spark, path, n_lines):
     with data:
         steps = {
             "an empty round": lambda: data.count(data.items[:2]),
-            "top 100 by leverage": lambda: itemsift.mine(data),
-            "top 100 by lift": lambda: itemsift.mine(data, measure="lift"),
+            "top 100 by leverage": lambda: itemsift.mine(data, adjust=False),
+            "top 100 by lift": lambda: itemsift.mine(data, measure="lift", adjust=False),
         }
         for name, step in steps.items():
             found, *cost = measured(spark, step)

@@ -66,13 +66,16 @@ def compare(program, path, measure, k, cutoff):
 
     def mine(threads=None):
         with contextlib.redirect_stderr(io.StringIO()):
-            return itemsift.mine(path, k=k, measure=measure, threads=threads, time_limit=cutoff)
+            return itemsift.mine(
+                path, k=k, measure=measure, adjust=False, threads=threads, time_limit=cutoff
+            )
 
     found = mine()
     if not found.complete:
         print_row(path.stem, measure, k, "not run", f"stopped after size {found.exact_up_to}")
         return None
     command = [sys.executable, "-m", "itemsift", "mine", path, "-k", str(k), "--measure", measure]
+    command.append("--no-adjust")
     ours = [
         best_time(mine, runs=9, patience=1),
         best_time(lambda: mine(threads=1), patience=1),

@@ -23,7 +23,7 @@ LOTTERY_METHODS = [  # with what the paper found in the Belgian draws
     ("Non-derivable, count 2", 33_338, itemsift.frequent, {"min_count": 2, "kind": "nonderivable"}),
     ("KRIMP, count 1", 232, itemsift.summarize, {"min_count": 1, "candidates": "all"}),
     ("MTV, count 1", 0, itemsift.summarize, {"min_count": 1, "method": "mtv"}),
-    ("Self-sufficient", 0, itemsift.mine, {"k": None}),
+    ("Self-sufficient", 0, itemsift.mine, {"k": None, "adjust": False}),
 ]
 PUBLISHER = {"kaufmann", "morgan"}
 RULE_PARTS = 6  # all the rules at once would take 10 GB
@@ -42,12 +42,12 @@ def lottery(_settings):
 def nips(_settings):
     """Itemsets of NIPS words (Tables II, III and VII)"""
     data = whole_nips()
-    every = itemsift.mine(data, k=None)
+    every = itemsift.mine(data, k=None, adjust=False)
     print_header("All of NIPS", "Paper", "itemsift")
     print_row("Productive and non-redundant", 43_210, len(every) + len(every.rejected))
     print_row("Self-sufficient", 25_618, len(every))
 
-    top = itemsift.mine(data, k=25)
+    top = itemsift.mine(data, k=25, adjust=False)
     common = itemsift.frequent(data, min_support=0.8)
     commonest = sorted((row for row in common if len(row.items) > 1), key=lambda row: -row.count)
     table_2 = (SHARED / "expected/nips-table-2.txt").read_text("utf-8").splitlines()

@@ -92,7 +92,9 @@ def one_run(data, limit, options):
 
     data = replace(data)  # without the bitmaps that an earlier run packed
     stops, started = [], time.process_time()
-    found = itemsift.mine(data, threads=1, memory_limit="2GB", progress=stop_at_limit, **options)
+    found = itemsift.mine(
+        data, adjust=False, threads=1, memory_limit="2GB", progress=stop_at_limit, **options
+    )
     if found.run.stopped_by == "interrupt" and not stops:
         raise KeyboardInterrupt  # the user's own
     return Cost(time.process_time() - started, not found.complete)
@@ -112,4 +114,4 @@ def print_tables(panels, columns):
 
 @cache
 def load_kernels():
-    itemsift.mine(synthetic.quest(5000), k=1000)
+    itemsift.mine(synthetic.quest(5000), k=1000, adjust=False)

@@ -23,7 +23,7 @@ def independent(settings):
         found = search(synthetic.independent(n_records), settings)
         print_row(n_records, len(found) + len(found.rejected), extent(found))
     models = [synthetic.independent(1000, seed=seed) for seed in range(settings.seeds)]
-    fooled = sum(bool(itemsift.mine(data)) for data in models)
+    fooled = sum(bool(itemsift.mine(data, adjust=False)) for data in models)
     print(f"\nOf {len(models)} data sets of 1,000 records, {fooled} gave any finding.")
 
 
@@ -40,7 +40,9 @@ def planted(settings):
             print_row("", "paper", sum(published), *published, "")
 
     models = [synthetic.planted(1000, seed=seed) for seed in range(settings.seeds)]
-    tallies = [synthetic.recovery(itemsift.mine(d, k=None), d.truth.itemsets) for d in models]
+    tallies = [
+        synthetic.recovery(itemsift.mine(d, k=None, adjust=False), d.truth.itemsets) for d in models
+    ]
     exact = sorted(tally["exact"] for tally in tallies)
     fooled = sum(tally["unrelated"] > 0 for tally in tallies)
     print(f"\nOf {len(models)} data sets of 1,000 records, {fooled} gave an unrelated itemset.")
@@ -94,7 +96,9 @@ def connected(items, related):
 
 
 def search(data, settings, **options):
-    return itemsift.mine(data, time_limit=settings.seconds, memory_limit="10GB", **options)
+    return itemsift.mine(
+        data, adjust=False, time_limit=settings.seconds, memory_limit="10GB", **options
+    )
 
 
 def extent(found):

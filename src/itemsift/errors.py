@@ -18,6 +18,10 @@ class LimitError(InputError):
     """A limit ended the work where there is no partial result to give."""
 
 
+class VaryingColumnError(InputError):
+    """A column has several values within one record."""
+
+
 class PartialResultWarning(UserWarning):
     """A limit or Ctrl-C ended a search, so its result covers only the sizes that were finished."""
 

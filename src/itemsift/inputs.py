@@ -36,8 +36,8 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
         exclude: Columns or items to leave out.
         missing: What a blank cell of a table means: `unknown`, `absent` or an `item` itself.
         na_values: More cells that count as blank.
-        bins: For a table's numbers: a number of bins, a list of edges or `log`; or a dict of
-            these by column, where None keeps a column's values as they are.
+        bins: For a table's numbers and any covariate: a number of bins, edges or `log`; or a dict
+            of these by column, where None keeps a column's values as they are.
         merge_case: Merge items that differ only in case.
         keep_empty: Count a file's blank lines as records.
         sep: The character between cells.

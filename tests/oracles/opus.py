@@ -98,8 +98,8 @@ class Score:
 
 
 class Oracle:
-    """`strata` has a label for each record; `unknown` maps an item to the rows where its
-    attribute is blank. `n_items` overrides the number of items behind the critical values."""
+    """`strata` has a label for each record, or None to leave it out; `unknown` maps an item to
+    the rows where its attribute is blank. `n_items` overrides that of the critical values."""
 
     def __init__(
         self, records, *, strata=None, unknown=None, alpha=0.05, correction=True, n_items=None
@@ -114,6 +114,7 @@ class Oracle:
         self.strata = [
             frozenset(row for row in self.rows if labels[row] == label)
             for label in dict.fromkeys(labels)
+            if label is not None
         ]
         self.cover = cache(self.cover)
         self.score = cache(self.score)
@@ -123,7 +124,8 @@ class Oracle:
         return frozenset(row for row in self.rows if self.records[row].issuperset(items))
 
     def domain(self, items):
-        return self.rows.difference(*(self.unknown.get(item, ()) for item in items))
+        unknown = (self.unknown.get(item, ()) for item in items)
+        return frozenset().union(*self.strata).difference(*unknown)
 
     def closure(self, items):
         return tuple(item for item in self.items if self.cover(items) <= self.cover((item,)))

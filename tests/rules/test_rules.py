@@ -12,6 +12,7 @@ from oracles import association
 from scipy import stats
 
 import itemsift
+from itemsift.design.resolve import with_design
 from itemsift.kernels.csr import CSR
 from itemsift.miners.itemsets import Itemsets
 from itemsift.results.run import Run
@@ -99,7 +100,7 @@ def test_an_empty_cell_leaves_the_interval_open():
 
 def test_given_adjusts_the_measures_that_compare_with_chance():
     records = random_records(400)
-    data = itemsift.read([sorted(record) for record in records]).stratified(["size"])
+    data = with_design(itemsift.read([sorted(record) for record in records]), given=["size"])
     rule = every_itemset(records, data=data).rules(antecedent="a", consequent="b")[0]
     strata = [[r for r in records if len(r) == size] for size in range(6)]
     tables = [

@@ -76,7 +76,7 @@ class Case:
         )
 
     def mine(self, **options):
-        return itemsift.mine(self.data, given=self.given, **options)
+        return itemsift.mine(self.data, given=self.given, adjust=False, **options)
 
     def check(self, **options):
         """Assert that `mine` equals the oracle. Returns the result, the oracle and its answer."""

@@ -65,7 +65,13 @@ def test_ties_among_long_itemsets_of_many_items():
     groups += [[f"{place}{group}" for place in "stuvwxyz"] for group in range(30)]
     random.Random(0).shuffle(groups)
     found = itemsift.mine(
-        groups * 30, k=None, redundancy=False, filter=False, correction=False, measure="lift"
+        groups * 30,
+        k=None,
+        redundancy=False,
+        filter=False,
+        correction=False,
+        measure="lift",
+        adjust=False,
     )
     keys = [(-row.lift, len(row.items), row.items) for row in found]
     assert keys == sorted(keys)
@@ -91,7 +97,8 @@ def test_the_pilot_search(monkeypatch, given):
             answers = []
             for occurrences in 10**18, 0:
                 monkeypatch.setattr(search, "_PILOT_FROM", occurrences)
-                answers.append(rows_of(itemsift.mine(data, given=given, max_size=3, **options)))
+                found = itemsift.mine(data, given=given, adjust=False, max_size=3, **options)
+                answers.append(rows_of(found))
             assert answers[0] == answers[1]
     assert sum(bar > 0 for bar in bars) >= 8
 
@@ -100,7 +107,7 @@ def test_the_pilot_search(monkeypatch, given):
 def test_wide_data_in_tiny_batches_and_without_bounds(cramp, n_records):
     data = transactions(wide_cells(0, n_records, 26))
     runs = [{"k": 30}, {"k": 30, "measure": "lift"}, {"k": 10, "including": [2, 20]}]
-    runs = [options | {"max_size": 4} for options in runs]
+    runs = [options | {"max_size": 4, "adjust": False} for options in runs]
     wanted = [rows_of(itemsift.mine(data, **options)) for options in runs]
     unbounded = {"value_bound": False, "fisher_bound": False}
     assert [rows_of(itemsift.mine(data, **options, **unbounded)) for options in runs] == wanted

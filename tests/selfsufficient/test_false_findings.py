@@ -67,7 +67,7 @@ def test_at_most_5_percent_of_null_data_sets_yield_a_finding(kind, given):
     assert misled <= 50
     if kind:  # the data does fool the plain test
         plain = [replace(data, columns=None, unknown=None) for data in data_sets[:20]]
-        assert sum(len(itemsift.mine(data)) > 0 for data in plain) >= 18
+        assert sum(len(itemsift.mine(data, adjust=False)) > 0 for data in plain) >= 18
 
 
 def test_questions_that_the_same_people_skipped():
@@ -93,7 +93,7 @@ def test_items_that_are_independent_within_each_of_two_stores():
 
 def test_shuffled_groceries_have_only_their_sizes_to_show(shared):
     data = itemsift.read(shared / "data" / "wild" / "groceries_shuffled.csv")
-    assert 150 <= len(itemsift.mine(data, k=None, filter=False)) <= 190
+    assert 150 <= len(itemsift.mine(data, k=None, filter=False, adjust=False)) <= 190
     assert len(itemsift.mine(data, given="size")) == 0
 
 

@@ -34,7 +34,7 @@ def test_every_expected_file_is_compared(shared):
 def test_webbs_program(shared, name, measure, k):
     with (shared / "expected" / f"{name}.{measure}.{k}.tsv").open() as file:
         his = {frozenset(row["items"].split()): row for row in csv.DictReader(file, delimiter="\t")}
-    found = itemsift.mine(benchmark(shared, name), k=k, measure=measure)
+    found = itemsift.mine(benchmark(shared, name), k=k, measure=measure, adjust=False)
     ours = {frozenset(row.items): row for row in [*found, *found.rejected]}
     his_values = {items: float(row["value"]) for items, row in his.items()}
     our_values = {items: getattr(row, measure) for items, row in ours.items()}
@@ -58,7 +58,7 @@ def test_table_ii(shared):
         records = [line.split() for line in file]
     for rare in range(4770):  # the words that the reduced vocabulary lacks
         records[rare % len(records)].append(f"rare {rare}")
-    found = itemsift.mine(records, k=None)
+    found = itemsift.mine(records, k=None, adjust=False)
     table = (shared / "expected" / "nips-table-2.txt").read_text().splitlines()
     assert [set(row.items) for row in found[:25]] == [set(line.split()) for line in table]
     assert (len(found), len(found) + len(found.rejected)) == (24_451, 41_910)

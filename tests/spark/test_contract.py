@@ -38,6 +38,7 @@ def oracle_for(sample, given):
         ("store" in given and sample.stores[key], "size" in given and len(record))
         for key, record in zip(sample.records, records, strict=True)
     ]
+    strata = [None if store is None else (store, size) for store, size in strata]
     return Oracle(records, strata=strata, unknown=sample.unknown)
 
 

@@ -3,7 +3,7 @@
 Give the same options as to `itemsift mine`.
 
 example:
-  itemsift explain baskets.csv "whole milk" yogurt --given size
+  itemsift explain baskets.csv "whole milk" yogurt
 """
 
 from argparse import ArgumentParser, Namespace

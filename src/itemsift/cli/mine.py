@@ -1,7 +1,7 @@
 """Find the itemsets that really go together.
 
 examples:
-  itemsift mine baskets.csv --given size
+  itemsift mine orders.csv --given store --cluster card
   itemsift mine orders.csv --id invoice --item product -k 500 -o found.csv
   itemsift mine survey.csv --including diabetes=yes --measure lift
 """

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from itemsift.data.dataset import Dataset
 
 _SWITCHES = {
+    "adjust": "do not allow for basket size and repeat customers where the data shows them",
     "filter": "keep itemsets that their supersets account for",
     "correction": "test every itemset at alpha, with no correction for multiple tests",
     "redundancy": "keep itemsets in which some items imply another",
@@ -41,8 +42,13 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
         "--given",
         **NAMES,
         metavar="size|COLUMN",
-        help="compare like with like. For baskets use `--given size`: big baskets make everything "
-        "occur together. Or name columns, such as a store or an age group",
+        help="compare only records that are alike in these columns, such as a store or an age, or "
+        "in basket size",
+    )
+    add(
+        "--cluster",
+        metavar="COLUMN",
+        help="allow for records that share this, such as a customer or a sampling unit",
     )
     add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
     add("--max-size", type=int, metavar="N", help="at most this many items in an itemset")
@@ -65,8 +71,8 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
 
 def mining_options(args: Namespace, data: Dataset) -> dict[str, Any]:
     """The keyword arguments for `itemsift.mine`."""
-    as_typed = "k", "measure", "alpha", "max_size", "hierarchy", "level", "closures", *_SWITCHES
-    options = {name: getattr(args, name) for name in as_typed} | limit_options(args)
+    as_typed = "k", "measure", "alpha", "max_size", "hierarchy", "level", "closures", "cluster"
+    options = {name: getattr(args, name) for name in (*as_typed, *_SWITCHES)} | limit_options(args)
     for name in "given", "including", "excluding":
         options[name] = typed_names(data, getattr(args, name))
     options["negate"] = True if args.negate == [] else typed_names(data, args.negate)

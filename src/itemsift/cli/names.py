@@ -16,7 +16,7 @@ def typed_names(data: Dataset, texts: Iterable[str] | None) -> list[Hashable] | 
     """The items or columns that were typed. `a,b` is two of them, unless one has that name."""
     if texts is None:
         return None
-    columns = [*(data.columns.names if data.columns else ()), *getattr(data, "record_columns", ())]
+    columns = [*(data.columns.names if data.columns else ()), *data.record_column_names]
     known: dict[str, Hashable] = {name: name for name in ("size", *columns)}
     known |= {str(label): label for label in data.labels}
     names: list[Hashable] = []

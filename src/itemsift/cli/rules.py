@@ -4,7 +4,7 @@ The itemsets are those of `itemsift mine`, or of `itemsift frequent` if --min-su
 is given. The printed table has the main columns; CSV, JSON and Parquet have them all.
 
 examples:
-  itemsift rules baskets.csv --given size --sort-by confidence
+  itemsift rules baskets.csv --sort-by confidence
   itemsift rules survey.csv --including diabetes=yes --consequent diabetes=yes
   itemsift rules baskets.csv --min-support 0.001 --min-confidence 0.5 -o rules.csv
 """

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from itemsift.arrays import Codes, Counts, Int64s, Ints
+from itemsift.arrays import Codes, Counts, Floats, Int64s, Ints
 from itemsift.counting.candidates import Candidates, Counted
 from itemsift.kernels.csr import CSR
 
@@ -30,6 +30,20 @@ class ExclusiveDomain(NamedTuple):
     def part(self, start: int, stop: int) -> "ExclusiveDomain":
         starts = self.starts[start : stop + 1]
         return ExclusiveDomain(starts - starts[0], self.itemsets.part(starts[0], starts[-1]))
+
+    def take(self, rows: Ints) -> "ExclusiveDomain":
+        n = self.starts[-1]
+        taken = CSR(self.starts, np.arange(n, dtype=np.int32)).take(rows)
+        return ExclusiveDomain(taken.indptr, self.itemsets.take(taken.indices))
+
+
+class Sampling(NamedTuple):
+    """How the records were drawn. Each array is by record."""
+
+    clusters: Ints  # any number for each cluster; -1 for a record that is its own
+    weights: Floats | None = None
+    design_strata: Ints | None = None  # numbered from 0; each has clusters of its own
+    n_design_strata: int = 1
 
 
 class BatchLimits(NamedTuple):
@@ -78,6 +92,14 @@ class CountingBackend(Protocol):
 
         A subset is a bit mask of positions in the itemset. The masks ascend from 0, which counts
         the domain itself, and with each mask comes the mask that lacks its highest bit.
+        """
+
+    def design_sums(
+        self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None = None
+    ) -> Floats:
+        """The sums of `cluster_sums` by [itemset, partition, design stratum, sum], on `KNOWN`.
+
+        `lefts` and `means` are as in `Partitions`. They add up only across whole clusters.
         """
 
 

@@ -18,12 +18,15 @@ class BitmapCache:
     Those in no stratum, which are marked -1, come first.
     """
 
-    def __init__(self, n_records: int, covers: CSR, strata: Ints | None) -> None:
+    def __init__(
+        self, n_records: int, covers: CSR, strata: Ints | None, positions: Int64s | None = None
+    ) -> None:
+        """Without strata, `positions` may put the records in any order."""
         self.width = max(-(-n_records // BLOCK_BITS), 1) * LANES
         self.budget = max(_LEAST_BUDGET, covers.indices.nbytes)
         self.capacity = max(self.budget // (8 * self.width), 64)  # in bitmaps
         self._covers = covers
-        self._positions = np.empty(0, np.int64)
+        self._positions = np.empty(0, np.int64) if positions is None else positions
         self.boundaries = np.array([0, n_records])
         if strata is not None:
             self._positions = np.empty(n_records, np.int64)

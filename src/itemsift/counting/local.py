@@ -1,10 +1,13 @@
 """The backend for records in this process."""
 
+from functools import cached_property
+
 import numpy as np
 
-from itemsift.arrays import Code, Codes, Counts, Int32s, Ints
-from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain
+from itemsift.arrays import Code, Codes, Counts, Floats, Int32s, Int64s, Ints
+from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain, Sampling
 from itemsift.counting.bitmap_cache import BitmapCache
+from itemsift.counting.clusters import ClusterIndex
 from itemsift.counting.subset_counts import BitmapLayout, SubsetPlan, count_subsets
 from itemsift.counting.support import LocalSupportCounter
 from itemsift.kernels.bitmaps import aligned_words
@@ -24,7 +27,9 @@ class LocalBackend:
         strata: Ints | None = None,
         unknown: CSR | None = None,
         column_of: Ints | None = None,
+        sampling: Sampling | None = None,
     ) -> None:
+        self._strata, self._sampling = strata, sampling
         self._unknown_row: Ints | None = None
         if unknown is not None and column_of is not None:
             # Unknowns get bitmaps as if they were items, and the incomplete records come last.
@@ -71,6 +76,19 @@ class LocalBackend:
         tables = np.empty((n, len(subsets), len(boundaries) - 1), np.int64)
         count_subsets(layout, itemsets, _plan(subsets), unknowns, *without, scratch, tables)
         return tables
+
+    def design_sums(
+        self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None = None
+    ) -> Floats:
+        itemsets = np.ascontiguousarray(itemsets, Code)
+        without = without or ExclusiveDomain(np.zeros(len(itemsets) + 1, np.int64), _NO_ITEMSETS)
+        unknowns = self._unknowns(itemsets, Domain.KNOWN)
+        return self._clusters.sums(itemsets, lefts, means, unknowns, without)
+
+    @cached_property
+    def _clusters(self) -> ClusterIndex:
+        assert self._sampling, "the records have no clusters"
+        return ClusterIndex(self._covers, self._strata, self._sampling)
 
     def _unknowns(self, itemsets: Codes, domain: Domain) -> Int32s:
         """For each itemset, the rows of the covers that are outside its domain."""

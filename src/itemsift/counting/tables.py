@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from itemsift.arrays import Codes, Counts, Ints
-from itemsift.counting.backend import CountingBackend, Domain, ExclusiveDomain
+from itemsift.counting.backend import CountingBackend, Domain, ExclusiveDomain, with_prefixes
 from itemsift.kernels.csr import CSR
 
 
@@ -27,6 +27,22 @@ class Tables(NamedTuple):
     ) -> "Tables":
         subsets = np.arange(1 << itemsets.shape[1])
         return cls(itemsets, backend.subset_counts(itemsets, subsets, without=without), without)
+
+
+def partition_cells(lefts: Ints, size: int) -> Ints:
+    """For masks of one part, a last axis of four: the domain, that part, the other and both."""
+    whole = (1 << size) - 1
+    return np.stack([0 * lefts, lefts, whole - lefts, 0 * lefts + whole], -1)
+
+
+def partition_counts(
+    backend: CountingBackend, itemsets: Codes, lefts: Ints, without: ExclusiveDomain | None = None
+) -> Counts:
+    """The counts of `partition_cells`, by [itemset, partition, 4, stratum]."""
+    cells = partition_cells(lefts, itemsets.shape[1])
+    subsets = with_prefixes(cells, itemsets.shape[1])
+    counts = backend.subset_counts(itemsets, subsets, without=without)
+    return counts.take(subsets.searchsorted(cells), 1)
 
 
 def count_together(backend: CountingBackend, itemsets: CSR) -> Counts:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from itemsift.arrays import Floats, Int32s, Ints
-from itemsift.errors import InputError
+from itemsift.runtime.forks import require_polars
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,13 +29,10 @@ class RecordColumn(NamedTuple):
     bins: Any = "auto"  # what the reading option `bins` says of this column
 
 
-class VaryingColumnError(InputError):
-    """A column has several values within one record."""
-
-
 def places_in(values: pl.Series, texts: pl.Series) -> Int32s:
     """The place of each text among distinct values, or -1."""
     import polars as pl  # slow to import, and baskets do without it
 
+    require_polars()
     places = texts.cast(pl.Enum(values), strict=False).to_physical()
     return places.cast(pl.Int32).fill_null(-1).to_numpy()

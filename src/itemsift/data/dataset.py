@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from itemsift.arrays import Code, Codes, Counts, Flags, Ints
-from itemsift.data.columns import Columns
+from itemsift.data.columns import Columns, RecordColumn
 from itemsift.data.derivation import Derivation, Translator
+from itemsift.data.design import ClusterCount, Design, Strata
 from itemsift.data.labels import Items, as_list, label_key, label_order, match_name
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError
@@ -35,15 +36,34 @@ class Dataset(ABC):
     summary: str = ""  # what was read and what was dropped
     reading: Mapping[str, Any] = field(default_factory=dict)  # options that read others alike
     derivation: Derivation | None = None  # set if any items are negations or categories
+    design: Design = Design()  # noqa: RUF009
 
     @property
     @abstractmethod
     def backend(self) -> CountingBackend:
         """The engine that counts these records."""
 
+    @property
     @abstractmethod
-    def stratified(self, given: Sequence[str]) -> Self:
-        """The records in strata by these columns, which lose their items, or by `"size"`."""
+    def record_column_names(self) -> Sequence[str]:
+        """The columns that may have one value a record."""
+
+    @abstractmethod
+    def value_counts(self, name: str) -> tuple[RecordColumn, Counts]:
+        """Such a column, whose codes may be left out, and the number of records by value."""
+
+    @abstractmethod
+    def designed(self, design: Design) -> Self:
+        """The records in the design's strata and clusters, without the items of its columns."""
+
+    @property
+    @abstractmethod
+    def strata_found(self) -> Strata:
+        """A record with a blank covariate is in none."""
+
+    @property
+    @abstractmethod
+    def cluster_count(self) -> ClusterCount: ...
 
     @abstractmethod
     def derived(self, recipe: Recipe, derivation: Derivation | None) -> Self:
@@ -64,6 +84,16 @@ class Dataset(ABC):
     @property
     def n_items(self) -> int:
         return len(self.labels)
+
+    @property
+    def layout(self) -> str:
+        """As it was read."""
+        return getattr(self.reading.get("like"), "layout", "table" if self.columns else "baskets")
+
+    @cached_property
+    def designs(self) -> dict[Hashable, Dataset | None]:
+        """What `with_design` has made of this data set lately."""
+        return {}
 
     @cached_property
     def items(self) -> list[Hashable]:
@@ -121,20 +151,12 @@ class Dataset(ABC):
         numbers = [self.columns.names.index(name) for name in found if name is not None]
         return np.isin(self.columns.of_item, numbers)
 
-    @staticmethod
-    def given_columns(given: Sequence[str], available: Iterable[str]) -> list[str]:
-        """The columns that `given` names. Unless a column has that name, `"size"` is not one."""
-        columns = []
-        for name in given:
-            if (column := match_name(name, available)) is not None:
-                columns.append(column)
-            elif name != "size":
-                choices = ", ".join(map(repr, ["size", *available][:30]))
-                raise InputError(
-                    f"given={name!r} is not a column with one value a record. "
-                    f"Choose from {choices}."
-                )
-        return columns
+    def from_columns(self, names: Sequence[str]) -> Flags:
+        """As `in_columns`, for exact names, and for one-hot columns too."""
+        chosen = self.in_columns(names)
+        if names and self.layout == "onehot":
+            chosen |= [str(label) in names for label in self.labels]
+        return chosen
 
     def select(self, name: Hashable) -> Flags:
         """The item of this name or, if there is none, the items of the column of this name."""

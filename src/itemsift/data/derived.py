@@ -1,6 +1,6 @@
 """Adding categories and negations to a data set's items."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,6 @@ from itemsift.arrays import Flags, Ints
 from itemsift.data.dataset import Dataset
 from itemsift.data.derivation import Derivation, Meaning, Translator
 from itemsift.data.hierarchy import Hierarchy
-from itemsift.data.labels import match_name
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError, whole_number
 from itemsift.kernels.csr import CSR
@@ -22,13 +21,12 @@ def derive(
     negate: list[Any] | bool | None,
     hierarchy: Iterable[tuple[Any, Any]] | None,
     level: int | None,
-    given: Sequence[str],
 ) -> tuple[Dataset, Ints]:
     """The data with its categories and negations, and the pairs of codes that may not meet."""
     negating = bool(negate)
     if level is not None and hierarchy is None:
         raise InputError("level needs a hierarchy, which gives each item's parent.")
-    if negating and "size" in given and not match_name("size", getattr(data, "record_columns", ())):
+    if negating and data.design.size:
         raise InputError(
             'negate cannot go with given="size". Among baskets of one size, each item leaves less '
             "room for the others, so unrelated items would seem to avoid each other."

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Counts, Flags, Int64s, Ints
+from itemsift.counting.backend import Sampling
 from itemsift.data.columns import RecordColumn
 from itemsift.data.dataset import Dataset
 from itemsift.data.derivation import Derivation
+from itemsift.data.design import ClusterCount, Design, Strata, stratify
 from itemsift.data.recipe import Recipe
 from itemsift.kernels.csr import CSR
 from itemsift.runtime.threads import map_in_threads, thread_count
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from itemsift.counting.local import LocalBackend
 
 _PART = 300_000  # occurrences that are worth another thread
+_CACHES = "backend", "designs", "_loaded"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -30,10 +33,10 @@ class Transactions(Dataset):
     covers: CSR  # by item, the records that hold it, ascending
     unknown: CSR | None = None  # by column of `columns`, the records where it is unknown
     ids: Callable[[Ints], list[Any]] | None = None  # the ids of the given records
-    record_columns: Mapping[str, Callable[[], RecordColumn]] = field(
-        default_factory=dict
-    )  # by name
-    strata: Ints | None = None  # by record, numbered from 0
+    record_columns: Mapping[str, Callable[[], RecordColumn]] = field(default_factory=dict)
+    strata: Ints | None = None  # by record, numbered from 0; -1 if a covariate is blank
+    stratum_keys: Int64s | None = None  # as in `Strata`
+    sampling: Sampling | None = None
 
     def __post_init__(self) -> None:
         self.counts = self.covers.lengths
@@ -62,10 +65,12 @@ class Transactions(Dataset):
         from itemsift.counting.local import LocalBackend
 
         column_of = self.columns.of_item if self.columns and self.has_unknowns else None
-        return LocalBackend(self.n_records, self.covers, self.strata, self.unknown, column_of)
+        return LocalBackend(
+            self.n_records, self.covers, self.strata, self.unknown, column_of, self.sampling
+        )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "backend"}
+        return {name: value for name, value in vars(self).items() if name not in _CACHES}
 
     def cover(self, codes: Ints) -> Ints:
         """The records that hold every one of these items."""
@@ -91,14 +96,48 @@ class Transactions(Dataset):
             covers=recipe.apply(self.covers, self.unknown, self.n_records),
         )
 
-    def stratified(self, given: Sequence[str]) -> Self:
-        columns = self.given_columns(given, self.record_columns)
-        data = self.keeping(~self.in_columns(columns))
-        values = [self.record_columns[name]().codes.astype(np.int64) for name in columns]
-        if len(columns) < len(given):
-            values.append(np.bincount(data.covers.indices, minlength=self.n_records))
-        strata = np.zeros(self.n_records, np.int64)
-        for value in values:
-            dense = np.unique(value, return_inverse=True)[1]
-            strata = np.unique(strata * self.n_records + dense, return_inverse=True)[1]
-        return replace(data, strata=strata)
+    @property
+    def record_column_names(self) -> Sequence[str]:
+        return list(self.record_columns)
+
+    def record_column(self, name: str) -> RecordColumn:
+        """It is loaded once."""
+        if name not in self._loaded:
+            self._loaded[name] = self.record_columns[name]()
+        return self._loaded[name]
+
+    @cached_property
+    def _loaded(self) -> dict[str, RecordColumn]:
+        return {}
+
+    def value_counts(self, name: str) -> tuple[RecordColumn, Counts]:
+        column = self.record_column(name)
+        return column, np.bincount(column.codes + 1, minlength=len(column.values) + 1)[1:]
+
+    def designed(self, design: Design) -> Self:
+        wanted = ~self.from_columns(design.columns)
+        return self.split(design, wanted).keeping(wanted)
+
+    def split(self, design: Design, counted: Flags) -> Self:
+        """In the design's strata and clusters. Only the `counted` items make a basket's size."""
+        levels: list[Ints] = [one.of(self.record_column(one.name)) for one in design.covariates]
+        if design.size:
+            covers = self.covers if counted.all() else self.covers.take(np.flatnonzero(counted))
+            levels.append(np.bincount(covers.indices, minlength=self.n_records))
+        strata, keys = stratify(levels) if levels else (None, None)
+        sampling = Sampling(self._clusters(design.cluster)) if design.cluster else None
+        return replace(self, design=design, strata=strata, stratum_keys=keys, sampling=sampling)
+
+    def _clusters(self, name: str) -> Ints:
+        return self.record_column(name).codes
+
+    @cached_property
+    def strata_found(self) -> Strata:
+        if self.strata is None or self.stratum_keys is None:
+            return Strata(np.zeros((1, 0), np.int64), np.array([self.n_records]))
+        return Strata(self.stratum_keys, np.bincount(self.strata + 1)[1:])
+
+    @cached_property
+    def cluster_count(self) -> ClusterCount:
+        sizes = np.bincount(self.sampling.clusters + 1) if self.sampling else [self.n_records]
+        return ClusterCount(int(np.count_nonzero(sizes[1:])), int(sizes[0]))

@@ -29,7 +29,7 @@ class Session:
         found = self.answers.found
         shown = content(found, found.rejected, found.explain_all)
         shown["settings"] = {name: found.run.options[name] for name in _SETTINGS} | {
-            name: list(map(str, found.run.options[name] or ())) for name in _NAME_LISTS
+            name: list(map(str, getattr(found.config.options, name) or ())) for name in _NAME_LISTS
         }
         return shown
 
@@ -63,7 +63,7 @@ class Session:
     def suggest(self, kind: str, text: str) -> list[str]:
         """Names that hold the text, for a picker of items, of constraints or of `given`."""
         if kind == "given":
-            names = ["size", *getattr(self._data, "record_columns", ())]
+            names = ["size", *self._data.record_column_names]
         elif kind == "constraints" and self._data.columns:
             names = [*self._data.columns.names, *labels_by_name(self._data)]
         else:

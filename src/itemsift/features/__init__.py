@@ -1,6 +1,6 @@
 """A scikit-learn transformer that makes a sparse feature of each itemset."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -51,6 +51,8 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
         including: Names = None,
         excluding: Names = None,
         given: Names = None,
+        cluster: Hashable = None,
+        adjust: bool = True,
         negate: Names = None,
         hierarchy: Any = None,
         level: int | None = None,
@@ -63,6 +65,7 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
     ) -> None:
         self.k, self.measure, self.alpha, self.max_size = k, measure, alpha, max_size
         self.including, self.excluding, self.given = including, excluding, given
+        self.cluster, self.adjust = cluster, adjust
         self.negate, self.hierarchy, self.level = negate, hierarchy, level
         self.filter, self.correction = filter, correction
         self.time_limit, self.threads, self.reading = time_limit, threads, reading

@@ -14,7 +14,7 @@ from itemsift.text import printable
 
 def shown_columns(table: Columnar[Any]) -> list[str]:
     """The columns to print. `log10_p` shows through `p_value`."""
-    names = table.printed or table.columns
+    names = [name for name in table.printed if name in table.columns] or table.columns
     return [name for name in names if name != "log10_p" or "p_value" not in table.columns]
 
 

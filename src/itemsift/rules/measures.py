@@ -5,13 +5,16 @@ itemset of two items. A measure that compares with chance does so within the str
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from itemsift.arrays import Counts, Floats, Ints
+from itemsift.stats.design_effect import Scaled
+from itemsift.stats.odds import mantel_haenszel, two_by_two
 from itemsift.stats.scores import WITHOUT_P, Scores
+from itemsift.stats.tails import t_quantile
 from itemsift.stats.tests import FisherTest
 
 _Z_95 = 1.959963984540054
@@ -32,8 +35,14 @@ class Measures:
     """Has an attribute for each name in `MEASURES`, with `_` for a space."""
 
     def __init__(
-        self, counts: Sequence[Ints], n_records: int, test: type[FisherTest] = FisherTest
+        self,
+        counts: Sequence[Ints],
+        n_records: int,
+        test: type[FisherTest] = FisherTest,
+        scale: Callable[[Counts, Floats], Scaled] | None = None,
     ) -> None:
+        """For records in clusters, `scale` is `scaled_tests` with one partition for each rule."""
+        self._scale = scale
         self._counts, self._n_records, self._test = counts, n_records, test
         pooled: list[Ints] = [c[:, 0] if c.shape[1] == 1 else c.sum(1) for c in counts]
         self._n, self._antecedent, self._consequent, self.count = pooled
@@ -149,33 +158,38 @@ class Measures:
 
     @cached_property
     def _log_p(self) -> Floats:
+        return self._scaled.log_p[:, 0] if self._scaled else self._exact_log_p
+
+    @cached_property
+    def _exact_log_p(self) -> Floats:
         return self._test.score_counts(self._tables, self._n_records).log_p
+
+    @cached_property
+    def _scaled(self) -> Scaled | None:
+        return (
+            self._scale(self._tables[:, None], self._exact_log_p[:, None]) if self._scale else None
+        )
+
+    @property
+    def _errors_95(self) -> Floats | float:
+        """The standard errors that a 95% interval reaches. Clusters widen it as they shrink z."""
+        if self._scaled is None:
+            return _Z_95
+        df, places = np.unique(self._scaled.df, return_inverse=True)
+        reach = np.array([t_quantile(0.025, one) if one else np.inf for one in df.tolist()])
+        return np.asarray(reach[places] / self._scaled.ratio.clip(0))[:, 0]
 
     @cached_property
     def _odds(self) -> tuple[Floats, Floats, Floats]:
         """The odds ratio and its 95% interval. An empty cell leaves one end open."""
-        n, antecedent, consequent, both = self._by_stratum
-        cells = np.array(
-            [both, antecedent - both, consequent - both, n - antecedent - consequent + both], float
-        )
-        ratio = _mantel_haenszel(cells)[0]
+        n, cells = self._by_stratum[0], two_by_two(self._tables)
+        ratio = mantel_haenszel(cells)[0]
         regular = np.isfinite(np.log(ratio))
         cells[:, ~regular] += (n / 2 / self._n[:, None])[~regular]  # Haldane's half a record
-        centre, error = _mantel_haenszel(cells)
-        reach = np.exp(_Z_95 * error)
+        centre, error = mantel_haenszel(cells)
+        reach = np.exp(self._errors_95 * error)
         low, high = np.where(ratio > 0, centre / reach, 0), centre * reach
         return ratio, low, np.where(ratio < np.inf, high, np.inf)
-
-
-def _mantel_haenszel(cells: Floats) -> tuple[Floats, Floats]:
-    """The common odds ratio, and the Robins-Breslow-Greenland standard error of its logarithm."""
-    a, b, c, d = cells
-    n = np.maximum(cells.sum(0), 1)
-    agreeing, differing, share = a * d / n, b * c / n, (a + d) / n
-    top, bottom = agreeing.sum(1), differing.sum(1)
-    weights = agreeing / top[:, None] + differing / bottom[:, None]
-    variance = (weights * (share / top[:, None] + (1 - share) / bottom[:, None])).sum(1) / 2
-    return top / bottom, np.sqrt(variance)
 
 
 def _over_strata(products: Ints, n: Ints) -> Floats:

@@ -17,7 +17,8 @@ from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.rules.measures import ADJUSTED, Measures
 from itemsift.rules.rule_generation import CountIndex, Splits, Wanted, fill_slots, split, sum_keys
-from itemsift.stats.tests import StratifiedTest
+from itemsift.stats.design_based import scaled_tests
+from itemsift.stats.tests import exact_test
 
 Fields = dict[str, NDArray[Any]]  # those of `Splits`, and what else is stored with each rule
 Task = tuple[int, Callable[[], Fields]]  # with the size of its itemsets; tasks go by that
@@ -75,11 +76,16 @@ def from_records(data: Dataset, itemsets: CSR, rows: Int32s, wanted: Wanted) -> 
         cells = row[:, None], places[rule]
         domains, antecedents, consequents, both = pooled[cells].T.astype(np.uint32, order="C")
         fields = Splits(part[row], masks[rule], both, antecedents, consequents)._asdict()
-        if data.has_unknowns:
+        if data.has_unknowns or data.design.covariates:
             fields["domains"] = domains
-        if data.backend.n_strata > 1:
+        if data.backend.n_strata > 1 or data.design.cluster:
+            antecedent_masks = (bits.sum() - masks[rule])[:, None]
+            scale = partial(scaled_tests, data.backend, codes[row], antecedent_masks)
             measures = Measures(
-                list(by_stratum[cells].swapaxes(0, 1)), data.n_records, StratifiedTest
+                list(by_stratum[cells].swapaxes(0, 1)),
+                data.n_records,
+                type(exact_test(data)),
+                scale if data.design.cluster else None,
             )
             fields |= {name: measures[name] for name in ADJUSTED}
         return fields

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from itemsift.arrays import Codes, Counts, Flags, Ints, Rank
+from itemsift.arrays import Codes, Counts, Flags, Floats, Int64s, Ints, Rank
 from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain
 from itemsift.counting.candidates import Candidates, Counted
 from itemsift.spark.block import Block, Stratum
 from itemsift.spark.cache import CachedBlocks
+from itemsift.spark.clusters import regrouped
+from itemsift.spark.jobs import running
+from itemsift.spark.pieces import LINES_A_PIECE
 from itemsift.spark.tally import Tally
 
 # A batch is a job. Work is reckoned for a fixed number of records, so more records add no jobs.
@@ -52,6 +55,21 @@ class SparkBackend:
             return np.zeros(shape, np.int64)
         count = partial(_subset_counts, self._strata, itemsets, subsets, domain, without)
         return self._cached.sum(count, n_counts, n_counts).dense(n_counts).reshape(shape)
+
+    def design_sums(
+        self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None = None
+    ) -> Floats:
+        return self._by_cluster.total(
+            partial(_design_sums, self._strata, itemsets, lefts, means, without)
+        )
+
+    @cached_property
+    def _by_cluster(self) -> CachedBlocks:
+        """A second copy of the records, so that the first keeps their order."""
+        blocks, census = self._cached.blocks, self._cached.census
+        n_blocks = int(census.n_records + census.counts.sum()) // LINES_A_PIECE + 1
+        n_blocks = max(n_blocks, running(blocks.context).defaultParallelism)
+        return CachedBlocks(regrouped(blocks, n_blocks), self._cached)
 
 
 class SparkSupportCounter:
@@ -97,7 +115,19 @@ def _subset_counts(
     counts = block.backend.subset_counts(itemsets, subsets, domain, without)
     if domain is Domain.ALL:
         return Tally.of(counts)
+    own = [numbers[key] for key in block.census.strata]
     tables = np.zeros((len(itemsets), len(subsets), len(numbers)), np.int64)
-    own = [numbers[key] for key in block.stratum_keys]
-    tables[:, :, own] = counts
+    tables[:, :, own] = counts[:, :, : len(own)]
     return Tally.of(tables)
+
+
+def _design_sums(
+    numbers: Mapping[Stratum, int],
+    itemsets: Codes,
+    lefts: Int64s,
+    means: Floats,
+    without: ExclusiveDomain | None,
+    block: Block,
+) -> Floats:
+    own = np.array([numbers[key] for key in block.census.strata], np.int64)
+    return block.backend.design_sums(itemsets, lefts, means.take(own, -1), without)

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from itemsift.arrays import Counts, Ints
+from itemsift.arrays import Counts, Flags, Ints
 from itemsift.data.columns import Columns
+from itemsift.data.design import Design
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 
 MOST_STRATA = 100_000
+CLUSTER_KEYS = 1 << 62
 CHANGED = (
     "Spark had to read the data again, and got other records. Save the DataFrame to files "
     "that stay as they are, or checkpoint it, and read that."
 )
 
-Stratum = tuple[Any, ...]  # its values in the given columns, and its size if that is given
+Stratum = tuple[int, ...]  # its key, as in `Strata`
 
 
 class Census(NamedTuple):
@@ -29,10 +33,10 @@ class Census(NamedTuple):
     n_records: int
     counts: Counts  # by item
     n_unknown: Ints  # by column
-    strata: frozenset[Stratum]
+    strata: Counter[Stratum]  # records
 
     def plus(self, other: Census) -> Census:
-        _check_strata(len(strata := self.strata | other.strata))
+        _check_strata(len(strata := self.strata + other.strata))
         return Census(
             self.n_records + other.n_records,
             self.counts + other.counts,
@@ -52,8 +56,6 @@ class Census(NamedTuple):
 class Block(Transactions):
     """Once `numbered`, it has the whole data's codes for labels, and some items do not occur."""
 
-    stratum_keys: Sequence[Stratum] = ((),)  # by the number that a stratum has in this block
-
     @classmethod
     def of(cls, data: Transactions) -> Self:
         """Without anything that holds on to the cells that it was read from."""
@@ -69,23 +71,23 @@ class Block(Transactions):
         covers = CSR.from_lengths(lengths, self.covers.take(codes.argsort()).indices)
         return replace(self, labels=range(len(code_of)), covers=covers, columns=columns)
 
-    def split_by(self, numbers: Ints, values: Sequence[Any]) -> Self:
-        """With finer strata. Each record has the number of one of the values."""
-        before = np.zeros(self.n_records, np.int64) if self.strata is None else self.strata
-        used, strata = np.unique(before * len(values) + numbers, return_inverse=True)
-        _check_strata(len(used))
-        pairs = zip(*np.divmod(used, len(values)), strict=True)
-        keys = [(*self.stratum_keys[old], values[number]) for old, number in pairs]
-        return replace(self, strata=strata, stratum_keys=keys)
+    def split(self, design: Design, counted: Flags) -> Self:
+        block = super().split(design, counted)
+        _check_strata(len(block.strata_found.sizes))
+        return replace(block, design=Design(), ids=None, record_columns={})
 
-    def split_by_size(self) -> Self:
-        sizes = np.bincount(self.covers.indices, minlength=self.n_records)
-        return self.split_by(sizes, range(self.n_items + 1))
+    def _clusters(self, name: str) -> Ints:
+        """Hashes, which are the same in every block."""
+        column = self.record_column(name)
+        hashes = (column.values.hash().to_numpy() % CLUSTER_KEYS).astype(np.int64)
+        return np.asarray(np.append(hashes, -1)[column.codes])
 
-    @property
+    @cached_property
     def census(self) -> Census:
         n_unknown = np.empty(0, np.int64) if self.unknown is None else self.unknown.lengths
-        return Census(self.n_records, self.counts, n_unknown, frozenset(self.stratum_keys))
+        keys, sizes = self.strata_found
+        strata = Counter(dict(zip(map(tuple, keys.tolist()), sizes.tolist(), strict=True)))
+        return Census(self.n_records, self.counts, n_unknown, strata)
 
 
 def _check_strata(n_strata: int) -> None:

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from pyspark import RDD, StorageLevel
 
-from itemsift.arrays import Flags
+from itemsift.arrays import Flags, Floats
 from itemsift.errors import InputError
 from itemsift.runtime.budget import active_budget
 from itemsift.spark.block import CHANGED, Block, Census
@@ -81,6 +81,24 @@ class CachedBlocks:
         if counts[:1].tolist() != [self.census.checksum]:
             raise InputError(CHANGED)
         return Tally(keys[1:], counts[1:])
+
+    def total(self, measure: Callable[[Block], Floats]) -> Floats:
+        """One job: the sum of an array over the blocks."""
+
+        def signed(block: Block) -> tuple[Floats, int]:
+            return shipped.value(block), int(block.census.checksum)
+
+        def job() -> tuple[Floats, int]:
+            return self._by_core().map(signed).treeReduce(lambda a, b: (a[0] + b[0], a[1] + b[1]))
+
+        shipped = running(self.blocks.context).broadcast(measure)
+        try:
+            total, checksum = self._run(job)
+        finally:
+            shipped.destroy()
+        if (checksum - int(self.census.checksum)) % (1 << 64):
+            raise InputError(CHANGED)
+        return total
 
     def _by_core(self) -> RDD[Block]:
         """One task for each core, so that less has to be summed between them."""

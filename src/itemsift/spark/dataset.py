@@ -9,19 +9,24 @@ from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import polars as pl
 from pyspark import RDD
 
-from itemsift.arrays import Codes, Flags
+from itemsift.arrays import Codes, Counts, Flags
+from itemsift.data.columns import RecordColumn
 from itemsift.data.dataset import Dataset
 from itemsift.data.derivation import Derivation
+from itemsift.data.design import ClusterCount, Design, Strata
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.spark.backend import SparkBackend
 from itemsift.spark.block import CHANGED, Block
 from itemsift.spark.cache import CachedBlocks
-from itemsift.spark.jobs import run_jobs
+from itemsift.spark.clusters import count_clusters
+from itemsift.spark.jobs import Outcome, run_jobs
 from itemsift.spark.tally import Tally
+from itemsift.spark.values import MOST_VALUES, ValueCounts
 
 Step = Callable[[Block], Block]
 
@@ -31,10 +36,11 @@ class Origin(NamedTuple):
 
     read: Callable[[Sequence[str], Callable[[Block], Any]], RDD[Any]]
     record_columns: Sequence[str]
+    column: Callable[[str, pl.Series], RecordColumn]  # from a whole column's name and values
     has_ids: bool
     steps: tuple[Step, ...]  # what has been done to the blocks since
 
-    def again(self, given: Sequence[str], use: Callable[[Block], Any]) -> RDD[Any]:
+    def again(self, columns: Sequence[str], use: Callable[[Block], Any]) -> RDD[Any]:
         steps = self.steps
 
         def redo(block: Block) -> Any:
@@ -42,7 +48,7 @@ class Origin(NamedTuple):
                 block = step(block)
             return use(block)
 
-        return self.read(given, redo)
+        return self.read(columns, redo)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -105,22 +111,53 @@ class SparkTransactions(Dataset):
             derivation=derivation,
         )
 
-    def stratified(self, given: Sequence[str]) -> Self:
-        columns = self.given_columns(given, self.origin.record_columns)
-        data = self
-        if columns:
-            blocks = self._run(lambda: self.origin.again(columns, partial(replace, ids=None)))
-            data = replace(self, cached=CachedBlocks(blocks, self.cached))
-            if data.cached.census.checksum != self.cached.census.checksum:
+    @property
+    def record_column_names(self) -> Sequence[str]:
+        return self.origin.record_columns
+
+    def value_counts(self, name: str) -> tuple[RecordColumn, Counts]:
+        def count(block: Block) -> ValueCounts:
+            column, counts = block.value_counts(name)
+            return ValueCounts(column.values, counts)
+
+        values, counts = self._run(
+            lambda: self.origin.again([name], count).treeReduce(ValueCounts.plus)
+        )
+        if len(values) > MOST_VALUES:
+            raise InputError(
+                f"The column {name!r} has more than {MOST_VALUES:,} different values. Round them."
+            )
+        order = values.arg_sort()
+        return self.origin.column(name, values.gather(order)), counts[order.to_numpy()]
+
+    def designed(self, design: Design) -> Self:
+        wanted = ~self.from_columns(design.columns)
+        split = partial(Block.split, design=design, counted=wanted)
+        if design.columns:
+            cached = CachedBlocks(
+                self._run(lambda: self.origin.again(design.columns, split)), self.cached
+            )
+            if cached.census.checksum != self.cached.census.checksum:
                 raise InputError(CHANGED)
-            data = data.keeping(~self.in_columns(columns))
-        return data._after(Block.split_by_size) if len(columns) < len(given) else data
+        else:
+            cached = self.cached.map(split)
+        return replace(self, cached=cached, design=design).keeping(wanted)
+
+    @cached_property
+    def strata_found(self) -> Strata:
+        sizes = self.cached.census.strata
+        keys = sorted(sizes)
+        return Strata(np.array(keys, np.int64), np.array([sizes[key] for key in keys], np.int64))
+
+    @cached_property
+    def cluster_count(self) -> ClusterCount:
+        return self._run(lambda: count_clusters(self.cached.blocks))
 
     def _after(self, step: Step, **changes: Any) -> Self:
         origin = self.origin._replace(steps=(*self.origin.steps, step))
         return replace(self, cached=self.cached.map(step), origin=origin, **changes)
 
-    def _run(self, action: Callable[[], Any]) -> Any:
+    def _run(self, action: Callable[[], Outcome]) -> Outcome:
         return run_jobs(self.cached.blocks.context, action)
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pyspark import InheritableThread, SparkContext
 
-from itemsift.errors import InputError
+from itemsift.errors import InputError, VaryingColumnError
 from itemsift.runtime.budget import active_budget
 
 Outcome = TypeVar("Outcome")
@@ -53,8 +53,9 @@ def run_jobs(context: SparkContext, action: Callable[[], Outcome]) -> Outcome:
 def _explained(failure: BaseException) -> BaseException:
     """An executor's error comes back as text. Those that the user can mend get a plain message."""
     text = str(failure)
-    if refusal := re.search(r"itemsift\.errors\.InputError: (.*)", text):
-        return InputError(refusal[1])
+    for kind in InputError, VaryingColumnError:
+        if refusal := re.search(rf"itemsift\.errors\.{kind.__name__}: (.*)", text):
+            return kind(refusal[1])
     if line := re.search(r"Malformed CSV record: (.*?)(?: SQLSTATE|$)", text, re.MULTILINE):
         return InputError(f"This line does not have one cell for each column: {line[1][:120]}")
     if file := re.search(r"\[FAILED_READ_FILE\S* (.*?)\s*(?:SQLSTATE|$)", text, re.MULTILINE):

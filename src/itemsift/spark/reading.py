@@ -9,13 +9,15 @@ from functools import partial
 from typing import NamedTuple, SupportsInt
 
 import numpy as np
+import polars as pl
 from pyspark import RDD, StorageLevel
 from pyspark.sql import DataFrame, Row
 
-from itemsift.data.columns import Columns
+from itemsift.data.columns import Columns, RecordColumn
 from itemsift.data.labels import label_key
 from itemsift.errors import InputError
 from itemsift.reading.context import Plan, ReadContext
+from itemsift.reading.layouts.records import record_column
 from itemsift.reading.layouts.sheets import READERS
 from itemsift.reading.options import check_size
 from itemsift.reading.sheet import Sheet
@@ -59,7 +61,11 @@ def read_frame(frame: DataFrame, context: ReadContext) -> SparkTransactions:
         unknown = (name for name, n in zip(columns.names, columns.n_unknown, strict=True) if n)
         context.name(f"{plural(int(columns.n_unknown.sum()), 'unknown cell')} in", unknown)
     origin = Origin(
-        partial(reader.again, pieces), stock.record_columns, bool(plan.ids), (numbered,)
+        partial(reader.again, pieces),
+        stock.record_columns,
+        partial(reader.column, pieces.blank),
+        bool(plan.ids),
+        (numbered,),
     )
     return SparkTransactions(
         n_records=stock.n_records,
@@ -149,19 +155,20 @@ class _Reader:
             summary=data.summary,
         )
 
+    def column(self, sheet: Sheet, name: str, values: pl.Series) -> RecordColumn:
+        no_codes = np.empty(0, np.int32)
+        return record_column(sheet, sheet.find(name), values, no_codes, self.context.options)
+
     def again(
         self, pieces: Pieces, given: Sequence[str], use: Callable[[Block], object]
     ) -> RDD[object]:
-        """What `use` makes of each block, when that has its ids and is in strata by `given`."""
+        """What `use` makes of each block, when that has its ids and the `given` columns."""
 
         def read(sheet: Sheet) -> list[object]:
             data = READERS[self.plan.layout](
                 sheet, self.plan, _Ledger(self.context.options, like=self.context.like)
             )
-            block = replace(Block.of(data), ids=data.ids)
-            for name in given:
-                column = data.record_columns[name]()
-                block = block.split_by(column.codes + 1, ["", *column.values])
+            block = replace(Block.of(data), ids=data.ids, record_columns=data.record_columns)
             return [use(block)] if data.n_records else []
 
         rows: RDD[Row] = pieces.map(read, [*self.places(pieces, given), *self.plan.ids])

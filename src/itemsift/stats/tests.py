@@ -7,7 +7,7 @@ import numpy as np
 
 from itemsift.arrays import Code, Codes, Counts, Int64s, Ints
 from itemsift.counting.backend import CountingBackend, Domain, ExclusiveDomain, with_prefixes
-from itemsift.counting.tables import Tables, batches_by_size, table_batches
+from itemsift.counting.tables import Tables, batches_by_size, partition_counts, table_batches
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.csr import CSR
 from itemsift.runtime.budget import active_budget
@@ -58,13 +58,13 @@ class FisherTest:
         self, itemsets: Codes, lefts: Ints, without: ExclusiveDomain | None = None
     ) -> tuple[Counts, Scores]:
         """The size of each domain, and scores by [itemset, partition], for masks of one part."""
-        whole = (1 << itemsets.shape[1]) - 1
-        cells = np.column_stack([0 * lefts, lefts, whole - lefts, 0 * lefts + whole])
-        subsets = with_prefixes(cells, itemsets.shape[1])
-        counts = self.backend.subset_counts(itemsets, subsets, without=without)
-        pairs = counts.take(subsets.searchsorted(cells), 1).reshape(-1, 4, counts.shape[2])
-        scores = self.score_counts(pairs, self.data.n_records)
-        return counts[:, 0].sum(1), Scores(*(one.reshape(-1, len(lefts)) for one in scores))
+        pairs = partition_counts(self.backend, itemsets, lefts, without)
+        return pairs[:, 0, 0].sum(1), self.score_pairs(pairs)
+
+    def score_pairs(self, pairs: Counts) -> Scores:
+        """The exact test by [itemset, partition], from `partition_counts`."""
+        scores = self.score_counts(pairs.reshape(-1, *pairs.shape[2:]), self.data.n_records)
+        return Scores(*(column.reshape(pairs.shape[:2]) for column in scores))
 
     def bounds(self, order: Codes) -> ItemBounds:
         counts = self.data.counts[order]
@@ -148,7 +148,7 @@ class StratifiedTest(DomainTest):
 
 def exact_test(data: Dataset) -> FisherTest:
     """The test that allows for the data's strata and unknown values."""
-    if data.backend.n_strata > 1:
+    if data.backend.n_strata > 1 or data.strata_found.sizes.sum() < data.n_records:
         return StratifiedTest(data)
     return DomainTest(data) if data.has_unknowns else FisherTest(data)
 

@@ -4,16 +4,24 @@ import math
 
 import numpy as np
 
+from itemsift.data.dataset import Dataset
+from itemsift.design.wording import has_small_strata
+from itemsift.kernels.csr import CSR
 from itemsift.results.columnar import Column
+from itemsift.stats.odds import least_odds_ratios
 from itemsift.stats.scores import Scores
 
 
-def tested_columns(scores: Scores, n_records: int) -> dict[str, Column]:
+def tested_columns(data: Dataset, itemsets: CSR, scores: Scores) -> dict[str, Column]:
+    odds = (
+        {"odds_ratio": least_odds_ratios(data.backend, itemsets)} if has_small_strata(data) else {}
+    )
     return {
         "count": scores.count.astype(np.int64),
-        "support": scores.count / n_records,
+        "support": scores.count / data.n_records,
         "leverage": scores.leverage,
         "lift": scores.lift,
+        **odds,
         "p_value": np.exp(scores.log_p),
         "log10_p": scores.log_p / math.log(10),
     }

@@ -7,6 +7,7 @@ import numpy as np
 
 from itemsift.arrays import Codes, Flags, Ints
 from itemsift.data.dataset import Dataset
+from itemsift.data.labels import match_name
 from itemsift.errors import InputError
 from itemsift.miners.selfsufficient.options import MineOptions
 from itemsift.stats.corrections import CriticalValues
@@ -29,7 +30,8 @@ class Constraints:
         max_size, including = options.max_size, options.including
         allowed, required = np.ones(data.n_items, bool), None
         for name in options.excluding or ():
-            allowed &= ~data.select(name)
+            if not match_name(name, data.design.columns) or name in data.code_of:  # else no items
+                allowed &= ~data.select(name)
         if including is not None:
             required = np.zeros(data.n_items, bool)
             for name in including:

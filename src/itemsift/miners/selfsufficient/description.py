@@ -1,5 +1,6 @@
 """The words that say how a search was made and what came of it."""
 
+from itemsift.design.wording import allowance, design_notes, recorded
 from itemsift.miners.selfsufficient.config import SearchConfig
 from itemsift.miners.selfsufficient.search import SearchResult
 from itemsift.results.run import Run
@@ -9,7 +10,8 @@ from itemsift.text import plural
 def describe_run(config: SearchConfig, result: SearchResult, stopped_by: str | None) -> Run:
     notes = _notes(config, result, complete=stopped_by is None)
     exact_up_to = None if stopped_by is None else result.size
-    return Run(_method(config), config.options.recorded(), notes, stopped_by, exact_up_to)
+    options = config.options.recorded() | recorded(config.data)
+    return Run(_method(config), options, notes, stopped_by, exact_up_to)
 
 
 def _method(config: SearchConfig) -> str:
@@ -27,8 +29,8 @@ def _method(config: SearchConfig) -> str:
         clauses.append("with categories" if level is None else f"at level {level} of the hierarchy")
     if options.negate:
         clauses.append("with negations")
-    if options.given:
-        clauses.append(f"given {' and '.join(options.given)}")
+    if allowing := allowance(config.data):
+        clauses.append(allowing)
     if config.data.has_unknowns:
         clauses.append("each judged where its columns are known")
     if not options.redundancy:
@@ -39,7 +41,7 @@ def _method(config: SearchConfig) -> str:
 
 def _notes(config: SearchConfig, result: SearchResult, *, complete: bool) -> tuple[str, ...]:
     n_top, n_rejected = len(result.passed), int((~result.passed).sum())
-    data, options, k, notes = config.data, config.options, config.options.k, []
+    data, k, notes = config.data, config.options.k, []
     if n_rejected:
         notes.append("An itemset is rejected if larger ones explain it; `explain` says which.")
     if complete and not n_top:
@@ -52,9 +54,4 @@ def _notes(config: SearchConfig, result: SearchResult, *, complete: bool) -> tup
             f"There are fewer than {k:,}, because only {plural(n_top, 'itemset')} passed the tests "
             "for chance and redundancy."
         )
-    if n_top and data.columns is None and not (options.given or options.negate):
-        notes.append(
-            'Big baskets make everything occur together. To allow for that, use given="size" '
-            "(--given size)."
-        )
-    return tuple(notes)
+    return (*notes, *design_notes(data))

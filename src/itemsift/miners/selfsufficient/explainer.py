@@ -11,8 +11,10 @@ from itemsift.arrays import Code, Codes, Flags
 from itemsift.counting.backend import ExclusiveDomain
 from itemsift.counting.tables import batches_by_size
 from itemsift.data.labels import Names, by_label
+from itemsift.design.wording import alike_in, repeats
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
+from itemsift.miners.selfsufficient.causes import with_cause
 from itemsift.miners.selfsufficient.config import SearchConfig
 from itemsift.miners.selfsufficient.explanation import Explanation, Partition
 from itemsift.miners.selfsufficient.partitions import subset, weakest_partitions
@@ -74,8 +76,10 @@ class Explainer:
                 log10_critical_value=log10_critical_value,
                 conditions=self._conditions(partitions[0].n_records),
             )
-            if size < 2 or verdicts[row] == "not-productive":
+            if size < 2:
                 yield tested
+            elif verdicts[row] == "not-productive":
+                yield with_cause(test, itemsets[row], tested)
             elif verdicts[row] == "redundant":
                 position, others = implication(test.backend, itemsets[row])
                 item, subsumed = tested.items[position], subset(tested.items, others)
@@ -112,11 +116,13 @@ class Explainer:
         return by_label(codes, self._data.labels)
 
     def _conditions(self, known: int) -> str:
-        given = self._config.options.given
-        alike = f" among records of the same {' and '.join(given)}" if given else ""
-        if known == self._data.n_records:
-            return alike
-        return f"{alike}, counting the {known:,} records where these columns are known"
+        data, shared = self._data, alike_in(self._data)
+        clauses = [f" among records of the same {' and '.join(shared)}" if shared else ""]
+        if data.design.cluster:
+            clauses.append(f"allowing for {repeats(data)}")
+        if known < data.n_records:
+            clauses.append(f"counting the {known:,} records where these columns are known")
+        return ", ".join(clauses)
 
     def _why_out(self, codes: Codes) -> str:
         config = self._config

@@ -33,6 +33,16 @@ class Partition:
         return self.log10_p <= critical or math.isclose(self.log10_p, critical)
 
 
+@dataclass(frozen=True)
+class Cause:
+    """Why an itemset that is not productive would seem so, and its test without allowing for it."""
+
+    name: str  # "basket size", or the columns
+    reason: str
+    expected: float
+    log10_p: float
+
+
 @dataclass(frozen=True, repr=False)
 class Explanation:
     """`str()` gives the reason in words.
@@ -49,6 +59,7 @@ class Explanation:
     lift: float
     log10_critical_value: float
     conditions: str = ""  # how the test differs from the plain one
+    cause: Cause | None = None  # for "not-productive"
     subsuming_item: Hashable | None = None  # for "redundant": this is in every record with...
     subsumed: Items = ()  # ... these
     supersets: tuple[Items, ...] = ()  # the self-sufficient ones
@@ -100,6 +111,13 @@ class Explanation:
                     f" That holds apart from {self._supersets()} too." if self.supersets else ""
                 )
                 return f"{itemset} is self-sufficient. It {self._test()}{beyond}"
+            case "not-productive" if cause := self.cause:
+                without = f"{_expected_text(cause.expected)} would be expected and "
+                without *= not math.isclose(cause.expected, self.expected)
+                return (
+                    f"{itemset} is not productive: {cause.reason}. It {self._test()} Without "
+                    f"allowing for {cause.name}, {without}p would be {p_text(cause.log10_p)}."
+                )
             case "not-productive":
                 is_above = self.count > self.expected
                 why = "chance can explain it" if is_above else "it is no more common than expected"
@@ -129,7 +147,7 @@ class Explanation:
     def _test(self) -> str:
         test = self.partition
         passes = test.passes(self.log10_critical_value)
-        expected = f"{test.expected:,.1f}" if test.expected >= 1 else f"{test.expected:.2g}"
+        expected = _expected_text(test.expected)
         return (
             f"occurs in {plural(test.count, 'record')}, where {expected} would be "
             f"expected if {braces(test.left)} and {braces(test.right)} were independent"
@@ -137,3 +155,7 @@ class Explanation:
             f"(p = {p_text(test.log10_p)}, {'within' if passes else 'above'} the critical value of "
             f"{p_text(self.log10_critical_value)})."
         )
+
+
+def _expected_text(expected: float) -> str:
+    return f"{expected:,.1f}" if expected >= 1 else f"{expected:.2g}"

@@ -53,7 +53,7 @@ class Found(Itemsets):
     def validate(self, other_data: Any, *, alpha: float | None = None) -> Validation:
         """Test each finding on other records, with Holm's correction.
 
-        They are read into the same items and bins, and tested with the same `given`. By default
+        They are read into the same items and bins, and tested with the same allowances. By default
         `alpha` is that of the search.
         """
         return validate(self, self.config.options, other_data, alpha)
@@ -77,7 +77,7 @@ class Found(Itemsets):
     def _rows(self, top: Ranking, chosen: Flags) -> tuple[CSR, dict[str, Column]]:
         rows, data, options = np.flatnonzero(chosen), self.config.data, self.config.options
         codes, (values, *scores) = top.itemsets.take(rows), top.figures[rows].T.copy()
-        columns = tested_columns(Scores(*scores), data.n_records)
+        columns = tested_columns(data, codes, Scores(*scores))
         if isinstance(options.measure, CustomMeasure):
             columns["value"] = values
         if options.closures:

@@ -1,5 +1,6 @@
 """`mine` and `explain`."""
 
+from collections.abc import Hashable
 from typing import Any
 
 from itemsift.data.derived import derive
@@ -17,6 +18,7 @@ from itemsift.runtime.budget import Budget
 from itemsift.runtime.progress import ProgressOption
 from itemsift.runtime.threads import thread_count
 from itemsift.stats.corrections import CriticalValues
+from itemsift.stats.design_based import make_test
 from itemsift.stats.measures import CustomMeasure, SupportFunction
 from itemsift.stats.tests import FisherTest, exact_test
 
@@ -31,6 +33,8 @@ def mine(
     including: Names = None,
     excluding: Names = None,
     given: Names = None,
+    cluster: Hashable = None,
+    adjust: bool = True,
     negate: Names = None,
     hierarchy: Any = None,
     level: int | None = None,
@@ -58,6 +62,9 @@ def mine(
         including: items or columns; an itemset must hold at least one.
         excluding: items or columns that no itemset may hold.
         given: "size" or columns; records are compared only with those that are alike in them.
+        cluster: a column, such as the customer, whose records are not independent of each other.
+        adjust: also allow for basket size and for repeat customers, where the data shows them.
+            False, with neither `given` nor `cluster`, is the test of Webb and Vreeken.
         negate: items or columns that get a "not" item, or True for all.
         hierarchy: each item's parent, as a mapping or a two-column file.
         level: mine at one level of the hierarchy: 1 is the items' parents, 2 is theirs.
@@ -85,20 +92,16 @@ def mine(
 
 def _configure(source: Any, options: MineOptions, reading: dict[str, Any]) -> SearchConfig:
     parents = None if options.hierarchy is None else read_hierarchy(options.hierarchy)
-    data, given = as_dataset(source, **reading), options.given or []
-    if given:
-        data = data.stratified(given)
-    data, conflicts = derive(
-        data, negate=options.negate, hierarchy=parents, level=options.level, given=given
-    )
-    test = exact_test(data)
-    if isinstance(options.measure, CustomMeasure) and type(test) is not FisherTest:
+    data = options.designed(as_dataset(source, **reading))
+    data, conflicts = derive(data, negate=options.negate, hierarchy=parents, level=options.level)
+    if isinstance(options.measure, CustomMeasure) and type(exact_test(data)) is not FisherTest:
         raise InputError(
             "A measure of your own takes three plain supports, so it cannot allow for `given` "
             'or for unknown values. Leave out `given`, and read with missing="absent".'
         )
     critical = CriticalValues(options.alpha, data.n_items, options.correction)
-    return SearchConfig(options, test, critical, Constraints.resolve(data, options, conflicts))
+    constraints = Constraints.resolve(data, options, conflicts)
+    return SearchConfig(options, make_test(data), critical, constraints)
 
 
 def explain(data: Any, items: Names, **options: Any) -> Explanation:

@@ -4,9 +4,12 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
+from itemsift.data.dataset import Dataset
+from itemsift.data.design import Design
 from itemsift.data.labels import as_list
-from itemsift.errors import flag, real_number, whole_number
-from itemsift.stats.measures import Measure, as_measure
+from itemsift.design.resolve import with_design
+from itemsift.errors import InputError, flag, real_number, shown, whole_number
+from itemsift.stats.measures import CustomMeasure, Measure, as_measure
 
 _NOT_RECORDED = "value_bound", "fisher_bound"  # they change no result
 
@@ -20,6 +23,8 @@ class MineOptions:
     including: list[Hashable] | None
     excluding: list[Hashable] | None
     given: list[str] | None
+    cluster: str | None
+    adjust: bool
     negate: list[Hashable] | bool | None
     hierarchy: Any
     level: int | None
@@ -44,8 +49,24 @@ class MineOptions:
         for name in (field.name for field in fields(cls) if field.type is bool):
             given[name] = flag(name, given[name])
         given["alpha"] = real_number("alpha", given["alpha"], 0, 1, above=True, below=True)
+        if (cluster := given["cluster"]) is not None:
+            if len(names := as_list(cluster)) != 1:
+                raise InputError(f"cluster takes one column, not {shown(cluster)}.")
+            given["cluster"] = str(names[0])
         given["measure"] = as_measure(given["measure"])
         return cls(**given)
+
+    def designed(self, data: Dataset, like: Design | None = None) -> Dataset:
+        """The data in its strata and clusters. `like` is the design of the data that was mined."""
+        obstacle = "a measure of your own" if isinstance(self.measure, CustomMeasure) else None
+        return with_design(
+            data,
+            given=self.given,
+            cluster=self.cluster,
+            adjust=self.adjust,
+            size_obstacle="negate" if self.negate else obstacle,
+            like=like,
+        )
 
     def recorded(self) -> dict[str, Any]:
         """As plain values, for a result to carry."""

@@ -5,20 +5,30 @@ from typing import Any, Self
 import numpy as np
 
 from itemsift.data.derivation import Translator
+from itemsift.design.wording import allowance, design_notes, recorded
 from itemsift.inputs import read_alike
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.columns import tested_columns
 from itemsift.miners.selfsufficient.options import MineOptions
 from itemsift.results.run import Run
 from itemsift.stats.corrections import CriticalValues, holm
-from itemsift.stats.tests import exact_test
+from itemsift.stats.design_based import make_test
 from itemsift.text import listed
 
 
 class Validation(Itemsets):
     """The findings with their measures on the other data, and whether each is `confirmed`."""
 
-    printed = "items", "count", "leverage", "lift", "p_value", "p_adjusted", "confirmed"
+    printed = (
+        "items",
+        "count",
+        "leverage",
+        "lift",
+        "odds_ratio",
+        "p_value",
+        "p_adjusted",
+        "confirmed",
+    )
 
     @property
     def confirmed(self) -> Self:
@@ -29,22 +39,21 @@ class Validation(Itemsets):
 def validate(found: Itemsets, options: MineOptions, other: Any, alpha: float | None) -> Validation:
     alpha = options.alpha if alpha is None else alpha
     uncorrected = CriticalValues(alpha, 1, correction=False)
-    data = read_alike(other, found.data.reading)
-    if given := options.given:
-        data = data.stratified(given)
+    data = options.designed(read_alike(other, found.data.reading), like=found.data.design)
     data = data.translated(Translator(found.data.lineage, found.data.labels))
 
-    scores = exact_test(data).score_all(found.codes)
+    scores = make_test(data).score_all(found.codes)
     log_adjusted = holm(scores.log_p)
     confirmed = log_adjusted <= uncorrected.passing(1)
-    columns = tested_columns(scores, data.n_records)
+    columns = tested_columns(data, found.codes, scores)
     columns |= {"p_adjusted": np.exp(log_adjusted), "confirmed": confirmed}
     notes = [f"Confirmed: {confirmed.sum():,} of {len(found):,}."]
     used = np.unique(found.codes.indices)
     if absent := listed(sorted(map(str, data.decode(used[data.counts[used] == 0])))):
         notes.append(f"The other data lacks these items, so nothing with them holds: {absent}.")
-    within = f", given {' and '.join(given)}" if given else ""
+    within = f", {allowing}" if (allowing := allowance(data)) else ""
     method = f"Tested on other data{within}; alpha {uncorrected.alpha:g}, with Holm's correction."
-    recorded = {**found.run.options, "validation_alpha": uncorrected.alpha}
-    run = Run(method, recorded, tuple(notes), found.run.stopped_by, found.run.exact_up_to)
+    used_options = {**found.run.options, **recorded(data), "validation_alpha": uncorrected.alpha}
+    notes += design_notes(data)
+    run = Run(method, used_options, tuple(notes), found.run.stopped_by, found.run.exact_up_to)
     return Validation(data, found.codes, columns, run)

@@ -36,7 +36,7 @@ def judge(
     rivals = itemsets.take(rows).to_lists()
     if among != 0 and not limits.stopped_by:
         known = set(map(frozenset, rivals))
-        top = limits.call(mine, data, k=among, alpha=critical.alpha, filter=False)
+        top = limits.call(mine, data, k=among, alpha=critical.alpha, filter=False, adjust=False)
         rivals += [row for row in top.codes.to_lists() if frozenset(row) not in known]
     if not limits.stopped_by:
         with limits.budget() as budget:

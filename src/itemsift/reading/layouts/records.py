@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 
 from itemsift.arrays import Flags, Int32s, Ints
-from itemsift.data.columns import RecordColumn, VaryingColumnError, places_in
-from itemsift.errors import InputError
+from itemsift.data.columns import RecordColumn, places_in
+from itemsift.errors import InputError, VaryingColumnError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.encoders import MOST_CATEGORIES, amounts, is_marker
 from itemsift.reading.heuristics import is_key_name

@@ -1,0 +1,103 @@
+"""The records in the order of their clusters, which is what the design-based test sums over."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from itemsift.arrays import Codes, Floats, Int32s, Int64s, Ints
+from itemsift.counting.backend import ExclusiveDomain, Sampling
+from itemsift.counting.bitmap_cache import BitmapCache
+from itemsift.counting.cluster_sums import (
+    N_SUMS,
+    Baseline,
+    ClusteredRecords,
+    Partitions,
+    Scratch,
+    fill_baseline,
+    sum_by_cluster,
+)
+from itemsift.kernels.csr import CSR
+from itemsift.runtime.budget import check_limits
+
+_RECORDS_AT_ONCE = 1 << 26  # times partitions
+_MOST_GRAM = 1 << 20  # entries
+
+
+class ClusterIndex:
+    def __init__(self, covers: CSR, strata: Ints | None, sampling: Sampling) -> None:
+        n = len(sampling.clusters)
+        strata = np.zeros(n, np.int32) if strata is None else strata
+        clusters, n_clusters = _numbered(sampling)
+        # Records that are in no stratum come after all the clusters.
+        clusters[strata < 0] = n_clusters
+        members = CSR.from_pairs(clusters, np.arange(n, dtype=np.int32), n_clusters + 1)
+        order = members.indices[: members.indptr[-2]]
+        design_stratum = np.zeros(n_clusters + 1, np.int32)
+        if sampling.design_strata is not None:
+            design_stratum[clusters] = sampling.design_strata
+        self._records = ClusteredRecords(
+            clusters[order],
+            strata[order].astype(np.int32, copy=False),
+            np.empty(0) if sampling.weights is None else sampling.weights[order],
+            members.indptr[:-1],
+            design_stratum[:-1],
+        )
+        self._baseline = _baseline(self._records, sampling.n_design_strata, int(strata.max()) + 1)
+        positions = np.empty(n, np.int64)
+        positions[members.indices] = np.arange(n)
+        self._bitmaps = BitmapCache(n, covers, None, positions)
+
+    def sums(
+        self,
+        itemsets: Codes,
+        lefts: Int64s,
+        means: Floats,
+        unknowns: Int32s,
+        without: ExclusiveDomain,
+    ) -> Floats:
+        """As `CountingBackend.design_sums`. `unknowns` are as in `Partitions`."""
+        bitmaps = self._bitmaps
+        n_design_strata, n_strata = self._baseline.weights.shape
+        sums = np.zeros((*lefts.shape, n_design_strata, N_SUMS))
+        bits = np.empty((3, bitmaps.width + 1), np.uint64)
+        scratch = Scratch(bits, np.empty(n_strata), np.empty(n_strata, np.int64))
+        step = _RECORDS_AT_ONCE // (64 * bitmaps.width * lefts.shape[1])
+        step = max(min(step, bitmaps.capacity // (2 * itemsets.shape[1])), 1)
+        for start, stop in pairwise([*range(0, len(itemsets), step), len(itemsets)]):
+            check_limits()
+            rows, excluded = slice(start, stop), without.part(start, stop)
+            used = np.concatenate([itemsets[rows], unknowns[rows], excluded.itemsets.indices], None)
+            held = bitmaps.holding(used[used >= 0])
+            partitions = Partitions(
+                itemsets[rows], lefts[rows], means[rows], unknowns[rows], *excluded
+            )
+            sum_by_cluster(self._records, self._baseline, *held, partitions, scratch, sums[rows])
+        return sums
+
+
+def _numbered(sampling: Sampling) -> tuple[Int32s, int]:
+    """Each record's cluster, and a bound on them. Each design stratum has clusters of its own."""
+    clusters, alone = sampling.clusters, np.flatnonzero(sampling.clusters < 0)
+    if sampling.design_strata is not None or clusters.max() >= len(clusters):
+        clusters = np.unique(clusters, return_inverse=True)[1]
+    if sampling.design_strata is not None:
+        nested = clusters * sampling.n_design_strata + sampling.design_strata
+        clusters = np.unique(nested, return_inverse=True)[1]
+    numbers, n_named = clusters.astype(np.int32), int(clusters.max()) + 1
+    numbers[alone] = n_named + np.arange(len(alone))
+    return numbers, n_named + len(alone)
+
+
+def _baseline(records: ClusteredRecords, n_design_strata: int, n_strata: int) -> Baseline:
+    n, shape = len(records.cluster), (n_design_strata, n_strata)
+    has_gram = n_design_strata * n_strata**2 <= _MOST_GRAM
+    baseline = Baseline(
+        CSR(np.zeros_like(records.starts), np.empty(n, np.int32)),
+        np.zeros(n),
+        np.zeros((n_design_strata, 2)),
+        np.zeros(shape),
+        np.zeros(shape),
+        np.zeros((n_design_strata * has_gram, n_strata, n_strata)),
+    )
+    fill_baseline(records, np.full(n_strata, -1), baseline)
+    return baseline

@@ -1,0 +1,1 @@
+"""Settling what the tests on a data set allow for, and saying so."""

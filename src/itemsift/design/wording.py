@@ -1,0 +1,79 @@
+"""A data set's design in plain words, for the heading of any result."""
+
+from typing import Any
+
+from itemsift.data.dataset import Dataset
+from itemsift.reading.heuristics import words_of
+from itemsift.text import plural
+
+_SMALL_STRATUM = 50  # records on average; below it, lift is pulled noticeably towards 1
+_OWNERS = "customer", "household", "member", "patient", "client", "user", "respondent", "account"
+
+
+def recorded(data: Dataset) -> dict[str, Any]:
+    """For a run's options: what was used, additions included."""
+    return {"given": data.design.given or None, "cluster": data.design.cluster}
+
+
+def has_small_strata(data: Dataset) -> bool:
+    sizes = data.strata_found.sizes
+    return bool(data.design.covariates and len(sizes) > 1 and sizes.mean() < _SMALL_STRATUM)
+
+
+def alike_in(data: Dataset) -> list[str]:
+    """What the records of a stratum share."""
+    design = data.design
+    return [covariate.name for covariate in design.covariates] + ["basket size"] * bool(design.size)
+
+
+def cluster_noun(data: Dataset) -> str:
+    name = "".join(words_of(data.design.cluster))
+    return next((noun for noun in _OWNERS if name.startswith(noun)), "cluster")
+
+
+def repeats(data: Dataset) -> str:
+    """As in "repeat customers (CustomerID)"."""
+    noun, name = cluster_noun(data), data.design.cluster
+    return f"clusters by {name}" if noun == "cluster" else f"repeat {noun}s ({name})"
+
+
+def allowance(data: Dataset) -> str:
+    """A clause such as "allowing for basket size", or nothing."""
+    parts = alike_in(data) + [repeats(data)] * bool(data.design.cluster)
+    if len(parts) > 1:
+        parts = [", ".join(parts[:-1]), parts[-1]]
+    return f"allowing for {' and '.join(parts)}" if parts else ""
+
+
+def design_notes(data: Dataset) -> list[str]:
+    design, sizes, notes = data.design, data.strata_found.sizes, []
+    reasons = []
+    if "size" in design.added:
+        reasons.append("big baskets make everything occur together")
+    if "cluster" in design.added:
+        clusters = data.cluster_count
+        shared = data.n_records - clusters.blank
+        reasons.append(f"{shared:,} records belong to {plural(clusters.named, cluster_noun(data))}")
+    if reasons:
+        notes.append(
+            f"In this data, {', and '.join(reasons)}. "
+            "To ignore that, use adjust=False (--no-adjust)."
+        )
+    if left_out := data.n_records - int(sizes.sum()):
+        names = " or ".join(covariate.name for covariate in design.covariates)
+        notes.append(f"Left out of the tests: {plural(left_out, 'record')} with a blank {names}.")
+    if design.covariates:
+        cut = [
+            f"{one.name} in {plural(one.n_ranges, 'range')}"
+            for one in design.covariates
+            if one.n_ranges
+        ]
+        note = f"Compared within {len(sizes):,} strat{'a' if len(sizes) > 1 else 'um'}"
+        note += f" ({', '.join(cut)})." if cut else "."
+        if alone_share := (sizes == 1).sum() / sizes.sum():
+            share = f"{alone_share:.0%}" if alone_share >= 0.01 else "Under 1%"
+            note += f" {share} of the records are alone in theirs, and can show nothing."
+        if has_small_strata(data):
+            note += " Small strata pull lift towards 1, but not the Mantel-Haenszel odds ratio."
+        notes.append(note)
+    return [*notes, *design.omitted]

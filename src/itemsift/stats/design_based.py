@@ -1,0 +1,99 @@
+"""The design-based test: the exact test, with its p scaled by the design effect of clusters.
+
+That p is never below the exact one, so the exact test's bounds and screens still hold, and only
+the itemsets that pass it are summed by cluster.
+"""
+
+import math
+
+import numpy as np
+
+from itemsift.arrays import Codes, Counts, Floats, Ints
+from itemsift.counting.backend import CountingBackend, ExclusiveDomain
+from itemsift.counting.tables import Tables, partition_cells, partition_counts
+from itemsift.data.dataset import Dataset
+from itemsift.stats.design_effect import Scaled, scale
+from itemsift.stats.scores import ANY_SCORE, Scores, Thresholds
+from itemsift.stats.tests import DomainTest, FisherTest, StratifiedTest, exact_test
+
+
+def scaled_tests(
+    backend: CountingBackend,
+    itemsets: Codes,
+    lefts: Ints,
+    pairs: Counts,
+    log_p: Floats,
+    without: ExclusiveDomain | None = None,
+    weighted: Floats | None = None,
+) -> Scaled:
+    """The design-based tests by [itemset, partition], from the exact ones.
+
+    Args:
+        lefts: by [itemset, partition], the mask of one part.
+        pairs: by [itemset, partition, 4, stratum], the counts of the domain, that part, the other
+            part and both.
+        weighted: the same in weights, if the records have any.
+    """
+    means = np.empty(pairs.shape)
+    for place, table in (0, pairs), (2, pairs if weighted is None else weighted):
+        totals = np.maximum(table[:, :, :1], np.finfo(float).tiny)
+        np.divide(table[:, :, 1:3], totals, out=means[:, :, place : place + 2])
+    figures = np.empty((len(Scaled._fields), lefts.size))
+    if lefts.size:
+        sums = backend.design_sums(itemsets, np.array(lefts, np.int64, order="C"), means, without)
+        scale(log_p.flatten(), sums.reshape(lefts.size, *sums.shape[2:]), Scaled(*figures))
+    return Scaled(*figures.reshape(len(figures), *lefts.shape))
+
+
+class DesignBasedTest(FisherTest):
+    """It goes before any exact test among a class's bases."""
+
+    def score(self, tables: Tables, thresholds: Thresholds = ANY_SCORE) -> Scores:
+        scores, size = super().score(tables, thresholds), tables.itemsets.shape[1]
+        rows = np.flatnonzero(scores.log_p < math.inf)
+        if size < 2 or not len(rows):
+            return scores
+        # The partition that expects the most goes first, as it is the likeliest to fail.
+        pooled, masks = tables.counts.sum(2), np.arange(1, 1 << (size - 1))
+        lefts = 1 + np.argsort(-pooled[:, masks] * pooled[:, -1 - masks], kind="stable")
+        done = 0
+        while done < len(masks) and len(rows):
+            stop = 4 * done + 1 if self.backend.limits.concurrent or not done else len(masks)
+            tried, done = lefts[rows, done:stop], stop
+            pairs = tables.counts[rows[:, None, None], partition_cells(tried, size)]
+            log_p = scores.log_p[rows] if size == 2 else self.score_pairs(pairs).log_p
+            without = tables.without and tables.without.take(rows)
+            scaled = scaled_tests(self.backend, tables.itemsets[rows], tried, pairs, log_p, without)
+            worst = np.maximum(scores.log_p[rows], scaled.log_p.max(1))
+            scores.log_p[rows] = np.where(worst > thresholds.max_log_p, math.inf, worst)
+            rows = rows[worst <= thresholds.max_log_p]
+        return scores
+
+    def score_partitions(
+        self, itemsets: Codes, lefts: Ints, without: ExclusiveDomain | None = None
+    ) -> tuple[Counts, Scores]:
+        pairs = partition_counts(self.backend, itemsets, lefts, without)
+        scores, each = self.score_pairs(pairs), np.tile(lefts, (len(itemsets), 1))
+        scaled = scaled_tests(self.backend, itemsets, each, pairs, scores.log_p, without)
+        return pairs[:, 0, 0].sum(1), scores._replace(log_p=scaled.log_p)
+
+
+class DesignBasedDomainTest(DesignBasedTest, DomainTest):
+    pass
+
+
+class DesignBasedStratifiedTest(DesignBasedTest, StratifiedTest):
+    pass
+
+
+_DESIGN_BASED: dict[type[FisherTest], type[DesignBasedTest]] = {
+    FisherTest: DesignBasedTest,
+    DomainTest: DesignBasedDomainTest,
+    StratifiedTest: DesignBasedStratifiedTest,
+}
+
+
+def make_test(data: Dataset) -> FisherTest:
+    """The test that allows for all of a data set's design, and for its unknown values."""
+    exact = exact_test(data)
+    return _DESIGN_BASED[type(exact)](data) if data.design.cluster else exact

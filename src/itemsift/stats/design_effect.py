@@ -1,0 +1,72 @@
+"""Scaling the exact test by the design effect, in the manner of Rao and Scott's correction.
+
+The design effect compares two ultimate-cluster estimates of the variance of a partition's excess:
+that of the design, and that with no weights and each record as its own cluster.
+"""
+
+import math
+from typing import NamedTuple
+
+from itemsift.arrays import Floats, Out
+from itemsift.counting.cluster_sums import (
+    N_CLUSTERS,
+    N_HOLDING,
+    N_RECORDS,
+    PLAIN_TOTAL,
+    SQUARES,
+    TOTAL,
+)
+from itemsift.kernels.jit import kernel, routine
+from itemsift.stats.tails import log_t_tail, normal_quantile
+
+_NOISE = 1e-9  # a variance that is this share of its squares is rounding error
+_KEPT = 2.0**30  # a ratio's precision; beyond that it would depend on the order of the sums
+
+
+class Scaled(NamedTuple):
+    """By partition."""
+
+    log_p: Floats
+    ratio: Floats  # what the exact test's z was multiplied by
+    df: Floats  # clusters less design strata
+    n_holding: Floats  # the clusters that hold both parts
+
+
+@routine
+def _variance(sums: Floats, first: int) -> float:
+    """From the number of units, their total and their squares, which start at column `first`."""
+    variance = 0.0
+    for h in range(len(sums)):
+        n, total, squares = sums[h, first], sums[h, first + 1], sums[h, first + 2]
+        if n == 1:  # it has no others to differ from, so it is measured from zero
+            variance += squares
+        elif n > 1 and squares - total * total / n > _NOISE * squares:
+            variance += (squares - total * total / n) * n / (n - 1)
+    return variance
+
+
+@kernel
+def scale(log_p: Floats, sums: Floats, scaled: Out[Scaled]) -> None:
+    """From each partition's exact p, and its sums by [partition, design stratum, N_SUMS]."""
+    for row in range(len(log_p)):
+        own, total, plain_total, squares, df = sums[row], 0.0, 0.0, 0.0, 0.0
+        n_holding = 0.0
+        for h in range(len(own)):
+            n_holding += own[h, N_HOLDING]
+            total += own[h, TOTAL]
+            plain_total += own[h, PLAIN_TOTAL]
+            squares += own[h, SQUARES]
+            df += max(own[h, N_CLUSTERS] - 1, 0)
+        variance, plain_variance = _variance(own, N_CLUSTERS), _variance(own, N_RECORDS)
+        is_excess = log_p[row] < math.log(0.5) and plain_total > 0
+        z = normal_quantile(log_p[row]) if is_excess else 0.0
+        ratio = math.sqrt(plain_variance / variance) if variance else 1.0 * (plain_variance > 0)
+        if is_excess:
+            ratio *= total / plain_total
+            if plain_total > 2 * z * math.sqrt(plain_variance) and squares > 0:
+                # Where the parts all but coincide in half the records, every record scores alike,
+                # and the plain variance vanishes. The self-normalised sum is safe to go by there.
+                ratio = max(ratio, total / math.sqrt(squares) / z)
+        scaled.ratio[row] = ratio = math.floor(min(ratio, 1.0) * _KEPT + 0.5) / _KEPT
+        scaled.df[row], scaled.n_holding[row] = df, n_holding
+        scaled.log_p[row] = max(log_t_tail(ratio * z, df), log_p[row]) if df else 0.0

@@ -1,0 +1,45 @@
+"""Spark allows for the same things as the local engine, with the same result."""
+
+import numpy as np
+import pyarrow as pa
+from spark.samples import baskets, on_spark
+
+import itemsift
+
+
+def both_engines(spark, table, **reading):
+    return [itemsift.read(source, **reading) for source in (table, on_spark(spark, table))]
+
+
+def test_order_lines_with_basket_sizes_and_customers(spark):
+    rng, lines = np.random.default_rng(0), []
+    for order, basket in enumerate(baskets(900, 5)):
+        extras = np.flatnonzero(rng.random(28) < rng.choice([0.15, 0.6]))
+        customer = None if order % 9 == 0 else f"c{rng.integers(300)}"
+        for item in [*sorted(basket), *(f"x{extra}" for extra in extras)]:
+            known = rng.random() < 0.9  # some of an order's lines lack its customer
+            lines.append((order, item, customer if known else None, f"u{rng.integers(99)}"))
+    table = pa.table(list(zip(*lines, strict=True)), ["order", "item", "CustomerID", "user"])
+    local, remote = (
+        itemsift.mine(data, k=8, max_size=3)
+        for data in both_engines(spark, table, id="order", item="item")
+    )
+    assert "basket size and repeat customers (CustomerID)" in str(remote) and len(remote.rejected)
+    assert remote.to_json() == local.to_json()
+    assert remote.explain(["x0", "x1"]) == local.explain(["x0", "x1"])
+    assert remote.rules().to_json() == local.rules().to_json()
+    assert sorted(remote.data.records(["a", "b"])) == local.data.records(["a", "b"])
+
+
+def test_a_survey_with_clusters_unknowns_and_blank_decimal_ages(spark):
+    rng, records = np.random.default_rng(1), baskets(800, 6)
+    columns = {item: ["yes" if item in record else "no" for record in records] for item in "abde"}
+    columns["a"] = [None if rng.random() < 0.1 else answer for answer in columns["a"]]
+    columns["age"] = [rng.uniform(18, 90) if row % 5 else None for row in range(800)]  # also row 0
+    columns["school"] = rng.integers(60, size=800).tolist()
+    local, remote = (
+        itemsift.mine(data, given="age", cluster="school", max_size=2)
+        for data in both_engines(spark, pa.table(columns), layout="table")
+    )
+    assert len(remote) and "160 records with a blank age" in str(remote)
+    assert remote.to_json() == local.to_json()
