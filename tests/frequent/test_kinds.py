@@ -47,6 +47,23 @@ def test_items_that_imply_each_other(kind):
         assert counts(found) == oracle.frequent(records, min_count, kind, max_size), seed
 
 
+@pytest.mark.parametrize("n_copies", [1, 70])
+def test_intersecting_records_gives_the_same_closed_itemsets(n_copies, monkeypatch):
+    """Copies of the records fill several blocks, and items of their own several words."""
+    for seed in range(40):
+        records, min_count, max_size = entangled(seed), 1 + seed % 7, [None, None, 5][seed % 3]
+        if n_copies > 1:
+            records += [[item, item // 3 + 100] for item in range(10, 90)] * min_count
+        options = {"min_count": n_copies * min_count, "max_size": max_size, "kind": "closed"}
+        monkeypatch.setattr("itemsift.miners.frequent.search.is_quicker", lambda *_: False)
+        exchanged = itemsift.frequent(records * n_copies, **options)
+        monkeypatch.setattr("itemsift.miners.frequent.search.is_quicker", lambda *_: True)
+        found = itemsift.frequent(records * n_copies, **options)
+        assert list(found) == list(exchanged), seed
+        if n_copies == 1:
+            assert counts(found) == oracle.frequent(records, min_count, "closed", max_size), seed
+
+
 @pytest.mark.parametrize("share", [0, 2])
 def test_copying_counts_or_not_gives_the_same(share, monkeypatch):
     monkeypatch.setattr("itemsift.miners.frequent.miners._WORTH_COPYING", share)

@@ -98,9 +98,11 @@ def test_the_memory_limit_leaves_the_result_for_a_smaller_size(kind):
     assert found.to_polars().drop("partial").equals(smaller.to_polars())
 
 
-@pytest.mark.parametrize("kind", ["all", "closed", "maximal"])
-@pytest.mark.parametrize("checks", [0, 2, 5, 8, 10, 12])
+@pytest.mark.parametrize("kind", ["all", "closed", "closed from the records", "maximal"])
+@pytest.mark.parametrize("checks", range(28))
 def test_a_stop_at_any_point_is_exact_up_to_its_size(kind, checks, monkeypatch, recwarn):
+    kind, _, from_records = kind.partition(" ")
+    monkeypatch.setattr("itemsift.miners.frequent.search.is_quicker", lambda *_: from_records)
     check, calls = itemsift.runtime.budget.Budget.check, iter(range(1000))
 
     def interrupted(budget, held=0):

@@ -26,6 +26,7 @@ class Closer:
 
     def __init__(self, generators: ItemsetFamily, implications: list[Implications]) -> None:
         self.size = 0  # the last that was finished
+        self.n_exchanged = 0  # the exchanges of that size that kept the count
         self._generators, n = generators, len(generators)
         self._item_keys = _RANDOM.integers(1 << 62, size=len(generators.order))
         spans, keys = np.zeros((n, 2), np.int64), np.empty(n, np.int64)
@@ -38,6 +39,7 @@ class Closer:
         level = self._generators.level(self.size + 1)
         budget.report(self.size + 1, 1.0, "finding closures")
         seeded = self._close(np.arange(level.start, level.stop), budget)
+        self.n_exchanged = self._n_implied
         # What generators of one size showed about each other came too late, so those go again.
         if len(late := seeded[seeded < level.stop]):
             self._close(np.unique(late).astype(np.int64), budget)
@@ -50,8 +52,7 @@ class Closer:
         marks = np.zeros(len(generators.order), np.int64)
         chosen, lengths = np.empty(n, np.int64), np.empty(n, np.int32)
         n = choose_distinct(generators.tree, self.size, self._extras, slots, marks, chosen, lengths)
-        n_small = n if max_size is None else np.count_nonzero(lengths[:n] <= max_size)
-        order = by_size(lengths[:n])[:n_small]
+        order = by_size(lengths[:n], max_size)
         nodes = chosen.take(order)
         rows = generators.codes(nodes, lengths.take(order))
         spell_extras(self._extras, nodes, generators.order, rows)
@@ -67,7 +68,7 @@ class Closer:
             implied.append(news)
             self._n_implied += len(news.nodes)
             budget.check(self._nbytes)
-            items = _with_room(self._extras.items, start, self._n_extras)
+            items = with_room(self._extras.items, start, self._n_extras)
             items[start : self._n_extras] = found.indices
             self._extras = self._extras._replace(items=items)
             self._extras.spans[piece, 0] = start + found.indptr[:-1]
@@ -108,14 +109,14 @@ class Closer:
         """Keep as seeds the implications that are news. Returns their nodes."""
         if not len(implied.nodes):
             return implied.nodes
-        entries = _with_room(self._seeds.entries, self._n_seeds, self._n_seeds + len(implied.nodes))
+        entries = with_room(self._seeds.entries, self._n_seeds, self._n_seeds + len(implied.nodes))
         self._seeds = self._seeds._replace(entries=entries)
         n_new = sow(implied, self._extras, self._seeds, self._n_seeds)
         self._n_seeds += n_new
         return implied.nodes[:n_new]
 
 
-def _with_room(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
+def with_room(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
     if needed <= len(array):
         return array
     larger = np.empty((2 * needed, *array.shape[1:]), array.dtype)

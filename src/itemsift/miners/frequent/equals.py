@@ -53,6 +53,6 @@ class EqualItems:
         if self._groups is None:
             return rows, counts
         sizes = rows.sums(self._groups.lengths)
-        order = by_size(sizes)[: None if max_size is None else np.count_nonzero(sizes <= max_size)]
+        order = by_size(sizes, max_size)
         items = self._groups.take(rows.take(order).indices).indices
         return CSR.from_lengths(sizes[order], items), counts[order]

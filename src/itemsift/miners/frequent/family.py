@@ -39,9 +39,10 @@ def rarest_first(data: Dataset, codes: Ints) -> Codes:
     return codes[np.argsort(data.counts[codes], kind="stable")].astype(np.int32)
 
 
-def by_size(sizes: Ints) -> Ints:
-    """The stable order of the sizes. In their narrowest type, sorting them takes linear time."""
-    return np.argsort(sizes.astype(np.min_scalar_type(sizes.max(initial=0))), kind="stable")
+def by_size(sizes: Ints, max_size: int | None = None) -> Ints:
+    """The stable order of the sizes up to `max_size`. In a narrow type, that takes linear time."""
+    order = np.argsort(sizes.astype(np.min_scalar_type(sizes.max(initial=0))), kind="stable")
+    return order if max_size is None else order[: np.count_nonzero(sizes <= max_size)]
 
 
 @dataclass(frozen=True)

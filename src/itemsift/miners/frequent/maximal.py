@@ -29,8 +29,8 @@ def maximal_itemsets(
     """The maximal itemsets by size, and their counts. A cut at `depth` must lie past `max_size`."""
     peaks = _peaks(family, miner, depth, check)
     kept, lengths = _are_maximal(family, peaks.rows, check), peaks.rows.lengths
-    chosen = np.flatnonzero(kept if max_size is None else kept & (lengths <= max_size))[::-1]
-    chosen = chosen[by_size(lengths[chosen])]
+    chosen = np.flatnonzero(kept)[::-1]
+    chosen = chosen[by_size(lengths[chosen], max_size)]
     rows, counts = peaks.rows.take(chosen), peaks.counts[chosen]
     if miner.extend is not None:
         _count(miner.extend, rows, counts, check, threads)

@@ -7,6 +7,7 @@ import numpy as np
 
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
+from itemsift.data.transactions import Transactions
 from itemsift.kernels.csr import CSR
 from itemsift.miners.frequent.closures import Closer
 from itemsift.miners.frequent.equals import EqualItems
@@ -21,6 +22,7 @@ from itemsift.miners.frequent.miners import (
     NonderivableMiner,
 )
 from itemsift.miners.frequent.result import Frequent, FrequentFamily
+from itemsift.miners.frequent.small_closures import SmallCloser, is_quicker
 from itemsift.results.run import Run
 from itemsift.runtime.budget import Budget
 from itemsift.text import plural
@@ -78,9 +80,18 @@ class FrequentSearch:
         generators = self._mine(miner, codes, self.max_size and self.max_size + 1)
         stopped_by, closer = self.budget.stopped_by, Closer(generators, implied)
         budget = Budget(_GRACE, self.budget.asked_memory, False) if stopped_by else self.budget
+        can_switch, is_switching = isinstance(self.data, Transactions) and not stopped_by, False
         with budget:
             while closer.size < generators.depth - (not generators.whole):
                 closer.close_next_size(budget)
+                if is_switching := can_switch and is_quicker(closer, generators):
+                    break
+        if is_switching and isinstance(self.data, Transactions):
+            small = SmallCloser(self.data, generators.order, budget, self.threads)
+            del closer, generators, implied[:]
+            small.run(self.least, self.max_size)
+            size = small.size if budget.stopped_by else self.max_size
+            return *small.closures(size), budget.stopped_by, size
         stopped_by = stopped_by or budget.stopped_by
         size = min(closer.size, self.max_size or closer.size) if stopped_by else self.max_size
         return *closer.closures(size), stopped_by, size

@@ -50,6 +50,7 @@ def find_generators(
     """Flag as `free` the itemsets that are rarer than each subset, in a trie of such itemsets.
 
     A subset with the same count is noted in `implied`. Returns the number of those.
+    A node with a count of 0 is taken as pruned.
     """
     size, previous, n = parents.shape[1], -1, 0
     for c in range(len(counted.items)):
@@ -62,10 +63,11 @@ def find_generators(
             n = note(implied, n, node, item)
         for j in range(size):
             node = child(trie, links[size - 1, j], item) if size > 1 else item
+            node = node if node != PRUNED and trie.counts[unsigned(node)] else PRUNED
             if node == PRUNED:
                 n = before
                 break
             if trie.counts[unsigned(node)] == counted.counts[c]:
                 n = note(implied, n, node, parents[parent, j])
-        free[c] = n == before and node != PRUNED
+        free[c] = n == before and node != PRUNED and trie.counts[parent_nodes[parent]] > 0
     return n
