@@ -18,6 +18,7 @@ from itemsift.search.trie import new_links
 
 _CELLS_AT_ONCE = 1 << 17
 _WORTH_COPYING = 0.25  # as a share of the nodes; the rest are then sieved less well
+_FEW_NODES = 2000  # that take about as long to count as copying takes to start
 _FINISHING_BYTES = 120  # about what a node takes on its way to a closed or maximal itemset
 
 
@@ -54,7 +55,7 @@ class InferringMiner(FrequentMiner):
         if search.size > 1:
             find_twins(store.trie, level.start - len(self._twins), self._twins, twins)
         self._twins, done = twins, 0
-        if np.count_nonzero(twins != NO_TWIN) < _WORTH_COPYING * len(level):
+        if np.count_nonzero(twins != NO_TWIN) < _WORTH_COPYING * (len(level) + _FEW_NODES):
             return super().grow(search)
         merged = Counted.empty(min(len(level), _CELLS_AT_ONCE) + 2 * len(store.trie.roots))
 
