@@ -1,17 +1,24 @@
-"""`frequent` beside pyfim and mlxtend, from lists of integers in memory to a result.
+"""`frequent` beside pyfim and mlxtend, and its files beside those of an earlier release.
 
-Our time includes making the columns of items and counts; pyfim's result is a list of tuples.
-To run only a part, name data sets, kinds, `mlxtend` or `memory` as arguments.
+    python benchmarks/frequent.py [--release SRC] [PART ...]
+
+A part is `pyfim`, `files`, `mlxtend` or `memory`. Data sets and kinds narrow the first.
 """
 
+import argparse
+import filecmp
 import gzip
 import math
+import os
 import statistics
+import subprocess
 import sys
+import tempfile
 from functools import cache, partial
+from pathlib import Path
 
 import fim
-from harness import SHARED, best_time, in_new_process, print_header, print_row
+from harness import SHARED, best_time, in_new_process, print_header, print_row, unpacked
 
 import itemsift
 
@@ -37,6 +44,24 @@ SUPPORTS = {
 SLOW_FOR_ECLAT = {("chess", "maximal", 0.3), ("connect", "maximal", 0.15)}  # far behind fpgrowth
 TARGETS = {"all": "s", "closed": "c", "maximal": "m", "rules": "r"}
 CONFIDENCE = 0.8
+WAYS = {
+    "two threads, codes": (2, False),
+    "one thread, codes": (1, False),
+    "one thread, tuples": (1, True),
+}
+WRITING = """
+import os, sys, time, itemsift
+
+found, path = itemsift.frequent(sys.argv[1], min_support=float(sys.argv[2])), sys.argv[3]
+found[:5000].save(path)
+times = []
+while len(times) < 5 and sum(times) < 1.5:
+    os.remove(path)
+    started = time.perf_counter()
+    found.save(path)
+    times.append(time.perf_counter() - started)
+print(min(times))
+"""
 
 
 @cache
@@ -45,13 +70,15 @@ def baskets(name):
         return [list(map(int, line.split())) for line in lines]
 
 
-def ours(records, kind, support):
-    found = itemsift.frequent(records, min_support=support, kind="all" if kind == "rules" else kind)
+def ours(records, kind, support, threads=2, tuples=False):
+    """From lists to the columns that pyfim reports, with items as codes or as tuples."""
+    mined = "all" if kind == "rules" else kind
+    found = itemsift.frequent(records, min_support=support, kind=mined, threads=threads)
     if kind == "rules":
-        found = found.rules(min_confidence=CONFIDENCE, max_consequent=1)
+        found = found.rules(min_confidence=CONFIDENCE, max_consequent=1, threads=threads)
     names = ["antecedents", "consequents", "confidence"] if kind == "rules" else ["items"]
     for name in *names, "count":
-        found.columns[name]
+        (found if tuples else found.columns)[name]
     return found
 
 
@@ -63,21 +90,53 @@ def pyfim(records, kind, support, miner=fim.fpgrowth):
 
 
 def against_pyfim(names, kinds):
-    print_header("data", "kind", "support", "rows", "itemsift, s", "pyfim, s", "ratio")
-    timed, ratios = partial(best_time, patience=0.3), []
+    """pyfim has one thread and returns tuples, so the last way is the one that is like for like."""
+    print_header("data", "kind", "support", "rows", "pyfim, s", *WAYS)
+    timed, ratios = partial(best_time, runs=15, patience=0.2), []
     for name in names:
         for kind in kinds:
             for support in SUPPORTS[name][kind]:
                 case = baskets(name), kind, support
-                rows, own = len(ours(*case)), timed(partial(ours, *case))
-                miners = [fim.fpgrowth, fim.eclat][
-                    : 1 if (name, kind, support) in SLOW_FOR_ECLAT else 2
-                ]
+                rows = len(ours(*case, tuples=True))
+                miners = [fim.fpgrowth] + [fim.eclat] * (
+                    (name, kind, support) not in SLOW_FOR_ECLAT
+                )
                 peer = min(timed(partial(pyfim, *case, miner)) for miner in miners)
-                ratios.append(peer / own)
-                print_row(name, kind, f"{support:g}", rows, own, peer, ratios[-1])
-    mean, least = statistics.geometric_mean(ratios), min(ratios)
-    print(f"\nGeometric mean {mean:.1f}x, least {least:.1f}x.")
+                ratios.append([peer / timed(partial(ours, *case, *way)) for way in WAYS.values()])
+                print_row(name, kind, f"{support:g}", rows, peer, *ratios[-1])
+    print_header("times the speed of pyfim", "geometric mean", "least", "cases slower")
+    for way, column in zip(WAYS, zip(*ratios, strict=True), strict=True):
+        print_row(way, statistics.geometric_mean(column), min(column), sum(x < 1 for x in column))
+
+
+def file_times(source, data, support, output):
+    """Seconds for writing a finished result, and for the whole command, with this source."""
+
+    def python(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(source)}
+        command = [sys.executable, *map(str, arguments)]
+        return subprocess.run(command, env=environment, check=True, capture_output=True).stdout
+
+    writing = float(python("-c", WRITING, data, support, output))  # this also compiles
+    command = "-m", "itemsift", "frequent", data, "--min-support", support, "-o", output
+    return writing, best_time(partial(python, *command), runs=3)
+
+
+def files(release):
+    names = "writing, s", "command, s"
+    against = ["the release's writing, s", "ratio", "its command, s", "ratio", "same bytes"]
+    print_header("data", "support", "format", "MB", *names, *against * bool(release))
+    with tempfile.TemporaryDirectory() as folder:
+        for name, support in ("chess", 0.5), ("mushroom", 0.1), ("T10I4D100K", 0.0001):
+            for extension in "csv", "txt":
+                data, path = unpacked(name, folder), Path(folder, f"new.{extension}")
+                own = file_times(Path(itemsift.__file__).parents[1], data, support, path)
+                cells = [name, f"{support:g}", extension, path.stat().st_size / 1e6, *own]
+                if release:
+                    old = file_times(release, data, support, old_path := path.with_stem("old"))
+                    cells += old[0], old[0] / own[0], old[1], old[1] / own[1]
+                    cells.append("yes" if filecmp.cmp(path, old_path, shallow=False) else "NO")
+                print_row(*cells)
 
 
 def mlxtend(records, support, miner):
@@ -118,11 +177,24 @@ def peak_memory():
         print_row(*case[:2], f"{case[2]:g}", rows, own, peer)
 
 
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--release", type=Path, help="the src folder of an earlier release")
+    args = parser.parse_args()
+    names, kinds = ([x for x in known if x in args.parts] for known in (SUPPORTS, TARGETS))
+    parts = {
+        "pyfim": partial(against_pyfim, names or SUPPORTS, kinds or TARGETS),
+        "files": partial(files, args.release),
+        "mlxtend": against_mlxtend,
+        "memory": peak_memory,
+    }
+    if unknown := set(args.parts) - {*parts, *names, *kinds}:
+        parser.error(f"unknown: {', '.join(unknown)}")
+    for name, run in parts.items():
+        if not args.parts or name in args.parts or (name == "pyfim" and (names or kinds)):
+            run()
+
+
 if __name__ == "__main__":
-    asked = sys.argv[1:]
-    if not {"memory", "mlxtend"} & {*asked}:
-        against_pyfim(*([x for x in known if x in asked] or known for known in (SUPPORTS, TARGETS)))
-    if not asked or "mlxtend" in asked:
-        against_mlxtend()
-    if not asked or "memory" in asked:
-        peak_memory()
+    main()

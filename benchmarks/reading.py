@@ -60,8 +60,9 @@ def papers_top_100(data):
     return itemsift.mine(data, adjust=False)
 
 
-def retail_with_itemsift(miner, **options):
-    return miner(itemsift.read(RETAIL, layout="long", id="InvoiceNo", item="StockCode"), **options)
+def retail_with_itemsift():
+    data = itemsift.read(RETAIL, layout="long", id="InvoiceNo", item="StockCode")
+    return itemsift.frequent(data, min_support=0.01)
 
 
 def retail_with_mlxtend():
@@ -76,12 +77,8 @@ def online_retail():
     print_header("Online Retail, file to result", "s", "Times the speed of pandas and mlxtend")
     peer = best_time(retail_with_mlxtend, runs=1)
     print_row("pivot and fpgrowth at 1%", peer, 1.0)
-    for name, work in [
-        ("frequent at 1%", lambda: retail_with_itemsift(itemsift.frequent, min_support=0.01)),
-        ("mine, top 100", lambda: retail_with_itemsift(papers_top_100)),
-    ]:
-        work()
-        print_row(name, seconds := best_time(work, runs=3), peer / seconds)
+    retail_with_itemsift()
+    print_row("frequent at 1%", seconds := best_time(retail_with_itemsift, runs=3), peer / seconds)
 
 
 def skewed(rng, size, n_items):

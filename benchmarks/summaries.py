@@ -1,15 +1,5 @@
-"""KRIMP against scikit-mine's SLIM, MTV on NIPS, and the generators.
+"""KRIMP, MTV on NIPS, and the generators."""
 
-    python benchmarks/summaries.py [--slim-python PYTHON] [--slim-seconds 60]
-
-scikit-mine 1.0 needs `scikit-learn<1.6`, so give it an environment of its own and name that
-environment's Python. SLIM is cut off after `--slim-seconds`, so the speed-up is a lower bound.
-"""
-
-import argparse
-import json
-import subprocess
-import sys
 import tempfile
 import time
 
@@ -18,18 +8,6 @@ from harness import best_time, in_new_process, print_header, print_row, unpacked
 import itemsift
 from itemsift import synthetic
 
-SLIM = """
-import json, sys, time
-from skmine.itemsets import SLIM
-
-baskets = [line.split() for line in open(sys.argv[1])]
-start = SLIM().prefit(baskets)
-started = time.perf_counter()
-slim = SLIM(max_time=float(sys.argv[2])).fit(baskets)
-seconds = time.perf_counter() - started
-ratio = (slim.model_size_ + slim.data_size_) / (start.model_size_ + start.data_size_)
-print(json.dumps([seconds, float(ratio), sum(len(items) > 1 for items in slim.codetable_)]))
-"""
 GENERATED = [
     ("independent", 1_000_000, {}),
     ("planted", 1_000_000, {}),
@@ -46,19 +24,6 @@ def summarized(data, **options):
     results = []
     seconds = best_time(lambda: results.append(itemsift.summarize(data, **options)), runs=2)
     return results[-1], seconds
-
-
-def against_slim(mushroom, python, cut_off):
-    summary, seconds = summarized(itemsift.read(mushroom))
-    print_header("mushroom", "itemsets", "compressed to", "seconds", "times KRIMP's")
-    print_row("KRIMP, defaults", len(summary), f"{summary.ratio:.1%}", seconds, 1)
-    slim = subprocess.run([python, "-c", SLIM, mushroom, str(cut_off)], capture_output=True)
-    if slim.returncode:
-        print(f"\nSLIM did not run: {slim.stderr.decode().splitlines()[-1]}")
-        return
-    slim_seconds, ratio, n_itemsets = json.loads(slim.stdout)
-    name = "scikit-mine's SLIM" + (", cut off" if slim_seconds > cut_off else "")
-    print_row(name, n_itemsets, f"{ratio:.1%}", slim_seconds, slim_seconds / seconds)
 
 
 def summaries(folder):
@@ -90,15 +55,10 @@ def generators():
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--slim-python", default=sys.executable)
-    parser.add_argument("--slim-seconds", type=float, default=60)
-    args = parser.parse_args()
     generators()
     for method in "krimp", "mtv":  # compile before any clock runs
         itemsift.summarize(synthetic.planted(2000), method=method, min_count=40)
     with tempfile.TemporaryDirectory() as folder:
-        against_slim(unpacked("mushroom", folder), args.slim_python, args.slim_seconds)
         summaries(folder)
 
 
