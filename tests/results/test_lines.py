@@ -95,3 +95,10 @@ def test_tuples_hold_their_labels_and_let_go_of_them(itemsets):
     copied = pickle.loads(pickle.dumps(found))
     assert copied["items"][0] == (label,)
     assert copied["items"][0][0] is not label
+
+
+@pytest.mark.parametrize("n_labels", [63, 64, 65])
+def test_many_rows_of_few_labels_are_sorted(itemsets, n_labels):
+    draw = random.Random(0)
+    rows = [draw.sample(range(n_labels), size % (n_labels + 1)) for size in range(1200)]
+    assert itemsets(rows)["items"] == [tuple(sorted(row)) for row in rows]

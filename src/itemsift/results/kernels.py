@@ -6,7 +6,7 @@ from itemsift.arrays import Bytes, Int32s, Int64s, Out
 from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
-from itemsift.kernels.simd import LANES, SCAN_WIDTH, at_least, load, popcount, store
+from itemsift.kernels.simd import LANES, SCAN_WIDTH, at_least, load, popcount, store, trailing_zeros
 
 STRIDE = 8 * LANES  # bytes that are copied at once
 _SPACE, _NEWLINE = b" \n"
@@ -44,6 +44,17 @@ def sort_rows(
                     inside = (1 << min(stop - first, SCAN_WIDTH)) - 1
                     place -= popcount(at_least(spare, first, value) & inside)
                 ranked[unsigned(place)] = value
+
+
+@kernel
+def sort_small_rows(rows: CSR, new: Int32s, ranked: Out[Int32s]) -> None:
+    """As `sort_rows`, for new values below 64, which sort themselves as the bits of a word."""
+    for row in range(len(rows.indptr) - 1):
+        bits = 0
+        for i in range(rows.indptr[row], rows.indptr[row + 1]):
+            bits |= 1 << new[unsigned32(rows.indices[unsigned(i)])]
+        for i in range(rows.indptr[row], rows.indptr[row + 1]):
+            ranked[unsigned(i)], bits = trailing_zeros(bits), bits & (bits - 1)
 
 
 @kernel

@@ -9,9 +9,10 @@ from itemsift.data.labels import Items, by_label
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import SCAN_WIDTH
 from itemsift.kernels.tuples import TupleMaker
-from itemsift.results.kernels import sort_rows
+from itemsift.results.kernels import sort_rows, sort_small_rows
 
 _LONG = 256  # items, from which a row is worth a sort of its own
+_MANY_ROWS = 1000  # fewer are not worth compiling a second sort for
 _ROWS_AT_ONCE = 1 << 14
 
 
@@ -29,9 +30,11 @@ class Vocabulary:
 
     def places(self, codes: CSR) -> CSR:
         """Each row's items as positions in `labels`, ascending."""
-        n, places = len(codes.indices), np.empty_like(codes.indices)
-        sort_rows(codes, self._place, _LONG, np.empty(n + SCAN_WIDTH, np.int32), places)
-        rows = CSR(codes.indptr, places)
+        n, rows = len(codes.indices), CSR(codes.indptr, np.empty_like(codes.indices))
+        if len(self.labels) <= 64 and codes.n_rows >= _MANY_ROWS:
+            sort_small_rows(codes, self._place, rows.indices)
+            return rows
+        sort_rows(codes, self._place, _LONG, np.empty(n + SCAN_WIDTH, np.int32), rows.indices)
         for row in np.flatnonzero(codes.lengths > _LONG).tolist():
             rows.row(row).sort()
         return rows

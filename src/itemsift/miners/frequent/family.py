@@ -90,12 +90,16 @@ class ItemsetFamily:
 
     def nodes(self, rows: range | Ints) -> Int64s:
         """The rows of each size are its nodes, backwards."""
-        levels = self.tree.levels
-        mirrors = levels[:-1] + levels[1:] - 1
+        nodes = self.per_row(rows, self.tree.levels[:-1] + self.tree.levels[1:] - 1)
+        nodes -= np.arange(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows
+        return nodes
+
+    def per_row(self, rows: range | Ints, values: Int64s) -> Int64s:
+        """For each row, the value for its size. The first is for size 1."""
         if isinstance(rows, range) and rows.step == 1:
-            lengths = np.diff(levels.clip(rows.start, max(rows.start, rows.stop)))
-            return np.asarray(np.repeat(mirrors, lengths) - np.arange(rows.start, rows.stop))
-        return mirrors.take(self.sizes(np.asarray(rows)) - 1) - np.asarray(rows, np.int64)
+            ends = self.tree.levels.clip(rows.start, max(rows.start, rows.stop))
+            return np.repeat(values, np.diff(ends))
+        return values.take(self.sizes(np.asarray(rows)) - 1)
 
     def sizes(self, nodes: Int64s) -> Ints:
         return self.tree.levels.searchsorted(nodes, "right")

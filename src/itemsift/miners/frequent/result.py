@@ -119,5 +119,5 @@ def _make_column(family: ItemsetFamily, rows: range | Ints, n_records: int, name
         )
     nodes = family.nodes(rows)
     if name == "items":
-        return family.codes(nodes)
+        return family.codes(nodes, family.per_row(rows, np.arange(1, family.depth + 1)))
     return family.counts(nodes) if name == "count" else family.counts(nodes) / n_records

@@ -8,6 +8,7 @@ from itemsift.arrays import Codes, Int64s, Out
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
+from itemsift.kernels.simd import at_least, trailing_zeros
 from itemsift.search.trie import PRUNED, Trie, child
 
 
@@ -34,6 +35,10 @@ def move_to(tree: LeveledTrie, path: Out[Int64s], node: int, size: int) -> None:
             low, high = tree.levels[depth], low
         elif settled and firsts[low + 1] > below:
             break
+        later = at_least(firsts, low, below + 1)
+        if later:  # it is among the next few
+            path[depth] = low + trailing_zeros(later) - 1
+            continue
         step = 1
         while low + step < high and firsts[low + step] <= below:
             low, step = low + step, 2 * step
