@@ -8,14 +8,15 @@ import numpy as np
 import pytest
 from oracles.design import ClusterOracle, design_log_p
 from oracles.opus import exact_log10
-from selfsufficient.cases import KINDS, random_case, record_column
+from selfsufficient.cases import KINDS, random_case, record_column, rows_of
 
 import itemsift
 from itemsift.counting import clusters as cluster_index
 from itemsift.counting.backend import ExclusiveDomain, Sampling
 from itemsift.counting.local import LocalBackend
 from itemsift.kernels.csr import CSR
-from itemsift.stats.design_based import scaled_tests
+from itemsift.miners.selfsufficient import mine as mine_module
+from itemsift.stats.design_based import DesignBasedTest, scaled_tests
 
 
 def close(value):
@@ -103,6 +104,25 @@ def test_mine_explain_rules_and_validate(seed, kind):
         splits = oracle.score(tuple(sorted(rule.antecedents + rule.consequents))).splits
         (split,) = (s for s in splits if rule.antecedents in (s.left, s.right))
         assert rule.log10_p == close(exact_log10(split.p))
+
+
+@pytest.mark.parametrize("kind", ["plain", "blanks", "stores"])
+def test_deferring_p_changes_no_bit(kind, monkeypatch):
+    settled, score_all = [], DesignBasedTest.score_all
+
+    def spy(test, itemsets):
+        settled.append(itemsets.n_rows)
+        return score_all(test, itemsets)
+
+    monkeypatch.setattr(DesignBasedTest, "score_all", spy)
+    for seed in range(12):
+        data, _, options = clustered(random_case(seed, **KINDS[kind]), seed)
+        answers = []
+        for least in 10**9, 0:
+            monkeypatch.setattr(mine_module, "_DEFERRING_FROM", least)
+            answers.append(rows_of(itemsift.mine(data, k=8, **options)))
+        assert answers[0] == answers[1]
+    assert sum(settled) > 12
 
 
 def test_row_order_and_threads_change_no_bit():

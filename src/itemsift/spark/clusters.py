@@ -21,13 +21,14 @@ def count_clusters(blocks: RDD[Block]) -> ClusterCount:
         return Tally(*np.unique(block.sampling.clusters, return_counts=True))
 
     def summary(total: Tally) -> Tally:
-        is_named = total.keys >= 0
-        return Tally.of(np.array([is_named.sum(), total.counts[~is_named].sum()]))
+        named = total.counts[total.keys >= 0]
+        figures = len(named), total.counts.sum() - named.sum(), named.max(initial=1)
+        return Tally(np.arange(3), np.array(figures))
 
-    ranges = summed_by_executors(
-        blocks.map(sizes), CLUSTER_KEYS, blocks.getNumPartitions(), summary
-    )
-    return ClusterCount(*Tally.sum(ranges.collect()).dense(2).tolist())
+    n_ranges = blocks.getNumPartitions()
+    ranges = summed_by_executors(blocks.map(sizes), CLUSTER_KEYS, n_ranges, summary).collect()
+    named, blank, largest = zip(*(one.counts.tolist() for one in ranges), strict=True)
+    return ClusterCount(sum(named), sum(blank), max(largest))
 
 
 def regrouped(blocks: RDD[Block], n_blocks: int) -> RDD[Block]:

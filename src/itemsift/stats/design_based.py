@@ -8,13 +8,19 @@ import math
 
 import numpy as np
 
-from itemsift.arrays import Codes, Counts, Floats, Ints
+from itemsift.arrays import Codes, Counts, Floats, Ints, Out
 from itemsift.counting.backend import CountingBackend, ExclusiveDomain
 from itemsift.counting.tables import Tables, partition_cells, partition_counts
 from itemsift.data.dataset import Dataset
+from itemsift.kernels.csr import CSR
+from itemsift.runtime.threads import map_in_threads
+from itemsift.stats.corrections import CriticalValues
 from itemsift.stats.design_effect import Scaled, scale
+from itemsift.stats.odds import two_by_two
 from itemsift.stats.scores import ANY_SCORE, Scores, Thresholds
 from itemsift.stats.tests import DomainTest, FisherTest, StratifiedTest, exact_test
+
+_MARGIN = 1e-6  # for rounding
 
 
 def scaled_tests(
@@ -45,14 +51,38 @@ def scaled_tests(
     return Scaled(*figures.reshape(len(figures), *lefts.shape))
 
 
+def worst_log_p(pairs: Counts, log_p: Floats, largest: int) -> Floats:
+    """As `scaled_tests`, at most, for unweighted clusters of up to `largest` records.
+
+    By Cauchy and Schwarz, a cluster's squared sum is at most its size times its sum of squares.
+    """
+    n = pairs[:, :, 0]
+    a, b = (pairs[:, :, part] / np.maximum(n, 1) for part in (1, 2))
+    scores = np.array([(1 - a) * (1 - b), (a - 1) * b, a * (b - 1), a * b])
+    total, squares = ((two_by_two(pairs) * scores**power).sum((0, 3)) for power in (1, 2))
+    n_records, n_clusters = n.sum(2), np.maximum(n.sum(2) // largest, 1)
+    most = largest * squares + total**2 / n_clusters
+    sums = np.stack([n_clusters, total, most, n_records, total, squares, 0 * total], -1)
+    scaled = Scaled(*np.empty((len(Scaled._fields), log_p.size)))
+    scale(log_p.flatten(), sums.reshape(log_p.size, 1, -1), scaled)
+    return scaled.log_p.reshape(log_p.shape)
+
+
 class DesignBasedTest(FisherTest):
     """It goes before any exact test among a class's bases."""
+
+    # Most itemsets that enter a top k leave it again. If this is set, one that would pass however
+    # its records were clustered gets the threshold itself for its p, until `settle` is called.
+    defers = False
 
     def score(self, tables: Tables, thresholds: Thresholds = ANY_SCORE) -> Scores:
         scores, size = super().score(tables, thresholds), tables.itemsets.shape[1]
         rows = np.flatnonzero(scores.log_p < math.inf)
         if size < 2 or not len(rows):
             return scores
+        if self.defers and thresholds.max_log_p < math.inf:
+            surely = self._worst_log_p(tables, rows) < thresholds.max_log_p * (1 + _MARGIN)
+            scores.log_p[rows[surely]], rows = thresholds.max_log_p, rows[~surely]
         # The partition that expects the most goes first, as it is the likeliest to fail.
         pooled, masks = tables.counts.sum(2), np.arange(1, 1 << (size - 1))
         lefts = 1 + np.argsort(-pooled[:, masks] * pooled[:, -1 - masks], kind="stable")
@@ -68,6 +98,26 @@ class DesignBasedTest(FisherTest):
             scores.log_p[rows] = np.where(worst > thresholds.max_log_p, math.inf, worst)
             rows = rows[worst <= thresholds.max_log_p]
         return scores
+
+    def _worst_log_p(self, tables: Tables, rows: Ints) -> Floats:
+        itemsets, without = tables.itemsets[rows], tables.without and tables.without.take(rows)
+        lefts = np.arange(1, 1 << (itemsets.shape[1] - 1))
+        pairs = partition_counts(self.backend, itemsets, lefts, without)
+        log_p, largest = self.score_pairs(pairs).log_p, self.data.cluster_count.largest
+        return np.asarray(worst_log_p(pairs, log_p, largest).max(1))
+
+    def settle(
+        self, itemsets: CSR, log_p: Out[Floats], critical: CriticalValues, threads: int
+    ) -> None:
+        """Work out each p that was deferred, and defer no more."""
+        self.defers = False
+        sizes, places = np.unique(itemsets.lengths, return_inverse=True)
+        thresholds = np.array(list(map(critical.passing, sizes.tolist())))[places]
+        if not len(rows := np.flatnonzero(log_p == thresholds)):
+            return
+        parts = np.array_split(rows, threads := self.backend.limits.usable(threads))
+        scored = map_in_threads(lambda part: self.score_all(itemsets.take(part)), parts, threads)
+        log_p[rows] = np.concatenate([scores.log_p for scores in scored])
 
     def score_partitions(
         self, itemsets: Codes, lefts: Ints, without: ExclusiveDomain | None = None
