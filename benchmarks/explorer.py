@@ -13,7 +13,7 @@ from harness import SHARED, best_time, print_header, print_row
 import itemsift
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/explorer"))
-from browsing import chromium
+from browsing import launched
 
 N_ITEMSETS = 10_000
 N_QUESTIONS = 50
@@ -75,7 +75,8 @@ def explanations(browser, data):
             for number in range(N_QUESTIONS):
                 items = json.dumps(choose(common, 2 + number % 4))
                 question = f"""const {{ ask }} = await import('live/server.js');
-                    (await import('state.js')).select(await ask('explain', {{ items: {items} }}))"""
+                    const selected = await ask('explain', {{ items: {items} }});
+                    (await import('state.js')).update({{ selected }})"""
                 times.append(1000 * seconds_in(page, question))
             print_row(f"2 to 5 items, given={given}", statistics.median(times), max(times))
             page.close()
@@ -84,7 +85,7 @@ def explanations(browser, data):
 if __name__ == "__main__":
     wild = SHARED / "data/wild"
     retail = itemsift.read(wild / "online_retail.csv.gz", id="InvoiceNo", item="Description")
-    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+    with launched() as browser, tempfile.TemporaryDirectory() as folder:
         sets = {"Online Retail": retail, "mushrooms": itemsift.read(wild / "mushrooms.csv")}
         reports(browser, sets, Path(folder, "report.html"))
         explanations(browser, retail)

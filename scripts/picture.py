@@ -8,9 +8,9 @@ from itemsift.cli.demo import demo_baskets
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "tests/explorer"))
-from browsing import chromium  # noqa: E402
+from browsing import launched  # noqa: E402
 
-with chromium() as browser:
+with launched() as browser:
     page = browser.new_page(viewport={"width": 1280, "height": 840}, device_scale_factor=1.5)
     page.set_content(itemsift.mine(demo_baskets()).to_html())
     page.click("#list tbody tr:has-text('pesto')")

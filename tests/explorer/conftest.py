@@ -1,7 +1,8 @@
 from contextlib import ExitStack
 
+import numpy as np
 import pytest
-from explorer.browsing import CHROMIUM, chromium
+from explorer.browsing import BROWSERS, launched, program
 from playwright.sync_api import expect
 
 import itemsift
@@ -38,11 +39,24 @@ def odd_baskets(odd_names):
     return [odd_names[start : start + 2] for start in (0, 2, 4)] * 40
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if CHROMIUM is None:
-        pytest.skip("needs Chromium on the PATH")
-    with chromium() as browser:
+@pytest.fixture(scope="session")
+def titanic(shared):
+    return itemsift.read(shared / "data/wild/titanic.csv")
+
+
+@pytest.fixture(scope="session")
+def endless():
+    """Data whose search, past pairs, does not end in any test's time."""
+    data = np.random.default_rng(0).random((50_000, 200)) < 0.5
+    data[:, 1] = data[:, 0]
+    return itemsift.read(data)
+
+
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request):
+    if program(request.param) is None:
+        pytest.skip(f"needs {request.param.title()} on the PATH")
+    with launched(request.param) as browser:
         yield browser
 
 
@@ -52,8 +66,10 @@ def visit(browser):
     context, faults = browser.new_context(viewport={"width": 1360, "height": 900}), []
     context.set_default_timeout(PATIENCE)
 
-    def open_page(url):
+    def open_page(url, size=None):
         page = context.new_page()
+        if size:
+            page.set_viewport_size(size)
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda asked: asked.url.startswith(url) or faults.append(asked.url))
@@ -67,9 +83,9 @@ def visit(browser):
 
 @pytest.fixture
 def report(visit, tmp_path):
-    def open_report(result):
+    def open_report(result, size=None):
         result.save(tmp_path / "report.html")
-        return visit((tmp_path / "report.html").as_uri())
+        return visit((tmp_path / "report.html").as_uri(), size)
 
     return open_report
 

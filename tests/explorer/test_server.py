@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+import time
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -11,6 +12,9 @@ import psutil
 import pytest
 
 import itemsift
+from itemsift.explorer import session
+from itemsift.explorer.settings import relabelled
+from itemsift.miners.selfsufficient.found import Found
 
 
 def fetch(url, path=None, body=None, **headers):
@@ -26,8 +30,20 @@ def fetch(url, path=None, body=None, **headers):
     return status, text
 
 
-def ask(explorer, question, **details):
-    return json.loads(fetch(explorer.url + question, body=details)[1])
+def ask(explorer, question, result=1, **details):
+    return json.loads(fetch(f"{explorer.url}results/{result}/{question}", body=details)[1])
+
+
+def start_search(explorer, result=1, **changes):
+    settings = ask(explorer, "result", id=result)["answer"]["settings"] | changes
+    return ask(explorer, "search", result, settings=settings)["answer"]["search"]["id"]
+
+
+def search(explorer, result=1, **changes):
+    number = start_search(explorer, result, **changes)
+    while not ask(explorer, "progress", search=number)["answer"]["done"]:
+        time.sleep(0.01)
+    return ask(explorer, "result", id=number)
 
 
 def test_listens_on_loopback_until_it_is_closed(baskets):
@@ -45,7 +61,7 @@ def test_needs_its_own_token(serve, baskets):
     url, other = serve(baskets).url, serve(baskets).url
     assert fetch(url)[0] == 200
     token = urlsplit(url).path.strip("/")
-    for path in "/", urlsplit(other).path, f"/{token[:-1]}/", "/%C3%A9/", "/download/itemsets.csv":
+    for path in "/", urlsplit(other).path, f"/{token[:-1]}/", "/%C3%A9/", "/results/1/rules.csv":
         status, text = fetch(url, path)
         assert status == 403
         assert "bread" not in text and token not in text
@@ -63,8 +79,10 @@ def test_checks_the_host_header(serve, baskets):
 
 def test_serves_no_files(serve, baskets):
     url = serve(baskets).url
-    for name in "main.js", "static/main.js", "../pyproject.toml", "download/itemsets.py", "close":
+    for name in "main.js", "static/main.js", "../pyproject.toml", "results/1/itemsets.py":
         assert fetch(url + name)[0] == 404
+    for name in "close", "again", "table":
+        assert fetch(f"{url}results/1/{name}", body={})[0] == 404
 
 
 def test_a_port_that_cannot_be_used_gets_a_message(serve, baskets):
@@ -78,17 +96,56 @@ def test_labels_that_are_numbers_and_a_measure_of_ones_own_survive_a_new_search(
         return whole - left * right
 
     explorer = serve([[1, 2], [3, 4]] * 50, measure=surplus)
-    settings = {"k": 5, "measure": "surplus", "max_size": None, "given": [], "excluding": []}
-    result = ask(explorer, "search", settings=settings | {"including": ["3"]})["answer"]
-    assert [entry["items"] for entry in result["findings"]] == [["3", "4"]]
-    assert ask(explorer, "explain", items=["1", "2"])["answer"]["verdict"] == "outside-top-k"
+    result = search(explorer, k=5, including=["3"])["answer"]
+    assert [entry["items"] for entry in result["lists"][0]["entries"]] == [["3", "4"]]
+    assert result["settings"]["measure"] == "surplus"
+    explained = ask(explorer, "explain", result["id"], items=["1", "2"])["answer"]
+    assert explained["detail"]["verdict"] == "outside-top-k"
+
+
+def test_a_result_that_was_dropped_is_never_answered_from_another(serve, baskets, monkeypatch):
+    monkeypatch.setattr(session, "MOST_HELD", 2)
+    explorer = serve(baskets)
+    search(explorer, search(explorer, k=1)["answer"]["id"], k=2)
+    assert "no longer held" in ask(explorer, "explain", items=["gin"])["problem"]
+    assert fetch(explorer.url + "results/1/itemsets.csv")[0] == 410
+    assert len(fetch(explorer.url + "results/2/itemsets.csv")[1].splitlines()) == 2
+
+
+def test_a_refused_setting_replaces_nothing(serve, baskets):
+    reply = search(serve(baskets), given=["colour"])
+    assert reply["problem"].startswith("“Compare within the same” 'colour' is not a column")
+    assert reply["newest"] == 1
+
+
+def test_closing_ends_a_search_without_blaming_the_cancel_button(endless):
+    with itemsift.explore(endless, browser=False, max_size=2, threads=1) as explorer:
+        start_search(explorer, max_size=None)
+        with pytest.warns(itemsift.PartialResultWarning, match="closing the explorer stopped"):
+            explorer._session.close()
+        assert "was closed" in ask(explorer, "result", id=2)["problem"]
+
+
+def test_a_page_is_served_without_explaining_its_rows(serve, baskets, monkeypatch):
+    monkeypatch.delattr(Found, "explain_all")
+    assert "parmesan" in fetch(serve(baskets).url)[1]
+
+
+def test_messages_use_the_pages_labels_but_leave_names_alone():
+    labels = {"k": "How many", "given": "Within", "max_size": "Most items"}
+    for message, wanted in {
+        "k must be 1.": "“How many” must be 1.",
+        "Leave out `given`, or lower max_size.": "Leave out “Within”, or lower “Most items”.",
+        "No item 'k=max_size' was given.": "No item 'k=max_size' was given.",
+    }.items():
+        assert relabelled(message, labels) == wanted
 
 
 def test_a_table_offers_its_columns_and_names_its_records(serve, tmp_path):
     rows = [f"t{n},{'xy'[n % 2]},{item}" for n in range(60) for item in ("ab", "cd")[n % 2]]
     (tmp_path / "orders.csv").write_text("\n".join(["ticket,store,item", *rows]))
     explorer = serve(itemsift.read(tmp_path / "orders.csv", id="ticket", item="item"))
-    assert "store" in ask(explorer, "suggest", kind="given", text="")["answer"]
+    assert "store" in ask(explorer, "suggest", box="given", text="")["answer"]
     answer = ask(explorer, "records", items=["c"])["answer"]
     assert (answer["count"], answer["records"][0]) == (30, {"name": "t1", "others": ["d"]})
 

@@ -33,6 +33,7 @@ class Dataset(ABC):
     labels: Sequence[Hashable]
     counts: Counts = field(init=False)  # by code
     columns: Columns | None = None
+    name: str = ""  # of the file, without its folder
     summary: str = ""  # what was read and what was dropped
     reading: Mapping[str, Any] = field(default_factory=dict)  # options that read others alike
     derivation: Derivation | None = None  # set if any items are negations or categories
@@ -181,11 +182,22 @@ class Dataset(ABC):
         """The labels of the codes, sorted."""
         return tuple(sorted(self.decode(codes), key=label_key))
 
+    def set_aside(self, name: str) -> str | None:
+        """The column of the design that this would be, or would be an item of."""
+        text = f"{name.removeprefix('not ')}=".casefold()
+        own = (column for column in self.design.columns if text.startswith(f"{column}=".casefold()))
+        return next(own, None)
+
     def _code(self, item: Hashable) -> int:
         if not isinstance(item, Hashable):
             raise InputError(f"An item must be a name or a number, not a {type(item).__name__}.")
         if item in self.code_of:
             return self.code_of[item]
+        if column := self.set_aside(str(item)):
+            raise InputError(
+                f"{item!r} is not an item here, because the tests allow for {column}. "
+                "A column that is allowed for gives no items."
+            )
         by_text = {str(label).casefold(): label for label in self.labels[:50_000]}
         close = difflib.get_close_matches(str(item).casefold(), by_text, n=3)
         hint = " or ".join(repr(by_text[text]) for text in close)

@@ -1,100 +1,117 @@
-"""The answers to questions about any items, in the light of one search."""
+"""What the explorer can answer about a result of any kind."""
 
-from collections.abc import Hashable
-from functools import cached_property, lru_cache
-from typing import cast
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 
-from itemsift.data.dataset import Dataset
+from itemsift.arrays import Ints
 from itemsift.data.labels import as_list, label_key
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
+from itemsift.explorer.names import Choices
+from itemsift.explorer.settings import Setting, relabelled
 from itemsift.kernels.csr import CSR
-from itemsift.miners.itemsets import Itemsets
-from itemsift.miners.ranges.model import RangeModel
-from itemsift.miners.ranges.ranges import ranges
-from itemsift.miners.selfsufficient.content import entries
-from itemsift.miners.selfsufficient.found import Found
 from itemsift.report.page import Json
-from itemsift.results.plain import plain
-from itemsift.rules.table import Rules
+from itemsift.results.table import Table
+from itemsift.runtime.progress import Progress
 
-_RECORDS_AT_ONCE = 10
-_MODEL_SECONDS = 10
-
-
-def labels_by_name(data: Dataset) -> dict[str, Hashable]:
-    """Each label under the text that the page knows it by, the most common first."""
-    return {str(label): label for label in data.decode(np.argsort(-data.counts, kind="stable"))}
+RECORDS_AT_ONCE = 100
+ITEM_BOX = "pick"
 
 
-class Answers:
-    def __init__(self, found: Found) -> None:
-        self.found, self._data = found, found.data
-        self.labels = labels_by_name(found.data)
-        self._model = lru_cache(maxsize=1)(self._make_model)
+class Answers(ABC):
+    """One result. A kind of result adds its page's content, its settings and its own questions."""
+
+    questions: ClassVar[tuple[str, ...]] = "suggest", "resolve", "records"  # the page may call
+    downloads: ClassVar[Mapping[str, str]]  # file names, by their links' text
+
+    def __init__(self, result: Table[Any], form: Sequence[Setting], settings: Json) -> None:
+        self.result, self.form, self.settings = result, form, settings
+
+    @abstractmethod
+    def again(self, settings: Json, progress: Callable[[Progress], None]) -> "Answers":
+        """Search the same data, with the values from the page's form."""
+
+    @abstractmethod
+    def table(self, name: str) -> Table[Any] | None:
+        """The table to download in a file with this stem."""
+
+    @abstractmethod
+    def _page_content(self) -> Json: ...
 
     @cached_property
-    def rules(self) -> Rules:
-        return self.found.rules()
+    def content(self) -> Json:
+        return self._page_content() | {
+            "form": [setting._asdict() for setting in self.form],
+            "settings": self.settings,
+            "downloads": list(self.downloads.items()),
+        }
+
+    def in_own_words(self, message: str) -> str:
+        return relabelled(message, {setting.name: setting.label for setting in self.form})
 
     @cached_property
-    def _items_by_record(self) -> CSR:
-        return cast(Transactions, self._data).covers.transposed(self._data.n_records)
+    def items(self) -> Choices:
+        return Choices.of(self.result.data)
 
-    def explain(self, items: list[str]) -> Json:
-        explanation = self.found.explain(self._named(items))
-        codes = CSR.from_matrix(self._data.encode(explanation.items)[None])
-        return entries([explanation], Itemsets(self._data, codes, {}, self.found.run))[0]
+    def _choices(self, box: str) -> Choices:
+        return self.items
+
+    def suggest(self, box: str, text: str) -> list[str]:
+        return self._choices(box).offered(text)
+
+    def resolve(self, box: str, text: str) -> str:
+        """The name that was typed in full."""
+        choices = self._choices(box)
+        if (name := choices.exactly(text)) is not None:
+            return name
+        text = text.strip()
+        if box == ITEM_BOX and (not choices.offered(text) or self.result.data.set_aside(text)):
+            self.result.data.encode([text])  # says why not, or which name is close
+        if choices.offered(text):
+            raise InputError(f"“{text}” is not a whole name. Choose one from the list.")
+        raise InputError(f"Nothing that this box takes is called “{text}”.")
 
     def records(self, items: list[str], start: int = 0) -> Json:
         """Some of the records that hold the items, each with its name and its other items."""
-        data = self._data
-        if not isinstance(data, Transactions):
-            raise InputError("These records are on a cluster. List them with `data.records`.")
-        codes = data.encode(self._named(items))
-        cover = data.cover(codes)
-        shown = cover[start : start + _RECORDS_AT_ONCE]
-        names = data.ids(shown) if data.ids else [f"Record {row + 1:,}" for row in shown.tolist()]
-        records = []
-        for name, row in zip(names, shown, strict=True):
-            others = data.decode(np.setdiff1d(self._items_by_record.row(row), codes))
-            records.append(
-                {
-                    "name": ", ".join(map(str, as_list(name))),
-                    "others": list(map(str, sorted(others, key=label_key))),
-                }
+        cover = self._cover(items)
+        shown, asked = cover[start : start + RECORDS_AT_ONCE], self.items.labels(items)
+        records = [
+            {"name": name, "others": list(map(str, sorted(set(held) - set(asked), key=label_key)))}
+            for name, held in zip(
+                self._record_names(shown),
+                (self._local.decode(self._items_by_record.row(row)) for row in shown),
+                strict=True,
             )
+        ]
         return {"count": len(cover), "records": records}
 
-    def recommend(self, items: list[str]) -> Json:
-        suggestions = self.rules.recommend(self._named(items))
-        unknown = list(map(str, suggestions.unknown))
-        return {"suggestions": plain(list(map(vars, suggestions))), "unknown": unknown}
+    def all_records(self, items: list[str]) -> Table[Any]:
+        cover = self._cover(items)
+        names = np.array(self._record_names(cover), object)
+        columns = {"record": names, "items": self._items_by_record.take(cover)}
+        return Table(self._local, columns, self.result.run)  # type: ignore[arg-type]
 
-    def bounds(self, items: list[str], consequent: list[str], edges: str) -> Json:
-        """The range model's bounds on the count, and on the confidence if there is a rule."""
-        model = self._model(edges)
-        rule = (
-            self._named([item for item in items if item not in consequent]),
-            self._named(consequent),
-        )
-        answer = {
-            "caution": model.run.partial_mark,
-            "count": model.bounds(self._named(items)).to_dict(),
-            "confidence": model.confidence(*rule).to_dict() if all(rule) else None,
-        }
-        return cast(Json, plain(answer))
+    @property
+    def _local(self) -> Transactions:
+        if not isinstance(self.result.data, Transactions):
+            raise InputError("These records are on a cluster, so the page cannot list them.")
+        return self.result.data
 
-    def _make_model(self, edges: str) -> RangeModel:
-        try:
-            shares = list(map(float, edges.replace(",", " ").split()))
-        except ValueError:
-            raise InputError(
-                f"The edges must be numbers, such as 0.1, 0.2, not {edges!r}."
-            ) from None
-        return ranges(self._data, edges=shares, time_limit=_MODEL_SECONDS, progress=False)
+    @cached_property
+    def _items_by_record(self) -> CSR:
+        return self._local.covers.transposed(self._local.n_records)
 
-    def _named(self, names: list[str]) -> list[Hashable]:
-        return [self.labels.get(name, name) for name in names]
+    def _cover(self, items: list[str]) -> Ints:
+        return self._local.cover(self._local.encode(self.items.labels(items)))
+
+    def _record_names(self, records: Ints) -> list[str]:
+        data = self._local
+        if data.ids:
+            return [", ".join(map(str, as_list(id))) for id in data.ids(records)]
+        if data.lines:
+            return [f"Line {line}" for line in data.lines(records).tolist()]
+        return [f"Record {record + 1}" for record in records.tolist()]

@@ -7,12 +7,14 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 from flask import Blueprint, Flask, Response, abort, jsonify, request, send_file
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from itemsift.errors import InputError
+from itemsift.explorer.findings import Findings
 from itemsift.explorer.session import Session
 from itemsift.inputs import read_with
 from itemsift.report.page import page
@@ -88,33 +90,48 @@ def _routes(session: Session) -> Blueprint:
 
     @routes.get("/")
     def show_page() -> str:
-        return page(session.result(), live=True)
+        return page(session.opening(), live=True)
 
-    @routes.post("/<any(search, progress, cancel, suggest):name>")
-    def ask_session(name: str) -> Response:
-        return _reply(getattr(session, name))
+    @routes.post("/results/<int:id>/<question>")
+    def ask(id: int, question: str) -> Response:
+        """A user's mistake is an answer like any other."""
+        try:
+            reply = {"answer": _answerer(session, id, question)(**request.get_json())}
+        except InputError as error:
+            reply = {"problem": str(error)}
+        return jsonify(reply | {"newest": session.newest})
 
-    @routes.post("/<any(explain, records, recommend, bounds):name>")
-    def ask_about_items(name: str) -> Response:
-        return _reply(getattr(session.answers, name))
-
-    @routes.get("/download/<any(itemsets, rules):table>.<extension>")
-    def download(table: str, extension: str) -> Response:
-        name, answers, file = f"{table}.{extension}", session.answers, io.BytesIO()
-        chosen = answers.rules if table == "rules" else answers.found
-        chosen.write(file, formats.named_format(name) or abort(404))
+    @routes.get("/results/<int:id>/<stem>.<extension>")
+    def download(id: int, stem: str, extension: str) -> Response:
+        name, file = f"{stem}.{extension}", io.BytesIO()
+        format = formats.named_format(name) or abort(404)
+        try:
+            answers = session.answers(id)
+            items = request.args.getlist("item")
+            table = answers.all_records(items) if stem == "records" else answers.table(stem)
+            (abort(404) if table is None else table).write(file, format)
+        except InputError as error:
+            abort(410, str(error))
         file.seek(0)
         return send_file(file, as_attachment=True, download_name=name)
 
     return routes
 
 
-def _reply(method: Callable[..., object]) -> Response:
-    """Call a method with the request's arguments. A user's mistake is an answer like any other."""
-    try:
-        return jsonify(answer=method(**request.get_json()))
-    except InputError as error:
-        return jsonify(problem=str(error))
+def _answerer(session: Session, id: int, question: str) -> Callable[..., object]:
+    own: dict[str, Callable[..., object]] = {
+        "search": partial(session.search, id),
+        "progress": session.progress,
+        "cancel": session.cancel,
+        "result": session.result,
+        "newest": lambda: None,  # every reply says which that is
+    }
+    if question in own:
+        return own[question]
+    answers = session.answers(id)
+    if question not in answers.questions:
+        abort(404)
+    return cast(Callable[..., object], getattr(answers, question))
 
 
 def explore(
@@ -129,7 +146,7 @@ def explore(
         options: those of `read`, and those of `mine` for the first search.
     """
     with listen(port) as listener:  # first, so that a taken port costs no search
-        session = Session(read_with(data, options), options)
+        session = Session(Findings(read_with(data, options), options))
         explorer = Explorer(session, listener)
     if browser:
         # A browser that runs in the terminal would not return.

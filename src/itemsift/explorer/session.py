@@ -1,98 +1,115 @@
-"""The searches of one explorer: one at a time, with progress, and open to being cancelled."""
+"""The results of one explorer, each under its own number, and the search for the next."""
 
 import threading
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass, field
 
-from itemsift.data.dataset import Dataset
-from itemsift.explorer.answers import Answers, labels_by_name
-from itemsift.miners.selfsufficient.content import content
-from itemsift.miners.selfsufficient.mine import mine
+from itemsift.errors import InputError
+from itemsift.explorer.answers import Answers
 from itemsift.report.page import Json
 from itemsift.runtime.budget import Budget, active_budget
 from itemsift.runtime.progress import Progress
 
-_NAME_LISTS = "given", "including", "excluding"
-_SETTINGS = "k", "measure", "max_size", *_NAME_LISTS
+MOST_HELD = 6  # results; the one that has gone longest without a question is dropped
 
 
-class Session:
-    """Starts with a search by `options`, of which the page may later change the `_SETTINGS`."""
-
-    def __init__(self, data: Dataset, options: Mapping[str, Any]) -> None:
-        self._data, self._options = data, options
-        self._searching = threading.Lock()
-        self._monitor = _Monitor()
-        self.answers = Answers(mine(data, **options))
-
-    def result(self) -> Json:
-        found = self.answers.found
-        shown = content(found, found.rejected, found.explain_all)
-        shown["settings"] = {name: found.run.options[name] for name in _SETTINGS} | {
-            name: list(map(str, getattr(found.config.options, name) or ())) for name in _NAME_LISTS
-        }
-        return shown
-
-    def search(self, settings: Json) -> Json:
-        """Mine again, after ending any search that is under way."""
-        options = {**self._options, **{name: settings[name] for name in _SETTINGS}}
-        labels = labels_by_name(self._data)
-        for name in "including", "excluding":
-            options[name] = [labels.get(text, text) for text in options[name]] or None
-        if settings["measure"] not in ("leverage", "lift"):  # the name of the user's own function
-            options["measure"] = self._options.get("measure", settings["measure"])
-        self.cancel()
-        monitor = options["progress"] = self._monitor = _Monitor()
-        with self._searching:
-            self.answers = Answers(mine(self._data, **options))
-            monitor.progress = {"finished": True}
-            return self.result()
-
-    def progress(self) -> Json:
-        return self._monitor.progress
-
-    def cancel(self) -> None:
-        self._monitor.cancel()
-
-    def close(self) -> None:
-        """End any search, and wait until it has let go of its threads."""
-        self.cancel()
-        with self._searching:
-            pass
-
-    def suggest(self, kind: str, text: str) -> list[str]:
-        """Names that hold the text, for a picker of items, of constraints or of `given`."""
-        if kind == "given":
-            names = ["size", *self._data.record_column_names]
-        elif kind == "constraints" and self._data.columns:
-            names = [*self._data.columns.names, *labels_by_name(self._data)]
-        else:
-            names = list(self.answers.labels)
-        return _closest(names, text)
-
-
-class _Monitor:
+@dataclass
+class Search:
     """Follows one search, and can end it from another thread, even before it has begun."""
 
-    def __init__(self) -> None:
-        self.progress: Json = {}
-        self._cancelled = False
-        self._budget: Budget | None = None
+    id: int  # which its result will have
+    settings: Json
+    progress: Json = field(default_factory=dict)
+    problem: str | None = None
+    stopped_by: str | None = None
+    done: threading.Event = field(default_factory=threading.Event)
+    _budget: Budget | None = None
 
     def __call__(self, progress: Progress) -> None:
         self.progress, self._budget = progress._asdict(), active_budget.get() or self._budget
-        if self._cancelled:
-            self.cancel()
+        if self.stopped_by:
+            self.stop(self.stopped_by)
 
-    def cancel(self) -> None:
-        self._cancelled = True
+    def stop(self, reason: str) -> None:
+        self.stopped_by = self.stopped_by or reason
         if self._budget:
-            self._budget.stop("cancel")
+            self._budget.stop(self.stopped_by)
+
+    def named(self) -> Json:
+        return {"id": self.id, "settings": self.settings}
 
 
-def _closest(names: list[str], text: str, n: int = 30) -> list[str]:
-    """The names that hold every word, in their order, but with an exact match first."""
-    wanted = text.casefold()
-    words = wanted.split()
-    matches = [name for name in names if all(word in name.casefold() for word in words)]
-    return sorted(matches, key=lambda name: (name != text, name.casefold() != wanted))[:n]
+class Session:
+    """Runs one search at a time. A result never changes, so a page cannot fall out of step."""
+
+    def __init__(self, first: Answers) -> None:
+        self.newest = 1
+        self._held = {self.newest: first}
+        self._searches: dict[int, Search] = {}
+        self._lock = threading.RLock()
+
+    def answers(self, id: int) -> Answers:
+        with self._lock:
+            if id not in self._held:
+                problem = self._searches[id].problem if id in self._searches else None
+                raise InputError(problem or "This result is no longer held. Reload the page.")
+            self._held[id] = self._held.pop(id)
+            return self._held[id]
+
+    def result(self, id: int) -> Json:
+        return self.answers(id).content | {"id": id}
+
+    def opening(self) -> Json:
+        """What a new page shows: the newest result, and any search that is under way."""
+        with self._lock:
+            id, running = self.newest, self._running()
+        return self.result(id) | {"running": running and running.named()}
+
+    def search(self, id: int, settings: Json) -> Json:
+        """Search as for that result, with other settings. One that is under way is left to run."""
+        with self._lock:
+            if running := self._running():
+                refusal = "Another search is under way. Wait for it, or cancel it."
+                is_same = running.settings == settings
+                return {"search": running.named(), "refusal": None if is_same else refusal}
+            earlier = self._held.get(id, self._held[self.newest])
+            search = Search(len(self._searches) + 2, settings)
+            self._searches[search.id] = search
+            threading.Thread(target=self._run, args=[search, earlier], daemon=True).start()
+        return {"search": search.named()}
+
+    def progress(self, search: int) -> Json:
+        one = self._searches[search]
+        return one.progress | {"done": one.done.is_set(), "stopping": bool(one.stopped_by)}
+
+    def cancel(self, search: int) -> None:
+        self._searches[search].stop("cancel")
+
+    def close(self) -> None:
+        """End any search, and wait until it has let go of its threads."""
+        if running := self._running():
+            running.stop("close")
+            running.done.wait()
+
+    def _running(self) -> Search | None:
+        last = self._searches.get(len(self._searches) + 1)
+        return last if last and not last.done.is_set() else None
+
+    def _run(self, search: Search, earlier: Answers) -> None:
+        try:
+            answers = earlier.again(search.settings, search)
+            if search.stopped_by == "close":
+                raise InputError("The explorer was closed before the search ended.")
+            self._hold(search.id, answers)
+        except InputError as error:
+            search.problem = earlier.in_own_words(str(error))
+        except Exception:
+            search.problem = "The search failed. The explorer's terminal says why."
+            raise
+        finally:
+            search.done.set()
+
+    def _hold(self, id: int, answers: Answers) -> None:
+        with self._lock:
+            self._held[id], self.newest = answers, id
+            if len(self._held) > MOST_HELD:
+                del self._held[next(iter(self._held))]

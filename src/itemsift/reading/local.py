@@ -31,7 +31,10 @@ _ARFF = re.compile(rb"(?:\s*%.*\n)*\s*@relation\b", re.IGNORECASE)
 def read_source(source: Any, context: ReadContext) -> Transactions:
     if isinstance(source, str | os.PathLike) or hasattr(type(source), "readline"):
         context.from_file = True
-        return _read_file(File.of(source, context.options.encoding), context)
+        file = File.of(source, context.options.encoding)
+        data = _read_file(file, context)
+        data.name = os.path.basename(file.name)
+        return data
     library = type(source).__module__.partition(".")[0]
     if library == "scipy" or _is_flag_matrix(source, context.options):
         return read_matrix(source, context)

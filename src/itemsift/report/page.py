@@ -1,23 +1,28 @@
 """The page as one file, which needs nothing else."""
 
 import json
+from html import escape
 from importlib.resources import files
 from string import Template
 from typing import Any
 from urllib.parse import quote
+
+from itemsift.data.dataset import Dataset
+from itemsift.report.about import made
 
 Json = dict[str, Any]
 _ASSETS = files("itemsift.report") / "assets"
 
 
 def page(result: Json, *, live: bool = False) -> str:
-    """The scripts stay modules: an import map gives each file's text as its address."""
+    """The scripts stay modules: an import map gives each file's text as its address.
+
+    The module of the result's `kind` goes by the name "kind.js".
+    """
     folders = ["", "live/"] if live else [""]
-    modules = {
-        name: f"data:text/javascript,{quote(text)}"
-        for folder in folders
-        for name, text in _sources(folder, ".js").items()
-    }
+    scripts = {name: text for folder in folders for name, text in _sources(folder, ".js").items()}
+    scripts["kind.js"] = _text(f"kinds/{result['kind']}.js")
+    modules = {name: f"data:text/javascript,{quote(text)}" for name, text in scripts.items()}
     body = Template(_text("report.html")).substitute(
         controls=_text("live/controls.html") if live else "",
         modules=_script_json({"imports": modules}),
@@ -25,6 +30,14 @@ def page(result: Json, *, live: bool = False) -> str:
         main="live/main.js" if live else "main.js",
     )
     return document(body)
+
+
+def plain_page(table: str, data: Dataset) -> str:
+    """For a kind of result that has no views of its own. `table` is HTML."""
+    heading = f"<h1>{escape(data.name)}</h1>" if data.name else ""
+    return document(
+        f'<main class="card plain">{heading}<p class="muted">{made()}</p>{table}</main>'
+    )
 
 
 def document(body: str) -> str:

@@ -13,6 +13,7 @@ _CAUSES = {
     "memory_limit": "the memory limit",
     "interrupt": "Ctrl-C",
     "cancel": "the Cancel button",
+    "close": "closing the explorer",
 }
 
 

@@ -6,7 +6,7 @@ import io
 from typing import TYPE_CHECKING, BinaryIO
 
 from itemsift.errors import refusing_surrogates
-from itemsift.report.page import document
+from itemsift.report.page import plain_page
 from itemsift.results import display
 from itemsift.results.columnar import Columnar, RowType
 from itemsift.results.files import FilePath, replacing
@@ -86,7 +86,7 @@ class Table(Columnar[RowType]):
 
     def _page(self) -> str:
         """A plain table, unless the kind of result has a report of its own."""
-        return document(f'<main class="card plain">{display.html_preview(self, len(self))}</main>')
+        return plain_page(display.html_preview(self, len(self)), self.data)
 
     def _export(self, format: str, path: FilePath | None) -> str | None:
         if path is not None:

@@ -53,6 +53,9 @@ class Constraints:
         keys = np.minimum(others, last) * len(self.allowed) + np.maximum(others, last)
         return np.asarray(np.isin(keys, self.conflicts).any(axis=1))
 
+    def has_conflict(self, codes: Codes) -> bool:
+        return any(self.in_conflict(codes[None, :size]) for size in range(2, len(codes) + 1))
+
     def objection(self, codes: Codes) -> str | None:
         """Why the itemset may not compete, if it may not."""
         if self.max_size is not None and len(codes) > self.max_size:
@@ -61,7 +64,7 @@ class Constraints:
             return "it holds an excluded item"
         if self.required is not None and not self.required[codes].any():
             return self.lacking
-        if any(self.in_conflict(codes[None, :size]) for size in range(2, len(codes) + 1)):
+        if self.has_conflict(codes):
             return "it holds an item with its own category, or with a negation that it settles"
         return None
 

@@ -1,15 +1,13 @@
 """What the report and the plots show of the findings. No record is among them."""
 
-import math
 import warnings
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from itemsift.errors import one_of, whole_number
 from itemsift.miners.itemsets import Itemsets
-from itemsift.miners.selfsufficient.explanation import Explanation, Partition
+from itemsift.report.about import about, allowed_for
 from itemsift.report.network import MOST_ITEMSETS, Network, network
 from itemsift.report.page import Json
 from itemsift.results.cells import p_text
@@ -21,6 +19,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_ROWS = 25_000  # of the findings, and of the rejected itemsets
+MEASURES = {
+    "leverage": ("Extra records", "how many more records hold a set than chance would give"),
+    "lift": ("Strength", "how many times as often a set occurs as chance would give"),
+}
+_STOPPED_EMPTY = "Nothing was found before the search stopped."
 _PLOTTED = {"network": MOST_ITEMSETS, "bars": 20}
 
 
@@ -49,69 +52,75 @@ def network_of(top: Itemsets) -> Network:
 
 
 def content(
-    found: Itemsets, rejected: Itemsets, explain_all: Callable[[Itemsets], list[Explanation]]
+    found: Itemsets, rejected: Itemsets, explain: Callable[[Itemsets], list[Json]] | None = None
 ) -> Json:
-    cautions = [found.run.partial_mark] if not found.complete else []
-    for name, itemsets in ("findings", found), ("rejected itemsets", rejected):
+    """`explain` gives the details of some rows. Without it, the page has to ask for each."""
+    data, run = found.data, found.run
+    cautions = [run.partial_mark] if not found.complete else []
+
+    def listing(name: str, itemsets: Itemsets, noun: str, why_empty: str) -> Json:
         if len(itemsets) > MOST_ROWS:
             cautions.append(
-                f"The page lists the first {MOST_ROWS:,} of {len(itemsets):,} {name}. "
+                f"The page lists the first {MOST_ROWS:,} of {len(itemsets):,} {noun}. "
                 "JSON holds them all."
             )
-            warnings.warn(cautions[-1], stacklevel=2)
-    findings, rejected = found[:MOST_ROWS], rejected[:MOST_ROWS]
-    return {
-        "nRecords": found.data.n_records,
-        "nItems": found.data.n_items,
-        "nFindings": len(found),
-        "read": found.data.summary,
-        "method": found.run.method,
-        "notes": found.run.notes,
+            warnings.warn(cautions[-1], stacklevel=3)
+        entries = _rows(shown := itemsets[:MOST_ROWS])
+        for entry, detail in zip(entries, explain(shown) if explain else (), strict=False):
+            entry["detail"] = detail
+        about_it = {"name": name, "title": name.title(), "whyEmpty": why_empty}
+        return about_it | {"total": len(itemsets), "entries": entries}
+
+    nothing = "no set of items occurs together more often than chance can explain."
+    why_none = f"Nothing was found: {nothing}" if found.complete else _STOPPED_EMPTY
+    lists = [listing("findings", found, "findings", why_none)]
+    if run.options["filter"]:
+        lists.append(listing("rejected", rejected, "rejected itemsets", "Nothing was rejected."))
+    listed = (item for one in lists for entry in one["entries"] for item in entry["items"])
+    return about(data, listed) | {
+        "kind": "itemsets",
+        "facts": [_order(run.options), allowed_for(data), *_limits(found)],
+        "account": [*data.summary.splitlines(), run.method, *run.notes],
         "cautions": cautions,
-        "findings": entries(explain_all(findings), findings),
-        "rejected": entries(explain_all(rejected), rejected),
+        "lists": lists,
         "network": asdict(network_of(found[:MOST_ITEMSETS])),
     }
 
 
-def entries(explanations: list[Explanation], itemsets: Itemsets) -> list[Json]:
-    """An entry for each itemset. Its rules are those that predict one item, the surest first."""
-    rules = itemsets.rules(max_consequent=1, sort_by="confidence")
-    rules_of = defaultdict(list)
-    for antecedent, (consequent,), confidence, lift in zip(
-        *map(rules.values, ("antecedents", "consequents", "confidence", "lift")), strict=True
-    ):
-        by_chance = confidence / lift
-        rule = str(consequent), confidence, by_chance
-        rules_of[frozenset((*antecedent, consequent))].append(rule)
-    return [_entry(one) | {"rules": rules_of[frozenset(one.items)]} for one in explanations]
+def _rows(itemsets: Itemsets) -> list[Json]:
+    columns = map(itemsets.values, ("items", "count", "lift", "log10_p"))
+    return [
+        {
+            "items": list(map(str, items)),
+            "count": count,
+            "expected": count / lift,
+            "extra": count - count / lift,
+            "lift": lift,
+            "p": p_text(log10_p),
+            "log10P": log10_p,
+        }
+        for items, count, lift, log10_p in zip(*columns, strict=True)
+    ]
 
 
-def _entry(explanation: Explanation) -> Json:
-    """One itemset, for the table and for the panel that explains it."""
-    items, weakest = explanation.items, explanation.partitions[0]
-    bit_of = {item: 1 << position for position, item in enumerate(items)}
-    critical = explanation.log10_critical_value
+def _order(options: Mapping[str, Any]) -> tuple[str, str]:
+    measure, k, size = options["measure"], options["k"], options["max_size"]
+    label, meaning = MEASURES.get(measure, (measure, "a measure of the analyst's own"))
+    sets = f"sets of up to {size} items" if size else "sets"
+    scope = f"The search kept {'all' if k is None else f'the best {k:,}'} {sets} that beat chance."
+    return f"Ordered by {label[0].lower()}{label[1:]}:", f"{meaning}. {scope}"
 
-    def bar(partition: Partition) -> tuple[int, float, bool]:
-        """One part as a bit mask, the expected count, and whether the count is well above it."""
-        mask = sum(map(bit_of.__getitem__, partition.left))
-        return mask, float(f"{partition.expected:.7g}"), partition.passes(critical)
 
-    apart = None  # the test without the records that supersets account for, if that decided
-    if explanation.partition is not weakest:
-        apart = {"count": explanation.count, "split": bar(explanation.partition)}
-    return {
-        "items": list(map(str, items)),
-        "verdict": explanation.verdict,
-        "reason": str(explanation),
-        "count": weakest.count,
-        "expected": max(partition.expected for partition in explanation.partitions),
-        "leverage": explanation.leverage,
-        "lift": explanation.lift if math.isfinite(explanation.lift) else None,
-        "p": p_text(weakest.log10_p),
-        "log10P": weakest.log10_p,
-        "splits": list(map(bar, explanation.partitions)),
-        "supersets": [list(map(str, superset)) for superset in explanation.supersets[:5]],
-        "apart": apart,
-    }
+def _limits(found: Itemsets) -> Iterator[tuple[str, str]]:
+    """Whatever else a reader must know to take the list for what it is."""
+    options = found.run.options
+    for sentence in found.data.design.omitted:
+        heading, _, rest = sentence.partition(": ")
+        yield f"{heading}:", rest
+    for name, heading in ("including", "Must hold one of:"), ("excluding", "Left out:"):
+        if options[name]:
+            yield heading, f"{', '.join(map(str, options[name]))}."
+    if not options["filter"]:
+        yield "Not filtered:", "a set is listed even if a larger finding explains it."
+    if not options["correction"]:
+        yield "Not corrected for the many sets tried:", "some findings may be luck."

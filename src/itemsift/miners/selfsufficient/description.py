@@ -1,10 +1,14 @@
 """The words that say how a search was made and what came of it."""
 
+from dataclasses import replace
+
 from itemsift.design.wording import allowance, design_notes, recorded
 from itemsift.miners.selfsufficient.config import SearchConfig
 from itemsift.miners.selfsufficient.search import SearchResult
 from itemsift.results.run import Run
 from itemsift.text import plural
+
+_SELF_SUFFICIENT = "Self-sufficient itemsets among"
 
 
 def describe_run(config: SearchConfig, result: SearchResult, stopped_by: str | None) -> Run:
@@ -14,10 +18,16 @@ def describe_run(config: SearchConfig, result: SearchResult, stopped_by: str | N
     return Run(_method(config), options, notes, stopped_by, exact_up_to)
 
 
+def describe_rejected(run: Run) -> Run:
+    """The same search, for the rest of its top k."""
+    kind = "Rejected itemsets, which larger ones explain, among"
+    return replace(run, method=run.method.replace(_SELF_SUFFICIENT, kind, 1))
+
+
 def _method(config: SearchConfig) -> str:
     options = config.options
     chosen = "all itemsets" if options.k is None else f"the top {options.k:,}"
-    kind = "Self-sufficient itemsets among" if options.filter else "Productive itemsets:"
+    kind = _SELF_SUFFICIENT if options.filter else "Productive itemsets:"
     clauses = [f"{kind} {chosen} by {options.measure.name}"]
     if options.max_size:
         clauses.append(f"of at most {options.max_size} items")

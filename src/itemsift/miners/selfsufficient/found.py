@@ -14,11 +14,13 @@ from itemsift.miners.selfsufficient.closures import closures
 from itemsift.miners.selfsufficient.columns import tested_columns
 from itemsift.miners.selfsufficient.config import SearchConfig
 from itemsift.miners.selfsufficient.content import content, plot
+from itemsift.miners.selfsufficient.description import describe_rejected
+from itemsift.miners.selfsufficient.details import details
 from itemsift.miners.selfsufficient.explainer import Explainer
 from itemsift.miners.selfsufficient.explanation import Explanation
 from itemsift.miners.selfsufficient.topk import Ranking
 from itemsift.miners.selfsufficient.validation import Validation, validate
-from itemsift.report.page import page
+from itemsift.report.page import Json, page
 from itemsift.results.columnar import Column
 from itemsift.results.files import FilePath
 from itemsift.results.run import Run
@@ -37,7 +39,7 @@ class Found(Itemsets):
         self.config = config
         data = config.data
         super().__init__(data, *self._rows(top, passed), run)
-        self.rejected = Itemsets(data, *self._rows(top, ~passed), run)
+        self.rejected = Itemsets(data, *self._rows(top, ~passed), describe_rejected(run))
         self._explainer = Explainer(config, top, passed if config.options.filter else None, run)
 
     def explain(self, items: Names) -> Explanation:
@@ -69,7 +71,10 @@ class Found(Itemsets):
         return plot(self, path, kind, n)
 
     def _page(self) -> str:
-        return page(content(self, self.rejected, self.explain_all))
+        return page(content(self, self.rejected, self._details))
+
+    def _details(self, itemsets: Itemsets) -> list[Json]:
+        return details(self.config, self.explain_all(itemsets), itemsets)
 
     def appendices(self) -> Mapping[str, Table[Any]]:
         return {"rejected": self.rejected}

@@ -37,3 +37,8 @@ export function stepByKey(event, position, length) {
   event.preventDefault();
   return Math.max(0, Math.min(position + step, length - 1));
 }
+
+/** Keeps a button's focus, which `disabled` would drop. Its handler must check `isOff`. */
+export const turnOff = (button, off) => (button.ariaDisabled = off ? "true" : null);
+
+export const isOff = (button) => button.ariaDisabled === "true";

@@ -1,40 +1,37 @@
-// Choosing the rows: findings or rejected, the search box, and the item picked on the map.
+// Choosing the rows: which list, and the search box.
 
+import { combobox } from "combobox.js";
 import { $, fill, html } from "dom.js";
 import { number } from "format.js";
 import { state, update, watch } from "state.js";
 
-const LISTS = { findings: "Findings", rejected: "Rejected" };
 const search = $("#search");
 
-for (const list of Object.keys(LISTS)) {
-  const onclick = () => {
-    update({ list });
-    update({ selected: state.rows[0] ?? state.selected });
-  };
-  $("#lists").append(html("button", { value: list, onclick }));
-}
-
-search.addEventListener("input", () => update({ query: search.value }));
-
-watch(["rows"], () => {
-  for (const button of $("#lists").children) {
-    const size = number(state.result[button.value].length);
-    fill(button, LISTS[button.value], " ", html("span", { class: "muted" }, size));
-    button.ariaPressed = button.value === state.list;
-  }
-  if (search.value !== state.query) search.value = state.query;
-  fill($("#item-filter"), state.item !== null && itemFilter());
+const offers = combobox(search, {
+  offer(query) {
+    const term = state.names.terms(query).at(-1);
+    const names = state.names.offered(term);
+    return names.length === 1 && names[0] === term.trim() ? [] : names;
+  },
+  choose(name) {
+    const earlier = state.names.terms(search.value).slice(0, -1);
+    update({ query: [...earlier.map((term) => term.trim()), name].join(", ") });
+  },
 });
 
-function itemFilter() {
-  const onclick = () => {
-    update({ item: null });
-    search.focus();
+search.addEventListener("input", () => update({ query: search.value }));
+search.addEventListener("keydown", ({ key }) => key === "Enter" && offers.close());
+
+watch(["result"], () => {
+  const button = (list) => {
+    const size = html("span", { class: "muted" }, number(list.entries.length));
+    const onclick = () => update({ list });
+    return html("button", { value: list.name, onclick }, list.title, " ", size);
   };
-  return html(
-    "button",
-    { class: "removable", title: "Show all again", onclick },
-    `With ${state.item}`,
-  );
-}
+  fill($("#lists"), state.result.lists.map(button));
+});
+
+watch(["rows"], () => {
+  for (const button of $("#lists").children) button.ariaPressed = button.value === state.list.name;
+  if (search.value !== state.query) search.value = state.query;
+});

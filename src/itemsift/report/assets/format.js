@@ -27,6 +27,29 @@ export const chips = (items) =>
     items.map((item) => [html("bdi", { class: "chip" }, item), " "]),
   );
 
-/** The items at the bits of a mask, and the others. */
-export const parts = (items, mask) =>
-  [1, 0].map((bit) => items.filter((_, position) => ((mask >> position) & 1) === bit));
+export const muted = (...children) => html("p", { class: "muted" }, children);
+
+export const caution = (text) => html("p", { class: "caution" }, text);
+
+export const working = (text) => html("p", { class: "working", role: "status" }, text);
+
+export const section = (title, ...children) => html("section", {}, html("h3", {}, title), children);
+
+/** A sentence in which no line ends inside a number such as 1.2e-348. */
+export const prose = (text) =>
+  text
+    .split(/(\d(?:\.\d+)?e-\d+)/)
+    .map((part, place) => (place % 2 ? html("span", { class: "number" }, part) : part));
+
+/** `known` are the columns whose blanks leave a record out of the rule's count. */
+export function ruleLine({ antecedents, item, confidence, byChance, known }) {
+  const unsaid = known.filter((name) => !antecedents.some((one) => one.startsWith(`${name}=`)));
+  return html(
+    "li",
+    {},
+    [html("b", {}, percent(confidence)), " of records with ", chips(antecedents)],
+    unsaid.length > 0 && `and a known ${unsaid.join(" and ")} `,
+    ["also have ", chips([item])],
+    html("span", { class: "muted number" }, `(${percent(byChance)} by chance)`),
+  );
+}

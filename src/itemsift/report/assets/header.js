@@ -1,23 +1,23 @@
-// What was read, how it was searched, and whether the search finished.
+// What the result is about, how it was made, and whether the search finished.
 
 import { $, fill, html } from "dom.js";
-import { plural } from "format.js";
+import { caution } from "format.js";
+import { TITLE, help, lede } from "kind.js";
 import { state, watch } from "state.js";
 
+const paragraph = (text) => html("p", {}, text);
+
 watch(["result"], () => {
-  const { nFindings, nRecords, nItems, read, method, notes, cautions } = state.result;
+  const { result } = state;
+  document.title = [TITLE, result.source, "itemsift"].filter(Boolean).join(" · ");
+  fill($("h1"), TITLE, result.source && [" in ", html("bdi", {}, result.source)]);
+  fill($("#made"), result.made);
+  fill($("#lede"), lede(result));
+  fill($("#cautions"), result.cautions.map(caution));
   fill(
-    $("#lede"),
-    html("b", {}, nFindings ? plural(nFindings, "finding") : "No findings"),
-    ` in ${plural(nRecords, "record")} with ${plural(nItems, "different item")}.`,
-    nFindings > 0 && " Each is a set of items that occur together more often than chance explains.",
+    $("#facts"),
+    result.facts.map(([label, text]) => html("p", {}, html("b", {}, label), " ", text)),
   );
-  fill(
-    $("#cautions"),
-    cautions.map((text) => html("p", { class: "caution" }, text)),
-  );
-  fill(
-    $("#account"),
-    [read, method, ...notes].filter(Boolean).map((text) => html("p", {}, text)),
-  );
+  fill($("#help"), help(result).map(paragraph));
+  fill($("#account"), result.account.map(paragraph));
 });

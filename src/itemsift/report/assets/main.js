@@ -5,7 +5,7 @@ import { showResult } from "state.js";
 import "header.js";
 import "filters.js";
 import "table.js";
-import "detail.js";
+import "panel.js";
 import "network.js";
 
 showResult(JSON.parse($("#result").textContent));

@@ -2,7 +2,9 @@
 
 import { $, fill, stepByKey, svg } from "dom.js";
 import { number } from "format.js";
-import { holds, select, state, update, watch } from "state.js";
+import { NOUN } from "kind.js";
+import { go } from "navigation.js";
+import { holds, selecting, state, update, watch } from "state.js";
 
 const LINE_HEIGHT = 14;
 const N_COLOURS = 6;
@@ -10,15 +12,21 @@ const picture = $("#map svg");
 let boxes = []; // each with its element and the items it stands for
 let lines = [];
 
+$("#to-map").addEventListener("click", () => {
+  $("#map").scrollIntoView();
+  $(".node[tabindex='0']").focus({ preventScroll: true });
+});
+
 watch(["result"], () => {
-  const { nItemsets, nodes, links, width, height } = state.result.network;
-  const scope =
-    nItemsets < state.result.nFindings ? `the top ${number(nItemsets)} findings` : "a finding";
-  $("#map").hidden = !nodes.length;
+  const { network, lists } = state.result;
+  $("#map").hidden = $("#to-map").hidden = !network?.nodes.length;
+  if (!network) return;
+  const { n_itemsets: n, nodes, links, width, height } = network;
+  const scope = n < lists[0].total ? `the top ${number(n)} ${NOUN}s` : `a ${NOUN}`;
   fill(
     $("#map p"),
     `A line joins items that are together in ${scope}; thicker is higher on the list. `,
-    "Select an item to list its findings.",
+    `Select an item to list its ${NOUN}s.`,
   );
   boxes = nodes.map(box);
   lines = links.map(({ ends, thickness }) =>
@@ -36,15 +44,16 @@ watch(["result"], () => {
 });
 
 watch(["rows", "selected"], () => {
-  const { selected, rows, query, item } = state;
-  const filtered = query || item !== null;
+  const { selected, rows, query, chosen } = state;
+  const filtered = query.trim() !== "";
   for (const { element, items } of [...lines, ...boxes]) {
     element.classList.toggle("selected", selected !== null && holds(selected, items));
     element.classList.toggle("faded", filtered && !rows.some((entry) => holds(entry, items)));
   }
+  for (const { element, items } of boxes) element.ariaPressed = items[0] === chosen;
   const selectedLines = picture.querySelectorAll("line.selected");
   boxes[0]?.element.before(...selectedLines); // above the other lines
-  centreSelection();
+  if (chosen === null && !picture.matches(":hover, :focus-within")) centreSelection();
 });
 
 /** On a narrow screen the map scrolls sideways, and the selection may be out of sight. */
@@ -79,16 +88,16 @@ function box({ name, label, x, y, width, height, group }, position) {
 function line([from, to], thickness) {
   const items = [from.name, to.name];
   const ends = { x1: from.x, y1: from.y, x2: to.x, y2: to.y };
-  const onclick = () => select(bestWith(items));
+  const onclick = () => go(selecting(bestWith(items)));
   const title = svg("title", {}, items.join(" + "));
   return { items, element: svg("line", { ...ends, "stroke-width": thickness, onclick }, title) };
 }
 
-const bestWith = (items) => state.result.findings.find((entry) => holds(entry, items));
+const bestWith = (items) => state.result.lists[0].entries.find((entry) => holds(entry, items));
 
 function pickItem(item) {
-  if (state.item === item) update({ item: null });
-  else update({ item, list: "findings", query: "", selected: bestWith([item]) });
+  if (state.chosen === item) update({ query: "", raised: false });
+  else go({ chosen: item, query: item, list: state.result.lists[0], selected: bestWith([item]) });
 }
 
 function traceLines(item) {

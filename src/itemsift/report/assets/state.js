@@ -1,63 +1,72 @@
 // What the page is showing. Views change it with `update`, and redraw through `watch`.
 
+import { Names, folded } from "names.js";
+
+export const FIRST_ORDER = { by: "rank", descending: false };
+
 export const state = {
   result: null,
-  list: "findings", // or "rejected"
+  names: null, // of the items in the result
+  list: null, // one of the result's lists
   query: "",
-  item: null, // list only the itemsets that hold it
-  order: { by: "rank", descending: false },
+  order: FIRST_ORDER,
   rows: [], // the list as filtered and sorted
-  selected: null,
+  selected: null, // an entry, which need not be listed
+  chosen: null, // the item that was chosen on the map
+  raised: false, // whether the panel covers part of a narrow screen
 };
 
 const watchers = [];
-const ROWS_DEPEND_ON = ["result", "list", "query", "item", "order"];
+const ROWS_DEPEND_ON = ["result", "list", "query", "order"];
 
 /** Call `redraw` after each update of any of these keys. */
 export const watch = (keys, redraw) => watchers.push({ keys, redraw });
 
 export function update(changes) {
+  if ("query" in changes || "list" in changes) changes = { chosen: null, ...changes };
   Object.assign(state, changes);
   if (ROWS_DEPEND_ON.some((key) => key in changes)) changes.rows = state.rows = listedRows();
+  if (changes.rows && !("selected" in changes) && !("order" in changes)) {
+    const stays = state.rows.includes(state.selected);
+    changes.selected = state.selected = stays ? state.selected : (state.rows[0] ?? null);
+  }
   for (const { keys, redraw } of watchers) {
     if (keys.some((key) => key in changes)) redraw(changes);
   }
 }
 
 export function showResult(result) {
-  for (const list of ["findings", "rejected"]) {
-    result[list].forEach((entry, place) => Object.assign(entry, { list, rank: place + 1 }));
+  for (const list of result.lists) {
+    list.entries.forEach((entry, place) => Object.assign(entry, { list, rank: place + 1 }));
   }
-  update({ result, list: "findings", item: null, selected: result.findings[0] ?? null });
+  const listed = new Set(result.lists.flatMap(({ entries }) => entries.flatMap((e) => e.items)));
+  const [list] = result.lists;
+  const names = new Names([...listed], result.otherNames);
+  const view = { list, query: "", order: FIRST_ORDER, raised: false };
+  update({ result, names, ...view, selected: list.entries[0] ?? null });
 }
 
-/** Select an itemset, and lift any filter that hides its row. */
-export function select(entry) {
+/** The changes that select an entry, and lift any filter that hides its row. */
+export function selecting(entry) {
   const hidden = entry.list && !state.rows.includes(entry);
-  update({ selected: entry, ...(hidden && { list: entry.list, query: "", item: null }) });
+  return { selected: entry, ...(hidden && { list: entry.list, query: "" }) };
 }
 
 export const holds = (entry, items) => items.every((item) => entry.items.includes(item));
 
-/** The listed itemset with exactly these items, if there is one. */
-export const lookUp = (items) =>
-  [...state.result.findings, ...state.result.rejected].find(
-    (entry) => entry.items.length === items.length && holds(entry, items),
-  );
-
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+/** The listed entry with exactly these items, or else a new one. */
+export const entryFor = (items) =>
+  state.result.lists
+    .flatMap(({ entries }) => entries)
+    .find((entry) => entry.items.length === items.length && holds(entry, items)) ?? { items };
 
 function listedRows() {
-  const { result, list, query, item, order } = state;
-  const words = folded(query)
-    .split(/[\s,]+/)
-    .filter(Boolean);
-  const textOf = (entry) => (entry.text ??= folded(entry.items.join("\n")));
-  const rows = result[list].filter(
-    (entry) =>
-      (item === null || holds(entry, [item])) &&
-      words.every((word) => textOf(entry).includes(word)),
+  const { names, list, query, order } = state;
+  const wanted = state.chosen === null ? names.wanted(query) : [new Set([state.chosen])];
+  const rows = list.entries.filter(({ items }) =>
+    wanted.every((choices) => items.some((item) => choices.has(item))),
   );
+  const textOf = (entry) => (entry.text ??= entry.items.map(folded).join("\n"));
   const keyOf = order.by === "items" ? textOf : (entry) => entry[order.by];
   const sign = order.descending ? -1 : 1;
   return rows.sort((a, b) => sign * ((keyOf(a) > keyOf(b)) - (keyOf(a) < keyOf(b))));

@@ -1,24 +1,16 @@
-// The table of itemsets. It draws one page of rows at a time, however many there are.
+// The table of entries. It draws one page of rows at a time, however many there are.
 
-import { $, fill, html, stepByKey } from "dom.js";
-import { chips, number, times } from "format.js";
-import { select, state, update, watch } from "state.js";
+import { $, fill, html, isOff, stepByKey, turnOff } from "dom.js";
+import { chips, number } from "format.js";
+import * as kind from "kind.js";
+import { NARROW, go } from "navigation.js";
+import { state, update, watch } from "state.js";
 
 const PAGE = 100;
 const COLUMNS = [
-  { by: "rank", title: "#", cell: (entry) => number(entry.rank), ascending: true },
-  { by: "items", title: "Items", cell: (entry) => chips(entry.items), ascending: true },
-  { by: "count", title: "Together", hint: "records", cell: (entry) => number(entry.count) },
-  { by: "expected", title: "By chance", hint: "records", cell: (entry) => number(entry.expected) },
-  { by: "leverage", title: "Extra", hint: "leverage", cell: extraRecords },
-  { by: "lift", title: "Strength", hint: "lift", cell: (entry) => times(entry.lift) },
-  {
-    by: "log10P",
-    title: "p-value",
-    hint: "small is surer",
-    cell: (entry) => entry.p,
-    ascending: true,
-  },
+  { by: "rank", title: "#", format: number, ascending: true },
+  { by: "items", title: "Items", format: chips, ascending: true },
+  ...kind.COLUMNS,
 ];
 
 const body = $("#list tbody");
@@ -26,8 +18,12 @@ const scroller = $("#list .scroller");
 let start = 0;
 
 fill($("#list thead tr"), COLUMNS.map(heading));
-$("#previous").addEventListener("click", () => drawPage(start - PAGE));
-$("#next").addEventListener("click", () => drawPage(start + PAGE));
+for (const [id, step] of Object.entries({ previous: -PAGE, next: PAGE })) {
+  $(`#${id}`).addEventListener("click", ({ target }) => isOff(target) || drawPage(start + step));
+}
+
+// The height follows the result and not the filter, so that nothing below the table moves.
+watch(["result"], () => $("#list").style.setProperty("--rows", state.list.entries.length));
 
 watch(["rows", "selected"], (changes) => {
   const position = "selected" in changes ? state.rows.indexOf(state.selected) : -1;
@@ -39,23 +35,30 @@ watch(["rows", "selected"], (changes) => {
 
 body.addEventListener("keydown", (event) => {
   const position = start + event.target.sectionRowIndex;
-  const next = event.key === "Enter" ? position : stepByKey(event, position, state.rows.length);
+  if (event.key === "Enter") return open(state.rows[position]);
+  const next = stepByKey(event, position, state.rows.length);
   if (next === undefined) return;
-  select(state.rows[next]);
+  update({ selected: state.rows[next] });
   body.children[next - start].focus();
 });
 
-function heading({ by, title, hint, ascending }) {
+function open(selected) {
+  if (NARROW.matches && !state.raised) go({ selected });
+  else update({ selected });
+}
+
+function classOf({ by, minor }) {
+  return minor ? `${by} minor` : by;
+}
+
+function heading(column) {
+  const { by, title, hint, ascending } = column;
   const onclick = () => {
     const descending = state.order.by === by ? !state.order.descending : !ascending;
     update({ order: { by, descending } });
   };
   const button = html("button", { onclick }, html("span", {}, title), " ", html("small", {}, hint));
-  return html("th", { class: by, scope: "col" }, button);
-}
-
-function extraRecords(entry) {
-  return `+${number(entry.leverage * state.result.nRecords)}`;
+  return html("th", { class: classOf(column), scope: "col" }, button);
 }
 
 function drawPage(first) {
@@ -63,7 +66,7 @@ function drawPage(first) {
   const end = Math.min((start = first) + PAGE, rows.length);
   for (const cell of $("#list thead tr").children) {
     const direction = order.descending ? "descending" : "ascending";
-    cell.ariaSort = cell.className === order.by ? direction : null;
+    cell.ariaSort = cell.classList.contains(order.by) ? direction : null;
   }
   fill(body, rows.slice(start, end).map(row));
   markSelected();
@@ -72,13 +75,14 @@ function drawPage(first) {
   fill($("#no-rows"), !rows.length && whyNoRows());
   fill($("#pager span"), `${number(start + 1)} to ${number(end)} of ${number(rows.length)}`);
   $("#pager").hidden = rows.length <= PAGE;
-  $("#previous").disabled = start === 0;
-  $("#next").disabled = end === rows.length;
+  turnOff($("#previous"), start === 0);
+  turnOff($("#next"), end === rows.length);
 }
 
 function row(entry) {
-  const cells = COLUMNS.map(({ by, cell }) => html("td", { class: by }, cell(entry)));
-  return html("tr", { onclick: () => select(entry) }, cells);
+  const cell = (column) =>
+    html("td", { class: classOf(column) }, column.format(entry[column.by], entry));
+  return html("tr", { onclick: () => open(entry) }, COLUMNS.map(cell));
 }
 
 /** One row is a stop for Tab: the selected one, or else the first. */
@@ -99,8 +103,6 @@ function reveal(element) {
 }
 
 function whyNoRows() {
-  const { result, list } = state;
-  if (result[list].length) return "No itemset here matches.";
-  if (list === "rejected") return "No itemset was rejected.";
-  return result.notes.join(" ") || "Nothing was found before the search stopped.";
+  const { list, query } = state;
+  return list.entries.length ? `Nothing on this list holds “${query.trim()}”.` : list.whyEmpty;
 }

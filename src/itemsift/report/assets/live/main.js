@@ -1,5 +1,6 @@
 // Starts the explorer: the report, and the controls that need the server.
 
-import "live/settings.js";
+import "live/searching.js";
 import "live/questions.js";
+import "live/downloads.js";
 import "main.js";

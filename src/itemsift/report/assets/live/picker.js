@@ -1,32 +1,39 @@
-// A box for choosing several names, with suggestions from the server.
+// A box for choosing names. It takes an exact name or one of those offered, and never a guess.
 
+import { combobox } from "combobox.js";
 import { fill, html } from "dom.js";
-import { ask } from "live/server.js";
+import { ask, showProblem } from "live/server.js";
 
 export class Picker {
   #names = [];
   #chosen = html("span", {});
+  #problem = html("div", { class: "problem", role: "alert" });
+  #adding = Promise.resolve(true);
+  #input;
+  #offers;
+  #options;
 
-  /** `kind` tells the server what to suggest. `onChange` gets the names after each edit. */
-  constructor(place, { label, placeholder, kind, onChange = () => {} }) {
-    const [id, list] = [`${place.id}-input`, `${place.id}-suggestions`];
-    this.onChange = onChange;
-    this.suggest = () => ask("suggest", { kind, text: this.input.value }).catch(() => []);
-    this.input = html("input", { id, list, placeholder, autocomplete: "off" });
-    this.suggestions = html("datalist", { id: list });
-    this.input.addEventListener("focus", () => this.#offer());
-    this.input.addEventListener("input", (event) => {
-      const fromList = [undefined, "insertReplacementText"].includes(event.inputType);
-      if (fromList) this.addTyped();
-      else this.#offer();
+  /** The server knows which names the box of this `name` takes. `onChange` follows each edit. */
+  constructor(options) {
+    const { name, label, hint } = (this.#options = options);
+    const id = `${name}-input`;
+    this.#input = html("input", { id, placeholder: hint });
+    this.element = html(
+      "div",
+      { id: name, class: "names" },
+      html("label", { for: id }, label),
+      this.#problem,
+      html("div", { class: "picker" }, this.#chosen, this.#input),
+    );
+    this.#offers = combobox(this.#input, {
+      offer: (text) => ask("suggest", { box: name, text }).catch(() => []),
+      choose: (chosen) => {
+        this.#input.value = "";
+        this.#add(chosen);
+      },
     });
-    this.input.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" || !this.input.value) return;
-      event.preventDefault();
-      this.addTyped();
-    });
-    const box = html("div", { class: "picker" }, this.#chosen, this.input, this.suggestions);
-    fill(place, html("label", { for: id }, label), box);
+    this.#input.addEventListener("input", () => showProblem(this.#problem, null));
+    this.#input.addEventListener("keydown", (event) => this.#onKey(event));
   }
 
   get names() {
@@ -38,33 +45,54 @@ export class Picker {
     const chip = (name) => {
       const onclick = () => {
         this.#edit(names.filter((other) => other !== name));
-        this.input.focus();
+        this.#input.focus();
       };
       return html("button", { type: "button", class: "removable", onclick }, name);
     };
     fill(this.#chosen, names.map(chip));
+    showProblem(this.#problem, null);
   }
 
-  /** Add the best match for what was typed or, if there is none, the text itself. */
-  async addTyped() {
-    const text = this.input.value;
-    if (!text) return;
-    const suggested = this.suggest();
-    this.input.value = "";
-    const [name = text] = await suggested;
-    this.#edit([...new Set([...this.#names, name])]);
+  /** Add any typed name, after those before it. Gives false, and says why, if there is none such. */
+  addTyped() {
+    const text = this.#input.value;
+    this.#input.value = "";
+    this.#offers.close();
+    const earlier = this.#adding;
+    if (text.trim()) this.#adding = earlier.then(() => this.#addExactly(text));
+    else this.#adding = earlier.then(() => !this.#input.value);
+    return this.#adding;
+  }
+
+  async #addExactly(text) {
+    try {
+      this.#add(await ask("resolve", { box: this.#options.name, text }));
+      return true;
+    } catch (error) {
+      this.#input.value ||= text;
+      showProblem(this.#problem, error);
+      this.#input.focus();
+      this.#offers.open();
+      return false;
+    }
+  }
+
+  #onKey(event) {
+    if (event.isComposing || !this.#input.value) return;
+    if (event.key === "Enter") this.addTyped();
+    else if (event.key === "Escape") this.#input.value = "";
+    else return;
+    showProblem(this.#problem, null);
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  #add(name) {
+    this.#edit(this.#options.single ? [name] : [...new Set([...this.#names, name])]);
   }
 
   #edit(names) {
     this.names = names;
-    this.onChange(names);
-  }
-
-  async #offer() {
-    const names = await this.suggest();
-    fill(
-      this.suggestions,
-      names.map((value) => html("option", { value })),
-    );
+    this.#options.onChange?.(names);
   }
 }

@@ -1,26 +1,32 @@
 // The further questions about the selected items. Each asks the server and builds its answer.
 
-import { fill, html } from "dom.js";
-import { chips, number, percent, plural } from "format.js";
-import { ask, showProblem } from "live/server.js";
+import { fill, html, isOff, turnOff } from "dom.js";
+import { caution, chips, muted, number, plural, ruleLine } from "format.js";
+import { address, ask, showProblem, showWhenReady } from "live/server.js";
 
 export const SECTIONS = { records, recommend, bounds };
 
 const MOST_OTHERS = 30;
-const muted = (...text) => html("p", { class: "muted" }, text);
-let edges = "0.1, 0.2, 0.3, 0.4, 0.5, 0.6"; // kept from one selection to the next
+let edges = ""; // kept from one selection to the next
 
 async function records(items) {
-  const list = html("ul", { class: "lines" });
-  const more = html("button", { onclick: () => addRecords() }, "Show more");
+  const [list, problem] = [html("ul", { class: "lines" }), html("div", {})];
+  const onclick = () => isOff(more) || addRecords().catch((error) => showProblem(problem, error));
+  const more = html("button", { onclick });
   async function addRecords() {
-    more.hidden = true;
+    turnOff(more, true);
     const { count, records } = await ask("records", { items, start: list.children.length });
     list.append(...records.map(recordLine));
-    more.hidden = list.children.length >= count;
+    const left = count - list.children.length;
+    fill(more, left ? `Show more (${number(left)} left)` : "That is all");
+    turnOff(more, !left);
     return count;
   }
-  return [muted(`${plural(await addRecords(), "record")}, with their other items.`), list, more];
+  const count = await addRecords();
+  const query = new URLSearchParams(items.map((item) => ["item", item]));
+  const file = html("a", { href: address(`records.csv?${query}`), download: "" }, "Download all");
+  const summary = muted(`${plural(count, "record")}, with their other items. `, count > 0 && file);
+  return [summary, list, !isOff(more) && more, problem];
 }
 
 function recordLine({ name, others }) {
@@ -30,11 +36,7 @@ function recordLine({ name, others }) {
 }
 
 async function recommend(items) {
-  const line = ({ item, confidence, antecedents, consequents }) => {
-    const [given, predicted] = [antecedents, consequents].map((side) => side.join(" + "));
-    const reason = `${percent(confidence)} of records with ${given} also have ${predicted}.`;
-    return html("li", {}, chips([String(item)]), muted(reason));
-  };
+  const line = (rule) => html("li", {}, html("b", {}, rule.item), html("ul", {}, ruleLine(rule)));
   const { suggestions, unknown } = await ask("recommend", { items });
   return [
     unknown.length > 0 && muted("The rules cannot use ", chips(unknown)),
@@ -45,20 +47,17 @@ async function recommend(items) {
 
 async function bounds(items) {
   const answer = html("div", {});
-  const edgesBox = html("input", { value: edges });
+  const edgesBox = html("input", { value: edges, placeholder: "chosen to suit these items" });
   const ticks = items.map((_, place) =>
     Object.assign(html("input", { type: "checkbox" }), { checked: place === items.length - 1 }),
   );
-  async function refresh() {
+  function refresh() {
     edges = edgesBox.value;
     const consequent = items.filter((_, place) => ticks[place].checked);
-    try {
-      fill(answer, boundsAnswer(await ask("bounds", { items, consequent, edges })));
-    } catch (error) {
-      showProblem(answer, error);
-    }
+    const asked = ask("bounds", { items, consequent, edges });
+    showWhenReady(answer, asked.then(boundsAnswer), "Counting within the bands");
   }
-  await refresh();
+  refresh();
   const choices = ticks.map((tick, place) => html("label", {}, tick, chips([items[place]])));
   return [
     muted("What follows from counting only within bands of similarly common items."),
@@ -72,24 +71,29 @@ async function bounds(items) {
   ];
 }
 
-function boundsAnswer({ caution, count, confidence }) {
+function boundsAnswer({ edges, partial, count, confidence }) {
   const statement = (title, format, { low, high, status, derivation }) => {
     const span = low === high ? format(low) : `${format(low)} to ${format(high)}`;
     return html(
       "li",
       {},
       html("b", {}, `${title}: ${span}`),
-      ` (${status})`,
+      status === "verified" ? " (counted)" : " (inferred)",
       muted(derivation.join(" ")),
     );
   };
+  const saysNothing = confidence?.low === 0 && confidence.high === 1;
   return [
-    caution && html("p", { class: "caution" }, caution),
+    partial && caution(partial),
     html(
       "ul",
       { class: "lines" },
       statement("Records", number, count),
       confidence && statement("Confidence", (share) => `${(100 * share).toFixed(1)}%`, confidence),
+    ),
+    muted(
+      `Edges used: ${edges.join(", ")}.`,
+      saysNothing && " They settle nothing about this rule. Try fewer edges, or a lower first one.",
     ),
   ];
 }

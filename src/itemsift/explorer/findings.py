@@ -1,0 +1,171 @@
+"""The explorer's settings and questions for a result of `mine`."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar, cast
+
+from itemsift.data.dataset import Dataset
+from itemsift.data.labels import as_list, match_name
+from itemsift.errors import InputError
+from itemsift.explorer.answers import Answers
+from itemsift.explorer.names import Choices
+from itemsift.explorer.settings import Setting, relabelled
+from itemsift.kernels.csr import CSR
+from itemsift.miners.itemsets import Itemsets
+from itemsift.miners.ranges.model import RangeModel
+from itemsift.miners.ranges.ranges import ranges
+from itemsift.miners.selfsufficient.content import MEASURES, content
+from itemsift.miners.selfsufficient.details import details, figures
+from itemsift.miners.selfsufficient.found import Found
+from itemsift.miners.selfsufficient.mine import mine
+from itemsift.report.about import known_columns
+from itemsift.report.page import Json
+from itemsift.results.plain import plain
+from itemsift.results.table import Table
+from itemsift.rules.table import Rules
+from itemsift.runtime.progress import Progress
+from itemsift.stats.measures import as_measure
+
+_MODEL_SECONDS = 10
+_EDGES = 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001  # from which to choose one
+_CONSTRAINTS = "including", "excluding"
+_MOST_EXPLAINED = 16  # items, unless a listed itemset has more; each doubles the time
+_DEFAULTS = mine.__kwdefaults__ or {}
+
+
+class Findings(Answers):
+    questions = *Answers.questions, "explain", "recommend", "bounds"
+    downloads: ClassVar[Mapping[str, str]] = {
+        "Report": "itemsets.html",
+        "CSV": "itemsets.csv",
+        "JSON": "itemsets.json",
+        "Rules": "rules.csv",
+    }
+    result: Found
+
+    def __init__(self, data: Dataset, first: Mapping[str, Any], **changes: Any) -> None:
+        """Mine with the options that the explorer was started with, but for the changes."""
+        self._as_read, self._first = data, first
+        options = _DEFAULTS | dict(first) | changes
+        found, form = mine(data, **options), _form(data, _DEFAULTS | dict(first))
+        super().__init__(found, form, {one.name: _shown(one, options[one.name]) for one in form})
+        self._model = lru_cache(maxsize=2)(self._make_model)
+
+    def again(self, settings: Json, progress: Callable[[Progress], None]) -> "Findings":
+        changes = {one.name: settings[one.name] for one in self.form}
+        for name in _CONSTRAINTS:
+            changes[name] = self._constraints.labels(changes[name]) or None
+        changes["cluster"] = next(iter(changes.get("cluster", ())), None)
+        if changes["measure"] not in MEASURES and "measure" in self._first:
+            del changes["measure"]  # it is the name of the user's own function
+        return Findings(self._as_read, self._first, **changes, progress=progress)
+
+    def table(self, name: str) -> Table[Any] | None:
+        return self._rules if name == "rules" else self.result if name == "itemsets" else None
+
+    def _page_content(self) -> Json:
+        """Only the rows: the page asks for each explanation when it shows it."""
+        return content(self.result, self.result.rejected)
+
+    def _choices(self, box: str) -> Choices:
+        columns = self._as_read.record_column_names
+        size = "basket size" if match_name("size", columns) else "size"
+        by_box = {"given": [size, *columns], "cluster": columns}
+        if box in by_box:
+            return Choices(by_box[box])
+        return self._constraints if box in _CONSTRAINTS else self.items
+
+    @cached_property
+    def _constraints(self) -> Choices:
+        data = self._as_read
+        return Choices.of(data, self.result.data, first=data.columns.names if data.columns else ())
+
+    @cached_property
+    def _rules(self) -> Rules:
+        return self.result.rules()
+
+    def explain(self, items: list[str]) -> Json:
+        found = self.result
+        longest = (int(one.codes.lengths.max(initial=0)) for one in (found, found.rejected))
+        if len(items) > (most := max(_MOST_EXPLAINED, *longest)):
+            raise InputError(
+                f"The page tests sets of up to {most} items, not {len(items)}. "
+                "The questions below take any number."
+            )
+        explanation = found.explain(self.items.labels(items))
+        codes = CSR.from_matrix(found.data.encode(explanation.items)[None])
+        (detail,) = details(found.config, [explanation], Itemsets(found.data, codes, {}, found.run))
+        return figures(explanation) | {"detail": detail}
+
+    def recommend(self, items: list[str]) -> Json:
+        suggestions = self._rules.recommend(self.items.labels(items))
+        rules = [
+            {
+                "item": str(row.item),
+                "antecedents": list(map(str, row.antecedents)),
+                "confidence": row.confidence,
+                "byChance": row.confidence / row.lift,
+                "known": known_columns(self.result.data, [*row.antecedents, row.item]),
+            }
+            for row in suggestions
+        ]
+        return {"suggestions": plain(rules), "unknown": list(map(str, suggestions.unknown))}
+
+    def bounds(self, items: list[str], consequent: list[str], edges: str) -> Json:
+        """The range model's bounds on the count, and on the confidence if there is a rule."""
+        labels = self.items.labels(items)
+        shares = _numbers(edges) or (self._edge_below(labels),)
+        model = self._model(shares, max(len(items), 2))
+        antecedent = [item for item in items if item not in consequent]
+        rule = self.items.labels(antecedent), self.items.labels(consequent)
+        answer = {
+            "edges": shares,
+            "partial": model.run.partial_mark,
+            "count": model.bounds(labels).to_dict(),
+            "confidence": model.confidence(*rule).to_dict() if all(rule) else None,
+        }
+        return cast(Json, plain(answer))
+
+    def _edge_below(self, items: list[Any]) -> float:
+        """Items in different bands, or below every edge, have bounds that say next to nothing."""
+        support = self.result.data.count(items) / self.result.data.n_records
+        return next((edge for edge in _EDGES if edge <= support), _EDGES[-1])
+
+    def _make_model(self, edges: tuple[float, ...], max_size: int) -> RangeModel:
+        limits: Json = {"max_size": max_size, "time_limit": _MODEL_SECONDS, "progress": False}
+        try:
+            return ranges(self.result.data, edges=edges, **limits)
+        except InputError as error:
+            raise InputError(relabelled(str(error), {"edges": "Edges of the bands"})) from None
+
+
+def _form(data: Dataset, first: Mapping[str, Any]) -> list[Setting]:
+    measures = {name: label for name, (label, _) in MEASURES.items()}
+    measures.setdefault(own := as_measure(first["measure"]).name, own)
+    sizes = dict.fromkeys([_DEFAULTS["max_size"], *range(2, 9), first["max_size"], None])
+    cluster = Setting("cluster", "Allow for repeats by", "name", "customer column")
+    adjusts = "for basket size and repeat customers, where the data shows them"
+    return [
+        Setting("k", "How many", "number", "all"),
+        Setting("measure", "Rank by", "choice", choices=list(measures.items())),
+        Setting("max_size", "Most items", "choice", choices=[(n, str(n or "any")) for n in sizes]),
+        Setting("including", "Must hold one of", "names", "any item"),
+        Setting("excluding", "Leave out", "names", "nothing"),
+        Setting("given", "Compare within the same", "names", "column or size"),
+        *[cluster] * bool(data.record_column_names),
+        Setting("adjust", "Allow automatically", "switch", adjusts),
+    ]
+
+
+def _shown(setting: Setting, value: Any) -> Any:
+    """An option's value as its control holds it."""
+    if setting.control in ("name", "names"):
+        return [] if value is None else list(map(str, as_list(value)))
+    return as_measure(value).name if setting.name == "measure" else plain(value)
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, text.replace(",", " ").split()))
+    except ValueError:
+        raise InputError(f"The edges must be numbers, such as 0.1, 0.2, not {text!r}.") from None
