@@ -7,7 +7,7 @@ import pytest
 from oracles.design import log_t_tail as wanted_t_tail
 from scipy import special, stats
 
-from itemsift.stats.tails import log_t_tail, normal_quantile, t_quantile
+from itemsift.stats.distributions.tails import log_t_tail, normal_quantile, t_quantile
 
 
 @numba.njit

@@ -23,7 +23,11 @@ def assert_exact_so_far(found, whole_up_to):
     assert not found.complete
     assert "Partial result" in str(found)
     size = found.exact_up_to
-    assert rows_of(found) == (rows_of(whole_up_to(size)) if size > 1 else [[], []])
+    if size > 1:
+        assert rows_of(found) == rows_of(whole_up_to(size))
+    else:  # the pairs so far, each with its true figures
+        pairs = itemsift.mine(found.data, k=None, max_size=2, adjust=False, correction=False)
+        assert set(rows_of(found)[0]) <= set(rows_of(pairs)[0])
 
 
 @pytest.mark.parametrize(

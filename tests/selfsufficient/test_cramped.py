@@ -51,11 +51,11 @@ def test_tiny_batches_equal_the_oracle(cramp, kind):
 def test_the_top_k_drops_ties_by_their_labels(cramp, monkeypatch, k):
     cramp()
     gathered = spy(monkeypatch, topk.TopK, "_gather")
-    case = Case([{"z"}, {"y", "z"}, {"x", "m"}] * 3 + baskets(mxyzabcd=20, _=30))
+    case = Case([{item} for item in "zyxmdcba"] + baskets(mxyzabcd=20, _=30))  # every pair ties
     for measure in "leverage", "lift":
         gathered.clear()
-        case.check(k=k, measure=measure, max_size=2)
-        assert len(gathered) > 1 or k == 5
+        case.check(k=k, measure=measure, max_size=2, threads=1)
+        assert len(gathered) > 1
 
 
 def test_ties_among_long_itemsets_of_many_items():

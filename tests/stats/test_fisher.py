@@ -204,3 +204,26 @@ def test_a_count_equal_to_its_expectation_has_a_leverage_of_exactly_0():
             scores, n_equal = scored(counts, tables), n_equal + 1
             assert (scores.leverage[0], scores.lift[0]) == (0, 1), (counts, tables)
     assert n_equal > 100
+
+
+@pytest.mark.parametrize("n_strata", [1, 2, 30])
+def test_the_lower_bound_on_p_is_one_and_is_close(n_strata):
+    def gap(tables):
+        counts = [random_count(rng, *table) for table in tables]
+        quick = scored(counts, tables, Thresholds(max_log_p=-1e-300, with_p=False)).log_p[0]
+        return log_p(counts, tables), log_p(counts, tables) - quick
+
+    rng, strata = random.Random(n_strata), range(n_strata)
+    for _ in range(400):
+        assert gap([random_table(rng, rng.choice([2, 9, 300, 20_000])) for _ in strata])[1] >= 0
+    shops = ([(2000, rng.randint(5, 200), rng.randint(5, 200)) for _ in strata] for _ in range(300))
+    assert 0 < np.median([by for exact, by in map(gap, shops) if -60 < exact < -10]) < 4
+
+
+def test_thousands_of_small_strata_that_are_alike():
+    tables = [(2, 1, 1)] * 9000 + [(3, 1, 2)] * 4000 + [(1, 1, 1), (4, 0, 2), (5, 5, 2)] * 50
+    flips = stats.binom.pmf(range(9001), 9000, 1 / 2)
+    for extra in -200, 0, 300, 1000:
+        counts = [1] * (4500 + extra) + [0] * (4500 - extra) + [1, 1, 0, 1] * 1000 + [1, 0, 2] * 50
+        wanted = flips @ stats.binom.sf(7500 + extra - 1 - np.arange(9001), 4000, 2 / 3)
+        assert log_p(counts, tables) == close(math.log(wanted), 1e-9)

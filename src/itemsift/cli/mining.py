@@ -51,7 +51,14 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
         help="allow for records that share this, such as a customer or a sampling unit",
     )
     add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
-    add("--max-size", type=int, metavar="N", help="at most this many items in an itemset")
+    add(
+        "--max-size",
+        type=lambda text: "auto" if text.lower() == "auto" else number_or_all(text),
+        default="auto",
+        metavar="N|all|auto",
+        help="the most items in an itemset (default: auto, which stops before a size that would "
+        "take long)",
+    )
     add("--including", **NAMES, metavar="ITEM", help="only itemsets with one of these")
     add("--excluding", **NAMES, metavar="ITEM", help="leave out these items or columns")
     add(

@@ -71,6 +71,7 @@ def _find_itemsets(args: Namespace) -> Itemsets:
                 f"--{'no-' * (default is True)}{name} is an option of `mine`, so it cannot go "
                 "with --min-support or --min-count."
             )
+    args.max_size = None if args.max_size == "auto" else args.max_size
     return itemsift.frequent(read_source(args), **frequent_options(args))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from itemsift.arrays import Codes, Counts, Floats, Int64s, Ints
 from itemsift.counting.candidates import Candidates, Counted
+from itemsift.counting.margins import StratumCounts
 from itemsift.kernels.csr import CSR
 
 
@@ -101,6 +102,12 @@ class CountingBackend(Protocol):
 
         `lefts` and `means` are as in `Partitions`. They add up only across whole clusters.
         """
+
+    def stratum_counts(self, itemsets: Codes, most: Counts) -> StratumCounts:
+        """Each itemset's count in the strata where it occurs. `most` is at least their sum."""
+
+    def last_against_rest(self, itemsets: Codes) -> Counts:
+        """With unknowns: the table of each itemset as a pair, its last item and the rest."""
 
 
 def with_prefixes(masks: Ints, size: int) -> Ints:

@@ -1,6 +1,7 @@
 """Bitmaps of items, packed when first needed."""
 
 import threading
+from functools import cached_property
 
 import numpy as np
 
@@ -34,6 +35,12 @@ class BitmapCache:
             self.boundaries = np.bincount(strata + 1, minlength=2).cumsum()
         self._lock = threading.Lock()
         self._start_afresh(0)
+
+    @cached_property
+    def cover_positions(self) -> CSR:
+        """The covers, with each record's bit in place of its number."""
+        covers, positions = self._covers, self._positions
+        return CSR(covers.indptr, positions.astype(np.int32).take(covers.indices))
 
     @property
     def nbytes(self) -> int:

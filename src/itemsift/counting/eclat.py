@@ -15,7 +15,7 @@ from itemsift.counting.occurrence_deliver import Gathered, Records, cover_of, pr
 from itemsift.kernels.bitmaps import Mask, compress, prepare_compress, words_for
 from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.jit import kernel, routine
-from itemsift.kernels.simd import LANES, any_set, fill, load, popcount, store, total
+from itemsift.kernels.simd import LANES, fill, load, nonzero_lanes, popcount, store, total
 
 COMPRESS_COST = 24  # of a block, in counts of a block
 
@@ -60,7 +60,7 @@ def _descend(space: Out[Workspace], depth: int, source: Words, item: int) -> int
         bits = load(words, within + word) & load(source, start + word)
         store(words, mask + word, bits)
         ones += popcount(bits)
-        n_live += any_set(bits)
+        n_live += nonzero_lanes(bits) != 0
     level[FRAME], level[WIDTH], level[MASK] = outer[FRAME], outer[WIDTH], mask
     level[N_LIVE], level[FREE] = n_live, mask + outer[WIDTH]
     return int(total(ones))

@@ -4,16 +4,18 @@ from functools import cached_property
 
 import numpy as np
 
-from itemsift.arrays import Code, Codes, Counts, Floats, Int32s, Int64s, Ints
+from itemsift.arrays import Code, Codes, Counts, Flags, Floats, Int32s, Int64s, Ints
 from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain, Sampling
 from itemsift.counting.bitmap_cache import BitmapCache
 from itemsift.counting.clusters import ClusterIndex
+from itemsift.counting.margins import StratumCounts, count_by_stratum, count_last_against_rest
 from itemsift.counting.subset_counts import BitmapLayout, SubsetPlan, count_subsets
 from itemsift.counting.support import LocalSupportCounter
 from itemsift.kernels.bitmaps import aligned_words
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import LANES
 
+_SPARSEST_BITMAP = 256  # records for each one that holds the item; a rarer cover is read instead
 _NO_ITEMSETS = CSR.from_lists([])
 
 
@@ -32,11 +34,11 @@ class LocalBackend:
         self._strata, self._sampling = strata, sampling
         self._unknown_row: Ints | None = None
         if unknown is not None and column_of is not None:
-            # Unknowns get bitmaps as if they were items, and the incomplete records come last.
+            # Unknowns get bitmaps as if they were items. Then come no records, and the incomplete.
             has_unknowns = np.append(unknown.lengths > 0, False)[column_of]
             self._unknown_row = np.where(has_unknowns, covers.n_rows + column_of, -1)
             incomplete = CSR.from_matrix(np.unique(unknown.indices)[None])
-            covers = CSR.stack([covers, unknown, incomplete])
+            covers = CSR.stack([covers, unknown, CSR.from_lists([[]]), incomplete])
         self._covers = covers
         self._bitmaps = BitmapCache(n_records, covers, strata)
         self.n_records = n_records
@@ -89,6 +91,38 @@ class LocalBackend:
     def _clusters(self) -> ClusterIndex:
         assert self._sampling, "the records have no clusters"
         return ClusterIndex(self._covers, self._strata, self._sampling)
+
+    def stratum_counts(self, itemsets: Codes, most: Counts) -> StratumCounts:
+        bitmaps, (n, size) = self._bitmaps, itemsets.shape
+        packed = self._worth_packing if size > 1 else np.zeros_like(self._worth_packing)
+        rows = itemsets[packed[itemsets]]
+        layout = BitmapLayout(*bitmaps.holding(rows), bitmaps.width, bitmaps.boundaries)
+        scratch = aligned_words(size * bitmaps.width), np.append(np.zeros(self.n_strata, int), 1)
+        found = StratumCounts.with_room(n, np.minimum(most, self.n_strata).sum() + 1)
+        known = bitmaps.cover_positions, self._stratum_at, packed
+        count_by_stratum(layout, *known, np.ascontiguousarray(itemsets), most, *scratch, found)
+        return found
+
+    def last_against_rest(self, itemsets: Codes) -> Counts:
+        assert self._unknown_row is not None, "the data has no unknown values"
+        no_records, bitmaps = self._covers.n_rows - 2, self._bitmaps
+        unknown = np.where(self._unknown_row < 0, no_records, self._unknown_row.astype(np.int64))
+        codes = np.flatnonzero(np.bincount(itemsets.ravel()))
+        words, offsets = bitmaps.holding(np.append(codes, unknown[codes]))
+        layout = BitmapLayout(words, offsets, bitmaps.width, bitmaps.boundaries)
+        tables = np.empty((len(itemsets), 4, self.n_strata), np.int64)
+        masks = aligned_words(2 * bitmaps.width)
+        count_last_against_rest(layout, np.ascontiguousarray(itemsets), unknown, masks, tables)
+        return tables
+
+    @cached_property
+    def _worth_packing(self) -> Flags:
+        return self._covers.lengths * _SPARSEST_BITMAP >= self.n_records
+
+    @cached_property
+    def _stratum_at(self) -> Int32s:
+        numbers = np.roll(np.arange(self.n_strata + 1, dtype=np.int32), 1)
+        return numbers.repeat(np.diff(self._bitmaps.boundaries, prepend=0))
 
     def _unknowns(self, itemsets: Codes, domain: Domain) -> Int32s:
         """For each itemset, the rows of the covers that are outside its domain."""

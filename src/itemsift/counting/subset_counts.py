@@ -1,6 +1,6 @@
 """Contingency tables from vertical bitmaps: subset counts by stratum, on part of the records."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,13 @@ class SubsetPlan(NamedTuple):
 
     sources: Int64s
     positions: Int64s
+
+
+@routine
+def within(bit: int, low: int, high: int) -> Any:
+    """Of the block that starts at `bit`, the bits from `low` up to `high`."""
+    before = load(_LEADING, max(low - bit, 0) * LANES)
+    return before ^ load(_LEADING, min(high - bit, BLOCK_BITS) * LANES)
 
 
 @routine
@@ -72,9 +79,7 @@ def count_subsets(
                 store(scratch, sums + c * LANES, fill(0))
             for bit in range(low - low % BLOCK_BITS, high, BLOCK_BITS):
                 word = bit >> 6
-                inside = load(_LEADING, max(low - bit, 0) * LANES)
-                inside ^= load(_LEADING, min(high - bit, BLOCK_BITS) * LANES)
-                inside &= load(domain, word)
+                inside = within(bit, low, high) & load(domain, word)
                 store(scratch, subsets, inside)
                 store(scratch, sums, load(scratch, sums) + popcount(inside))
                 for i in range(size):

@@ -1,7 +1,7 @@
 """A scikit-learn transformer that makes a sparse feature of each itemset."""
 
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -47,7 +47,7 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
         k: int | None = 100,
         measure: str = "leverage",
         alpha: float = 0.05,
-        max_size: int | None = None,
+        max_size: int | Literal["auto"] | None = "auto",
         including: Names = None,
         excluding: Names = None,
         given: Names = None,

@@ -118,14 +118,14 @@ def total(_: Any, block: Any) -> Any:
 
 
 @intrinsic
-def any_set(_: Any, block: Any) -> Any:
-    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
-        lanes = builder.bitcast(
-            builder.icmp_unsigned("!=", given[0], _BLOCK(None)), ir.IntType(LANES)
-        )
-        return builder.icmp_unsigned("!=", lanes, lanes.type(0))
+def nonzero_lanes(_: Any, block: Any) -> Any:
+    """A bit for each word of a block that is not zero."""
 
-    return types.boolean(_block), emit
+    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        lanes = builder.icmp_unsigned("!=", given[0], _BLOCK(None))
+        return builder.zext(builder.bitcast(lanes, ir.IntType(LANES)), WORD)
+
+    return types.int64(_block), emit
 
 
 @intrinsic

@@ -12,9 +12,9 @@ import numpy as np
 
 from itemsift.arrays import Counts, Floats, Ints
 from itemsift.stats.design_effect import Scaled
+from itemsift.stats.distributions.tails import t_quantile
 from itemsift.stats.odds import mantel_haenszel, two_by_two
 from itemsift.stats.scores import WITHOUT_P, Scores
-from itemsift.stats.tails import t_quantile
 from itemsift.stats.tests import FisherTest
 
 _Z_95 = 1.959963984540054

@@ -15,7 +15,7 @@ from itemsift.runtime.threads import run_in_order
 from itemsift.search.batches import Batcher, Task
 from itemsift.search.lookup import Margins, NoMargins, look_up_subsets
 from itemsift.search.store import TrieStore
-from itemsift.search.trie import Trie, find_subsets, new_links
+from itemsift.search.trie import UNTRACKED, Trie, find_subsets, new_links
 
 Append = Callable[[int, Int64s, Counted, Callable[[], int]], None]  # as `TrieStore.append`
 _NO_MARGINS = NoMargins()
@@ -81,6 +81,13 @@ class Batch:
         find_subsets(self.trie, self.parents, self.parent_nodes, self.counted, links, subsets)
         return subsets
 
+    @property
+    def has_subsets(self) -> Flags:
+        """Which itemsets have no subset that was pruned."""
+        subsets = self.subsets
+        live = (subsets >= 0) & (self.trie.counts[subsets.clip(0)] > 0)
+        return np.asarray((live | (subsets == UNTRACKED)).all(1))
+
 
 class Miner(Protocol):
     """What a search is looking for. Several threads call it at once."""
@@ -123,8 +130,8 @@ class LevelwiseSearch:
             share = budget.asked_memory / (_BYTES_PER_WORK * threads)
             limits = limits._replace(most_work=min(max(share, limits.least_work), limits.most_work))
         self._batcher = Batcher(self.store, counts, data.n_records, limits)
-        self._order, self._budget = order, budget
-        self._threads = limits.usable(threads)
+        self._order, self.budget = order, budget
+        self.n_records, self.threads = data.n_records, limits.usable(threads)
 
     @property
     def size(self) -> int:
@@ -135,17 +142,49 @@ class LevelwiseSearch:
     def exhausted(self) -> bool:
         return len(self.store.level(self.size)) < 2
 
+    def batch(self, parents: Ranks, nodes: Int64s, counted: Counted) -> Batch:
+        return Batch(self.store.trie, self._order, parents, nodes, counted)
+
+    def parents(self, nodes: Int64s, size: int) -> Int64s:
+        """The parents of nodes of one size."""
+        above = self.store.level(size - 1)
+        firsts = self.store.trie.firsts[above.start : above.stop]
+        return above.start - 1 + firsts.searchsorted(nodes.astype(np.int32), "right")
+
+    def itemsets(self, nodes: Int64s) -> Ranks:
+        """By [node, position], for nodes of the last size."""
+        itemsets = np.empty((len(nodes), self.size), Rank)
+        for size in range(self.size, 0, -1):
+            itemsets[:, size - 1] = self.store.trie.items[nodes]
+            nodes = self.parents(nodes, size) if size > 1 else nodes
+        return itemsets
+
+    def prune(self, min_counts: Counts) -> Int64s:
+        """Drop the last size's nodes that miss the minimum count of any item; return the others.
+
+        What is left no longer depends on the order in which the threads found things.
+        """
+        trie, level = self.store.trie, self.store.level(1)
+        least = min_counts[trie.items[: level.stop]]
+        for size in range(2, self.size + 1):
+            least = least.repeat(np.diff(trie.firsts[level.start : level.stop + 1]))
+            level = self.store.level(size)
+            np.maximum(least, min_counts[trie.items[level.start : level.stop]], out=least)
+        counts = trie.counts[level.start : level.stop]
+        counts[counts < least] = 0
+        return level.start + np.flatnonzero(counts)
+
     def grow(self, miner: Miner, only: Flags = _EVERY_NODE, append: Append | None = None) -> None:
         """Search the next size, from `only` some nodes once past the pairs. Raises `Stopped`."""
-        store, budget, size = self.store, self._budget, self.size + 1
-        level, order = store.level(self.size), self._order
+        store, budget, size = self.store, self.budget, self.size + 1
+        level = store.level(self.size)
 
         def work(task: Task) -> tuple[int, Int64s, Counted]:
             budget.check()
             candidates, nodes = task.plan()
             counted = self.extend(candidates)
             if len(counted.items):
-                kept = miner.evaluate(Batch(store.trie, order, candidates.parents, nodes, counted))
+                kept = miner.evaluate(self.batch(candidates.parents, nodes, counted))
                 counted = counted if kept is None else counted.take(np.flatnonzero(kept))
             return task.stop_node, nodes, counted
 
@@ -157,5 +196,5 @@ class LevelwiseSearch:
             budget.report(size, (stop_node - level.start) / len(level), miner.status)
 
         tasks = self._batcher.tasks(lambda first_items: miner.min_counts(first_items, size), only)
-        run_in_order(tasks, work, commit, self._threads)
+        run_in_order(tasks, work, commit, self.threads)
         store.finish_level()

@@ -44,6 +44,12 @@ def child(trie: Trie, node: int, item: int) -> int:
     return int(low + offset) if offset < span else PRUNED
 
 
+@routine
+def is_live(trie: Trie, node: int) -> bool:
+    """Whether a superset may be wanted. A node is pruned late by setting its count to 0."""
+    return bool((node == UNTRACKED) | ((node >= 0) & (trie.counts[unsigned(max(node, 0))] > 0)))
+
+
 def new_links(size: int) -> Int64s:
     """Room for the subsets of an itemset's prefixes, which change little from one to the next.
 

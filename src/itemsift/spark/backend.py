@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
+from operator import methodcaller
 
 import numpy as np
 
 from itemsift.arrays import Codes, Counts, Flags, Floats, Int64s, Ints, Rank
-from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain
+from itemsift.counting.backend import BatchLimits, CountingBackend, Domain, ExclusiveDomain
 from itemsift.counting.candidates import Candidates, Counted
+from itemsift.counting.margins import StratumCounts
 from itemsift.spark.block import Block, Stratum
 from itemsift.spark.cache import CachedBlocks
 from itemsift.spark.clusters import regrouped
 from itemsift.spark.jobs import running
 from itemsift.spark.pieces import LINES_A_PIECE
 from itemsift.spark.tally import Tally
+
+Question = Callable[[CountingBackend], Counts]
 
 # A batch is a job. Work is reckoned for a fixed number of records, so more records add no jobs.
 _LIMITS = BatchLimits(
@@ -50,11 +55,25 @@ class SparkBackend:
         without: ExclusiveDomain | None = None,
     ) -> Counts:
         shape = len(itemsets), len(subsets), 1 if domain is Domain.ALL else self.n_strata
-        n_counts = int(np.prod(shape))
-        if not n_counts:
+        ask = methodcaller("subset_counts", itemsets, subsets, domain, without)
+        return self._tables(ask, shape, by_stratum=domain is not Domain.ALL)
+
+    def last_against_rest(self, itemsets: Codes) -> Counts:
+        shape = len(itemsets), 4, self.n_strata
+        return self._tables(methodcaller("last_against_rest", itemsets), shape, by_stratum=True)
+
+    def _tables(self, ask: Question, shape: tuple[int, ...], *, by_stratum: bool) -> Counts:
+        if not (n_counts := math.prod(shape)):
             return np.zeros(shape, np.int64)
-        count = partial(_subset_counts, self._strata, itemsets, subsets, domain, without)
+        count = partial(_tables, self._strata if by_stratum else None, ask)
         return self._cached.sum(count, n_counts, n_counts).dense(n_counts).reshape(shape)
+
+    def stratum_counts(self, itemsets: Codes, most: Counts) -> StratumCounts:
+        n, n_strata = len(itemsets), self.n_strata
+        count = partial(_stratum_counts, self._strata, itemsets, most)
+        keys, counts = self._cached.sum(count, n * n_strata, np.minimum(most, n_strata).sum())
+        indptr = keys.searchsorted(np.arange(n + 1) * n_strata)
+        return StratumCounts(indptr, (keys % n_strata).astype(np.int32), counts.astype(np.uint32))
 
     def design_sums(
         self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None = None
@@ -104,21 +123,27 @@ def _reaching(min_counts: Ints, n_ranks: int, total: Tally) -> Flags:
     return total.counts >= min_counts[total.keys // n_ranks]
 
 
-def _subset_counts(
-    numbers: Mapping[Stratum, int],
-    itemsets: Codes,
-    subsets: Ints,
-    domain: Domain,
-    without: ExclusiveDomain | None,
-    block: Block,
-) -> Tally:
-    counts = block.backend.subset_counts(itemsets, subsets, domain, without)
-    if domain is Domain.ALL:
+def _own(numbers: Mapping[Stratum, int], block: Block) -> Int64s:
+    """The whole data's numbers for a block's strata."""
+    return np.array([numbers[key] for key in block.census.strata], np.int64)
+
+
+def _tables(numbers: Mapping[Stratum, int] | None, ask: Question, block: Block) -> Tally:
+    counts = ask(block.backend)
+    if numbers is None:
         return Tally.of(counts)
-    own = [numbers[key] for key in block.census.strata]
-    tables = np.zeros((len(itemsets), len(subsets), len(numbers)), np.int64)
+    own, tables = _own(numbers, block), np.zeros((*counts.shape[:2], len(numbers)), np.int64)
     tables[:, :, own] = counts[:, :, : len(own)]
     return Tally.of(tables)
+
+
+def _stratum_counts(
+    numbers: Mapping[Stratum, int], itemsets: Codes, most: Counts, block: Block
+) -> Tally:
+    indptr, strata, counts = block.backend.stratum_counts(itemsets, most).trimmed()
+    keys = (np.arange(len(itemsets)) * len(numbers)).repeat(np.diff(indptr))
+    tally = Tally(keys + _own(numbers, block)[strata], counts.astype(np.int64))
+    return tally.take(tally.keys.argsort())
 
 
 def _design_sums(
@@ -129,5 +154,4 @@ def _design_sums(
     without: ExclusiveDomain | None,
     block: Block,
 ) -> Floats:
-    own = np.array([numbers[key] for key in block.census.strata], np.int64)
-    return block.backend.design_sums(itemsets, lefts, means.take(own, -1), without)
+    return block.backend.design_sums(itemsets, lefts, means.take(_own(numbers, block), -1), without)

@@ -18,7 +18,7 @@ from itemsift.stats.corrections import CriticalValues
 from itemsift.stats.design_effect import Scaled, scale
 from itemsift.stats.odds import two_by_two
 from itemsift.stats.scores import ANY_SCORE, Scores, Thresholds
-from itemsift.stats.tests import DomainTest, FisherTest, StratifiedTest, exact_test
+from itemsift.stats.tests import FisherTest, StratifiedTest, exact_test
 
 _MARGIN = 1e-6  # for rounding
 
@@ -128,22 +128,15 @@ class DesignBasedTest(FisherTest):
         return pairs[:, 0, 0].sum(1), scores._replace(log_p=scaled.log_p)
 
 
-class DesignBasedDomainTest(DesignBasedTest, DomainTest):
-    pass
-
-
 class DesignBasedStratifiedTest(DesignBasedTest, StratifiedTest):
     pass
-
-
-_DESIGN_BASED: dict[type[FisherTest], type[DesignBasedTest]] = {
-    FisherTest: DesignBasedTest,
-    DomainTest: DesignBasedDomainTest,
-    StratifiedTest: DesignBasedStratifiedTest,
-}
 
 
 def make_test(data: Dataset) -> FisherTest:
     """The test that allows for all of a data set's design, and for its unknown values."""
     exact = exact_test(data)
-    return _DESIGN_BASED[type(exact)](data) if data.design.cluster else exact
+    if not data.design.cluster:
+        return exact
+    return (DesignBasedStratifiedTest if isinstance(exact, StratifiedTest) else DesignBasedTest)(
+        data
+    )

@@ -17,7 +17,7 @@ from itemsift.counting.cluster_sums import (
     TOTAL,
 )
 from itemsift.kernels.jit import kernel, routine
-from itemsift.stats.tails import log_t_tail, normal_quantile
+from itemsift.stats.distributions.tails import log_t_tail, normal_quantile
 
 _NOISE = 1e-9  # a variance that is this share of its squares is rounding error
 _KEPT = 2.0**30  # a ratio's precision; beyond that it would depend on the order of the sums

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from itemsift.arrays import Counts, Out, UInt32s
 from itemsift.kernels.casts import unsigned32, wide
 from itemsift.kernels.jit import kernel, method, routine
-from itemsift.stats.hypergeometric import least_deviance, log_tail, moments
+from itemsift.stats.distributions.hypergeometric import log_tail, moments
+from itemsift.stats.distributions.tail_bounds import is_weak, most_log_p, quick_log_p
 from itemsift.stats.scores import Scores, Thresholds, leverage_and_lift, may_reach, reaches
-from itemsift.stats.tail_bounds import is_weak, least_log_p
 
 
 @routine
@@ -35,11 +35,17 @@ def score_pooled(
         scores.leverage[row], scores.lift[row], scores.log_p[row] = leverage, lift, math.inf
         if not reaches(leverage, lift, thresholds):
             continue
-        log_n, worst = math.log(max(n, 1)), -math.inf
+        if not thresholds.with_p:
+            y, z = table[weakest, 0], table[last - weakest, 0]
+            mean, variance = moments(y, z, max(n, 1))
+            scores.log_p[row] = quick_log_p(count, mean, variance, thresholds)
+            continue
+        worst = -math.inf
         for step in range(last // 2 + 1):
             mask = step if step else weakest  # the likeliest to fail goes first
             y, z = table[mask, 0], table[last - mask, 0]
-            if step != weakest and log_n - least_deviance(count, y, z, n) > worst:
+            mean, variance = moments(y, z, max(n, 1))
+            if step != weakest and most_log_p(count, mean, variance) > worst:
                 worst = max(worst, log_tail(count, y, z, n))
                 if worst > thresholds.max_log_p:
                     break
@@ -68,6 +74,6 @@ class PooledMargins(NamedTuple):
         leverage, lift = _values(count, y * z, self.n, self.n)
         if reaches(leverage, lift, self.thresholds):
             mean, variance = moments(y, z, self.n)
-            if least_log_p(count, mean, variance) <= self.thresholds.max_log_p:
+            if quick_log_p(count, mean, variance, self.thresholds) < math.inf:
                 return leverage, lift
         return -math.inf, -math.inf

@@ -8,7 +8,7 @@ import numpy as np
 
 from itemsift.arrays import Counts, Floats, Ranks
 from itemsift.errors import InputError
-from itemsift.stats.bounds import ItemBounds
+from itemsift.stats.pruning.bounds import ItemBounds
 from itemsift.stats.scores import ANY_SCORE, SLACK, Scores, Thresholds
 
 SupportFunction = Callable[[float, float, float], float]

@@ -16,10 +16,11 @@ class Thresholds(NamedTuple):
     min_leverage: float = -math.inf
     min_lift: float = -math.inf
     max_log_p: float = math.inf
+    with_p: bool = True  # if not, log p is only a lower bound, from `tail_bounds`
 
 
 ANY_SCORE = Thresholds()
-WITHOUT_P = Thresholds(min_lift=math.inf)  # nothing reaches it, so no p is worked out
+WITHOUT_P = Thresholds(with_p=False)
 
 
 class Scores(NamedTuple):

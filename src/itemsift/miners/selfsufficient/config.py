@@ -1,7 +1,7 @@
 """What one search asks: the data as it is to be tested, and the checked options."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -79,6 +79,11 @@ class SearchConfig:
     @property
     def data(self) -> Dataset:
         return self.test.data
+
+    def up_to(self, size: int) -> "SearchConfig":
+        """As if `max_size` had been given."""
+        options = replace(self.options, max_size=size)
+        return replace(self, options=options, constraints=replace(self.constraints, max_size=size))
 
     def thresholds(self, size: int, min_value: float) -> Thresholds:
         """What an itemset of this size must reach."""

@@ -6,6 +6,7 @@ from itemsift.design.wording import allowance, design_notes, recorded
 from itemsift.miners.selfsufficient.config import SearchConfig
 from itemsift.miners.selfsufficient.search import SearchResult
 from itemsift.results.run import Run
+from itemsift.search.work import going_further
 from itemsift.text import plural
 
 _SELF_SUFFICIENT = "Self-sufficient itemsets among"
@@ -15,7 +16,7 @@ def describe_run(config: SearchConfig, result: SearchResult, stopped_by: str | N
     notes = _notes(config, result, complete=stopped_by is None)
     exact_up_to = None if stopped_by is None else result.size
     options = config.options.recorded() | recorded(config.data)
-    return Run(_method(config), options, notes, stopped_by, exact_up_to)
+    return Run(_method(config, result.is_cut), options, notes, stopped_by, exact_up_to)
 
 
 def describe_rejected(run: Run) -> Run:
@@ -24,13 +25,13 @@ def describe_rejected(run: Run) -> Run:
     return replace(run, method=run.method.replace(_SELF_SUFFICIENT, kind, 1))
 
 
-def _method(config: SearchConfig) -> str:
+def _method(config: SearchConfig, is_cut: bool) -> str:
     options = config.options
     chosen = "all itemsets" if options.k is None else f"the top {options.k:,}"
     kind = _SELF_SUFFICIENT if options.filter else "Productive itemsets:"
     clauses = [f"{kind} {chosen} by {options.measure.name}"]
     if options.max_size:
-        clauses.append(f"of at most {options.max_size} items")
+        clauses.append(f"of {'up to' if is_cut else 'at most'} {options.max_size} items")
     for name, items in ("including", options.including), ("excluding", options.excluding):
         if items:
             clauses.append(f"{name} {' or '.join(map(str, items))}")
@@ -46,7 +47,8 @@ def _method(config: SearchConfig) -> str:
     if not options.redundancy:
         clauses.append("redundant ones too")
     corrected = "corrected" if options.correction else "not corrected"
-    return f"{', '.join(clauses)}; alpha {options.alpha:g}, {corrected} for multiple tests."
+    method = f"{', '.join(clauses)}; alpha {options.alpha:g}, {corrected} for multiple tests."
+    return f"{method} {going_further(options.max_size)}" if is_cut and options.max_size else method
 
 
 def _notes(config: SearchConfig, result: SearchResult, *, complete: bool) -> tuple[str, ...]:
@@ -54,6 +56,8 @@ def _notes(config: SearchConfig, result: SearchResult, *, complete: bool) -> tup
     data, k, notes = config.data, config.options.k, []
     if n_rejected:
         notes.append("An itemset is rejected if larger ones explain it; `explain` says which.")
+    if not complete and n_top and result.size == 1:
+        notes.append("These are the best of the pairs that were searched. Others may rank higher.")
     if complete and not n_top:
         notes.append(
             "Nothing was found: no itemset occurs more often than chance can explain, "

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, Literal
 
 from itemsift.data.derived import derive
 from itemsift.data.labels import Names, as_list
@@ -34,7 +34,7 @@ def mine(
     k: int | None = 100,
     measure: str | SupportFunction = "leverage",
     alpha: float = 0.05,
-    max_size: int | None = None,
+    max_size: int | Literal["auto"] | None = "auto",
     including: Names = None,
     excluding: Names = None,
     given: Names = None,
@@ -63,7 +63,8 @@ def mine(
         measure: "leverage", "lift", or a function of three supports: the itemset's and those of
             the two parts of a partition.
         alpha: the risk of any false finding.
-        max_size: the most items in an itemset.
+        max_size: the most items in an itemset, or None for no bound. "auto" stops before a size
+            that would take long, unless there is a `time_limit`, `k` is None or `adjust` is False.
         including: items or columns; an itemset must hold at least one.
         excluding: items or columns that no itemset may hold.
         given: "size" or columns; records are compared only with those that are alike in them.
@@ -90,6 +91,8 @@ def mine(
     with budget.preparing():
         config = _configure(data, options, reading | {"threads": threads})
     result = _search(config, budget, threads)
+    if result.is_cut:
+        config = config.up_to(result.size)
     run = describe_run(config, result, budget.stopped_by)
     run.warn_if_partial()
     return Found(config, result.top, result.passed, run)
@@ -111,7 +114,9 @@ def _configure(source: Any, options: MineOptions, reading: dict[str, Any]) -> Se
     parents = None if options.hierarchy is None else read_hierarchy(options.hierarchy)
     data = options.designed(as_dataset(source, **reading))
     data, conflicts = derive(data, negate=options.negate, hierarchy=parents, level=options.level)
-    if isinstance(options.measure, CustomMeasure) and type(exact_test(data)) is not FisherTest:
+    if isinstance(options.measure, CustomMeasure) and (
+        data.has_unknowns or type(exact_test(data)) is not FisherTest
+    ):
         raise InputError(
             "A measure of your own takes three plain supports, so it cannot allow for `given` "
             'or for unknown values. Leave out `given`, and read with missing="absent".'

@@ -4,19 +4,22 @@ import math
 
 import numpy as np
 
-from itemsift.arrays import Codes, Counts, Flags, Int64s, Ranks
+from itemsift.arrays import Codes, Counts, Flags, Int64s, Rank, Ranks
 from itemsift.counting.tables import count_together, table_batches
 from itemsift.kernels.csr import CSR
 from itemsift.miners.selfsufficient.config import SearchConfig
 from itemsift.miners.selfsufficient.topk import Entries, TopK
 from itemsift.runtime.budget import Budget
-from itemsift.search.levelwise import Batch
+from itemsift.search.levelwise import Batch, LevelwiseSearch
+from itemsift.search.lookup import Margins
 from itemsift.search.trie import new_links
-from itemsift.stats.bounds import NEVER
+from itemsift.search.work import WORK_BUDGET, estimated_work, most_work
+from itemsift.stats.pruning.bounds import NEVER
+from itemsift.stats.pruning.screening import Screened, screen
 from itemsift.stats.redundancy import are_redundant
 from itemsift.stats.scores import Scores
-from itemsift.stats.screening import Screened, screen
 
+_SLIGHT_WORK = WORK_BUDGET / 20  # a size with less is not reckoned, which would cost more
 _FIRST_STEP = 256  # contenders to score, at least, before another look at the k-th value
 
 
@@ -26,11 +29,12 @@ class TopKMiner:
     def __init__(self, config: SearchConfig, order: Codes, top: TopK, budget: Budget) -> None:
         self._config, self._top, self._budget = config, top, budget
         self._test, self._options = config.test, config.options
-        self.bounds = config.test.bounds(order)
+        self._screen = config.test.screen(order)
+        self.bounds = self._screen.bounds
 
     @property
     def nbytes(self) -> int:
-        return self._top.nbytes
+        return self._top.nbytes + self._screen.nbytes
 
     @property
     def status(self) -> str:
@@ -49,8 +53,30 @@ class TopKMiner:
             return least
         return self._options.measure.raised(least, items, self.bounds, min_value)
 
+    def prepare(self, search: LevelwiseSearch, work_left: float) -> float:
+        """Get ready for the next size, unless its work would be too much. Returns that work."""
+        size, screen = search.size + 1, self._screen
+        thresholds, cost = self._config.pruning(size, self._top.min_value), screen.cost(size)
+        if size == 2:
+            screen.store(search, np.empty(0, np.int64), thresholds)
+            return 0.0
+        is_reckoned = work_left < math.inf and most_work(search, cost) >= _SLIGHT_WORK
+        if not (is_reckoned or screen.stores_margins):
+            return 0.0
+        least = self.min_counts(np.arange(len(search.store.trie.roots), dtype=Rank), size)
+        nodes, counts = search.prune(least), search.store.trie.counts
+        if (work := screen.storing_cost(counts[nodes].astype(np.int64))) > work_left:
+            return work
+        screen.store(search, nodes, thresholds)
+        searching = is_reckoned and estimated_work(search, nodes[counts[nodes] > 0], least, cost)
+        return work + searching * (searching >= _SLIGHT_WORK)
+
     def evaluate(self, batch: Batch) -> Flags:
-        keep, rows, *estimates = self._screen(batch)
+        thresholds = self._config.thresholds(batch.size, self._top.min_value)
+        margins = self._screen.margins(batch, thresholds)
+        keep, rows, *estimates = self._screen.refine(
+            batch, self._first_look(batch, margins), thresholds
+        )
         values, k = self._options.measure.estimates(*estimates), self._options.k
         if k is not None:  # the best first, to raise the k-th value for the rest
             best_first = np.argsort(-values)
@@ -66,11 +92,10 @@ class TopKMiner:
             self._offer(batch, np.sort(contenders))  # neighbours share their look-ups
         return keep
 
-    def _screen(self, batch: Batch) -> Screened:
+    def _first_look(self, batch: Batch, margins: Margins) -> Screened:
         config, top, size = self._config, self._top, batch.size
         firsts, of_parent = batch.branches
         least = self._min_counts(firsts, size + 1, top.next_level_min_value)[of_parent]
-        margins = self._test.margins(batch, config.thresholds(size, top.min_value))
         screened = Screened.empty(len(batch.counted.items))
         itemsets = batch.parents, batch.parent_nodes, least, batch.counted
         scratch = new_links(size - 1), np.empty(size, np.int32)
@@ -80,7 +105,6 @@ class TopKMiner:
             barred = config.constraints.in_conflict(batch.codes(np.arange(len(screened.keep))))
             screened.keep[barred] = False
             screened = screened.among(~barred[screened.rows])
-        self._test.refine(batch, screened, config.pruning(size + 1, top.next_level_min_value))
         if self._redundancy_may_hide(batch) and len(kept := np.flatnonzero(screened.keep)):
             rests = CSR.from_matrix(batch.codes(kept)[:, 1:])
             rarer = count_together(self._test.backend, rests) > batch.counted.counts[kept]
@@ -94,7 +118,7 @@ class TopKMiner:
     def _offer(self, batch: Batch, rows: Int64s) -> None:
         """Score contenders on all their partitions, and pass on those that hold up."""
         thresholds = self._config.thresholds(batch.size, self._top.min_value)
-        tables = self._test.batch_tables(batch, rows, thresholds)
+        tables = self._screen.tables(batch, rows, self._screen.margins(batch, thresholds))
         scores = self._test.score(tables, thresholds)
         passed = np.flatnonzero(scores.log_p < math.inf)
         if len(passed) and self._redundancy_may_hide(batch):

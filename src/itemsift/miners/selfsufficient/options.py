@@ -1,5 +1,6 @@
 """The options of `mine`, checked. A new one is a field here and a parameter there."""
 
+import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -9,9 +10,10 @@ from itemsift.data.design import Design
 from itemsift.data.labels import as_list
 from itemsift.design.resolve import with_design
 from itemsift.errors import InputError, flag, real_number, shown, whole_number
+from itemsift.search.work import WORK_BUDGET
 from itemsift.stats.measures import CustomMeasure, Measure, as_measure
 
-_NOT_RECORDED = "value_bound", "fisher_bound"  # they change no result
+_NOT_RECORDED = "value_bound", "fisher_bound", "work_budget"  # the others settle the result
 
 
 @dataclass(kw_only=True)
@@ -34,11 +36,16 @@ class MineOptions:
     closures: bool
     value_bound: bool
     fisher_bound: bool
+    work_budget: float = math.inf
 
     @classmethod
     def checked(cls, arguments: Mapping[str, Any]) -> Self:
         """From the arguments of `mine`, by name."""
-        given = {field.name: arguments[field.name] for field in fields(cls)}
+        given = {
+            field.name: arguments[field.name] for field in fields(cls) if field.name in arguments
+        }
+        is_auto = isinstance(given["max_size"], str) and given["max_size"] == "auto"
+        given["max_size"] = None if is_auto else given["max_size"]
         for name, least in ("k", 1), ("max_size", 2):
             if given[name] is not None:
                 given[name] = whole_number(name, given[name], least)
@@ -54,6 +61,8 @@ class MineOptions:
                 raise InputError(f"cluster takes one column, not {shown(cluster)}.")
             given["cluster"] = str(names[0])
         given["measure"] = as_measure(given["measure"])
+        if is_auto and given["adjust"] and given["k"] and arguments["time_limit"] is None:
+            given["work_budget"] = WORK_BUDGET
         return cls(**given)
 
     def designed(self, data: Dataset, like: Design | None = None) -> Dataset:

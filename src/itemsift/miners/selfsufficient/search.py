@@ -1,13 +1,14 @@
 """Running one search, from the choice of items to the filtered top k."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from itemsift.arrays import Code, Codes, Flags, Rank
 from itemsift.counting.backend import CountingBackend
+from itemsift.data.labels import by_label
 from itemsift.kernels.simd import BLOCK_BITS
 from itemsift.miners.selfsufficient.config import SearchConfig
 from itemsift.miners.selfsufficient.miner import TopKMiner
@@ -25,10 +26,14 @@ class SearchResult(NamedTuple):
     top: Ranking
     passed: Flags  # the filter
     size: int  # up to which it is exact
+    is_cut: bool  # whether the next size was left out as too much work
 
 
 def search(config: SearchConfig, budget: Budget, threads: int) -> SearchResult:
-    """The answer for all sizes or, if `budget` stops the search, for those that were finished."""
+    """The answer for all sizes or, if `budget` stops the search, for those that were finished.
+
+    If that is none, it is the best of the pairs that were searched.
+    """
     backend = config.data.backend
     top_k = TopK(config.options.k, config.data.labels)
 
@@ -39,11 +44,19 @@ def search(config: SearchConfig, budget: Budget, threads: int) -> SearchResult:
             config.test, top.itemsets, config.critical, threads=threads, check=check
         )
 
-    size, parts, ready = 1, top_k.finished, None
+    size, parts, ready, work_left = 1, top_k.finished, None, config.options.work_budget
     with budget:
-        top_k.min_value = _pilot_value(config, budget, threads)
+        for top_k, order in _pilots(config):
+            levelwise, miner = _start(config, order, top_k, budget, threads)
+            miner.prepare(levelwise, math.inf)
+            levelwise.grow(miner)
+            if top_k.kth_value > -math.inf:
+                break
+        top_k = top_k.afresh()
         levelwise, miner = _start(config, _viable(config, top_k, budget), top_k, budget, threads)
         while not levelwise.exhausted:
+            if (work_left := work_left - miner.prepare(levelwise, work_left)) < 0:
+                break
             levelwise.grow(miner)
             is_large = top_k.nbytes > _QUICK_SORT
             if budget.wait_for(top_k.finish_size) if is_large else top_k.finish_size():
@@ -54,7 +67,9 @@ def search(config: SearchConfig, budget: Budget, threads: int) -> SearchResult:
                     top = budget.wait_for(lambda: rank(top_k.finished, config.options.k))
                     ready = filtered(top, budget.check)
             size, parts = levelwise.size, top_k.finished
-    return SearchResult(*(ready or filtered(rank(parts, config.options.k))), size)
+    if size == 1:
+        parts, ready = top_k.pairs_so_far(), None
+    return SearchResult(*(ready or filtered(rank(parts, config.options.k))), size, work_left < 0)
 
 
 def _filters_quickly(parts: list[Entries], backend: CountingBackend) -> bool:
@@ -68,6 +83,10 @@ def _viable(config: SearchConfig, top_k: TopK, budget: Budget) -> Codes:
     counts, codes = config.data.counts, np.flatnonzero(config.constraints.allowed).astype(Code)
     least = TopKMiner(config, codes, top_k, budget).min_counts(np.arange(len(codes), dtype=Rank), 2)
     codes = codes[counts[codes] >= least]
+    if (
+        config.options.work_budget < math.inf
+    ):  # the work must not depend on the order of the records
+        codes = by_label(codes, config.data.labels)
     return codes[np.argsort(-counts[codes], kind="stable")]
 
 
@@ -85,21 +104,15 @@ def _start(
     return LevelwiseSearch(data, order, budget, threads, branches), miner
 
 
-def _pilot_value(config: SearchConfig, budget: Budget, threads: int) -> float:
-    """A leverage that k pairs of frequent items reach. On large data it rules out most items."""
+def _pilots(config: SearchConfig) -> Iterator[tuple[TopK, Codes]]:
+    """Ever more of the frequent items. On large data, k of their pairs rule out most others."""
     data, k = config.data, config.options.k
     is_quick = data.backend.limits.concurrent and data.counts.sum() < _PILOT_FROM
     if k is None or config.options.measure.thresholds(1).min_leverage < 0 or is_quick:
-        return -math.inf
+        return
     n_frequent, allowed = 8 * math.isqrt(k) + 16, config.constraints.allowed
     while 4 * n_frequent < data.n_items:
         frequent = np.argpartition(-data.counts, n_frequent)[:n_frequent].astype(Code)
         frequent = frequent[allowed[frequent]]
-        top_k = TopK(k, data.labels)
-        order = frequent[np.argsort(-data.counts[frequent])]
-        levelwise, miner = _start(config, order, top_k, budget, threads)
-        levelwise.grow(miner)
-        if top_k.kth_value > -math.inf:
-            return top_k.kth_value
+        yield TopK(k, data.labels), frequent[np.argsort(-data.counts[frequent])]
         n_frequent *= 4
-    return -math.inf

@@ -51,6 +51,7 @@ class TopK:
         self._open: list[Entries] = []
         self._n_open = 0
         self._best = np.empty(0)
+        self._pilot: TopK | None = None
         self._lock = threading.Lock()
 
     @property
@@ -87,6 +88,19 @@ class TopK:
         self.finished = [*map(self._reaching_kth, self.finished), self._gather()]
         self._open, self._n_open = [], 0
         return True
+
+    def afresh(self) -> "TopK":
+        """An empty one, for a search that will find these itemsets again."""
+        empty = TopK(self.k, self._labels)
+        empty.min_value, empty._pilot = self.kth_value, self
+        return empty
+
+    def pairs_so_far(self) -> list[Entries]:
+        """For a search that was stopped before it finished a size."""
+        if self._pilot is not None and self._pilot.kth_value > self.kth_value:
+            return self._pilot.pairs_so_far()
+        self.finish_size()
+        return self.finished
 
     def _reaching_kth(self, entries: Entries) -> Entries:
         rows = np.flatnonzero(entries.figures[:, VALUE] >= self.kth_value)

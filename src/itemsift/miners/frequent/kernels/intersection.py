@@ -12,10 +12,10 @@ from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import (
     LANES,
-    any_set,
     at_least,
     fill,
     load,
+    nonzero_lanes,
     popcount,
     store,
     trailing_zeros,
@@ -52,7 +52,7 @@ def _narrow(bits: BitMatrix, space: Out[CoverPath], depth: int, item: int) -> No
         space.live[depth + 1, unsigned(n + 1)] = word = space.live[depth, unsigned(entry + 1)]
         block = load(space.covers, above + word) & load(bits.columns, item * bits.width + word)
         store(space.covers, above + bits.width + word, block)
-        n += any_set(block)
+        n += nonzero_lanes(block) != 0
     space.live[depth + 1, 0] = n
 
 
@@ -67,7 +67,7 @@ def _held_throughout(bits: BitMatrix, space: CoverPath, size: int, first: int, i
         while left:
             bit, left = trailing_zeros(left), left & (left - 1)
             lacking = load(bits.columns, (first + bit) * bits.width + word) ^ fill(-1)
-            items ^= wide(any_set(cover & lacking)) << bit
+            items ^= wide(nonzero_lanes(cover & lacking) != 0) << bit
     return items
 
 

@@ -13,30 +13,30 @@ import numpy as np
 
 from itemsift.arrays import Counts, Floats, Out, Ranks
 from itemsift.kernels.jit import kernel, routine
-from itemsift.stats.scores import SLACK, Thresholds, leverage_and_lift, may_reach
+from itemsift.stats.scores import SLACK, Thresholds, leverage_and_lift
 
 NEVER = 1 << 40  # a minimum count that nothing reaches
 
 
 class ItemFacts(NamedTuple):
-    """By rank. With strata, `sure` is 0: the bounds then hold however the records are divided."""
+    """By rank. With strata, `sure` is 0: that bound holds however the records are divided."""
 
     counts: Counts
-    sure: Counts
     lacking: Counts
+    sure: Counts
+    least_rate: Floats  # in any stratum of any domain, the least share of records with the item
 
 
 @routine
-def least_expected(count: int, sure: int, lacking: int) -> float:
-    """The expected count in the best case."""
-    holding = max(sure, count)
-    return count * holding / max(holding + lacking, 1)
+def may_grow(excess: float, least_rate: float, n: int, thresholds: Thresholds) -> bool:
+    """Whether the best case reaches the thresholds. Its lift is greatest in a single record."""
+    by_leverage = excess * (1 + SLACK) + SLACK >= thresholds.min_leverage * n
+    return by_leverage & (least_rate * thresholds.min_lift <= 1 + SLACK)
 
 
 @routine
-def _alike(facts: ItemFacts, a: int, b: int) -> bool:
-    same_counts = facts.counts[a] == facts.counts[b] and facts.sure[a] == facts.sure[b]
-    return bool(same_counts and facts.lacking[a] == facts.lacking[b])
+def _best_excess(facts: ItemFacts, item: int, count: int) -> float:
+    return count * float(1 - max(facts.least_rate[item], count / (count + facts.lacking[item])))
 
 
 @kernel
@@ -45,14 +45,11 @@ def _least_significant(facts: ItemFacts, log_alpha: float, least: Out[Counts]) -
     alpha = math.exp(log_alpha) * (1 + SLACK)
     for item in range(len(least)):
         sure, lacking, count, p = facts.sure[item], facts.lacking[item], 0, 1.0
-        if item and _alike(facts, item - 1, item):
-            least[item] = least[item - 1]
-            continue
-        while count < facts.counts[item] and (p > alpha or count == 0):
+        in_strata, rate = 1.0, facts.least_rate[item] / math.e  # C(a, c) / C(n, c) >= (a / en)^c
+        while count < facts.counts[item] and (max(p, in_strata) > alpha or count == 0):
             holding = sure - count if count < sure else count + 1
-            p *= holding / (holding + lacking)
-            count += 1
-        least[item] = count if p <= alpha else NEVER
+            p, in_strata, count = p * (holding / (holding + lacking)), in_strata * rate, count + 1
+        least[item] = count if max(p, in_strata) <= alpha else NEVER
 
 
 @kernel
@@ -62,23 +59,20 @@ def _raise_to_value(
     """Raise each item's least count until its best case reaches the thresholds, by bisection."""
     for i in range(len(items)):
         item, low = items[i], least[i]
-        sure, lacking, high = facts.sure[item], facts.lacking[item], facts.counts[item] + 1
-        if not may_reach(1, least_expected(1, sure, lacking), 0, thresholds):
-            low = high  # lift is greatest for the rarest superset
-        by_leverage, probe = Thresholds(thresholds.min_leverage, -math.inf, 0.0), high - 1
-        while low < high and thresholds.min_leverage > 0:
-            if may_reach(probe, least_expected(probe, sure, lacking), n, by_leverage):
+        rate, high, probe = facts.least_rate[item], facts.counts[item] + 1, low
+        while low < high:
+            if may_grow(_best_excess(facts, item, probe), rate, n, thresholds):
                 high = probe
             else:
                 low = probe + 1
-            probe = (low + high) >> 1
+            probe = (low + high) >> 1 if high <= facts.counts[item] else high - 1
         least[i] = low if low <= facts.counts[item] else NEVER
 
 
 @kernel
 def _estimate(facts: ItemFacts, n: int, leverage: Out[Floats], lift: Out[Floats]) -> None:
     for item, count in enumerate(facts.counts):
-        expected = least_expected(count, facts.sure[item], facts.lacking[item])
+        expected = count - _best_excess(facts, item, count)
         leverage[item], lift[item] = leverage_and_lift(count, expected, 0.0, n)
 
 

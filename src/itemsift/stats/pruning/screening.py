@@ -10,7 +10,7 @@ from itemsift.counting.candidates import Counted
 from itemsift.kernels.casts import unsigned32, wide
 from itemsift.kernels.jit import kernel
 from itemsift.search.lookup import Margins
-from itemsift.search.trie import PRUNED, UNTRACKED, Trie, link_subsets
+from itemsift.search.trie import UNTRACKED, Trie, is_live, link_subsets
 from itemsift.stats.redundancy import is_generator
 
 
@@ -24,7 +24,7 @@ class Screened(NamedTuple):
     def empty(cls, length: int) -> "Screened":
         return cls(np.empty(length, bool), np.empty(length, np.int64), *np.empty((2, length)))
 
-    def among(self, places: Flags | slice) -> "Screened":
+    def among(self, places: Flags | Int64s | slice) -> "Screened":
         return Screened(self.keep, self.rows[places], self.leverage[places], self.lift[places])
 
 
@@ -53,7 +53,7 @@ def screen(
         link_subsets(trie, parents, parent, y, item, links, subsets)
         alive = True
         for subset in subsets:
-            alive &= subset != PRUNED
+            alive &= is_live(trie, subset)
         if not alive:
             continue
         screened.keep[c] = enough & (is_generator(trie, subsets, count) | (not only_generators))

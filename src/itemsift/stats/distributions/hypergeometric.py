@@ -71,18 +71,6 @@ def log_tail(count: int, y: int, z: int, n: int) -> float:
 
 
 @routine
-def least_deviance(count: int, y: int, z: int, n: int) -> float:
-    """A d with ln P(H >= count) <= ln n - d, by Chernoff's and Bernstein's inequalities."""
-    surplus = float(count * n - y * z)
-    if surplus <= 0:
-        return 0.0
-    third = surplus / 3
-    weights = 1 / (y * z + third) + 1 / ((n - y) * (n - z) + third)
-    weights += 1 / (y * (n - z) - third) + 1 / ((n - y) * z - third)
-    return surplus * surplus * weights / (2 * n)
-
-
-@routine
 def moments(y: int, z: int, n: int) -> tuple[float, float]:
     """The mean and the variance."""
     mean = y * z * (1 / n)

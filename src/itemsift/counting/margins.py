@@ -1,0 +1,172 @@
+"""The margins of contingency tables, by stratum, with the prefix caching of Eclat.
+
+Neighbouring itemsets mostly share all but their last item, so the rest is intersected only once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Codes, Counts, Flags, Int32s, Int64s, Ints, Out, UInt32s, Words
+from itemsift.counting.subset_counts import BitmapLayout, within
+from itemsift.kernels.bitmaps import clear, set_bit
+from itemsift.kernels.casts import unsigned, unsigned32, wide
+from itemsift.kernels.csr import CSR
+from itemsift.kernels.jit import kernel, routine
+from itemsift.kernels.simd import (
+    BLOCK_BITS,
+    LANES,
+    fill,
+    load,
+    nonzero_lanes,
+    popcount,
+    store,
+    total,
+    trailing_zeros,
+)
+
+_LOW_HALF = (1 << 32) - 1
+
+
+class StratumCounts(NamedTuple):
+    """A CSR matrix of counts by [itemset, stratum], with the strata of a row in any order."""
+
+    indptr: Int64s
+    strata: Int32s
+    counts: UInt32s
+
+    @classmethod
+    def with_room(cls, n_rows: int, n_entries: int) -> "StratumCounts":
+        entries = np.empty(n_entries, np.int32), np.empty(n_entries, np.uint32)
+        return cls(np.zeros(n_rows + 1, np.int64), *entries)
+
+    def take(self, rows: Ints) -> "StratumCounts":
+        strata, counts = (
+            CSR(self.indptr, entries.view(np.int32)).take(rows) for entries in self[1:]
+        )
+        return StratumCounts(*strata, counts.indices.view(np.uint32))
+
+    def trimmed(self) -> "StratumCounts":
+        end = self.indptr[-1]
+        return StratumCounts(self.indptr, self.strata[:end].copy(), self.counts[:end].copy())
+
+
+@routine
+def _shared_prefix(itemsets: Codes, row: int) -> int:
+    """How many items, short of the last, are those of the row before."""
+    same = 0
+    while row and same < itemsets.shape[1] - 1 and itemsets[row, same] == itemsets[row - 1, same]:
+        same += 1
+    return same
+
+
+@routine
+def _has_bit(words: Words, start: int, position: int) -> bool:
+    return bool(words[unsigned(start + (position >> 6))] >> unsigned(position & 63) & unsigned(1))
+
+
+@routine
+def _tally(stratum: int, tallies: Out[Counts], found: Out[StratumCounts], end: int) -> int:
+    found.strata[unsigned(end)] = stratum
+    tallies[unsigned32(stratum)] += 1
+    return int(end + (tallies[unsigned32(stratum)] == 1))
+
+
+@kernel
+def count_by_stratum(
+    layout: BitmapLayout,
+    covers: CSR,  # of positions
+    stratum_at: Int32s,  # by position; one past the last for a record in no stratum
+    packed: Flags,  # by code, whether to use its bitmap or else its cover
+    itemsets: Codes,  # [itemset, position]
+    most: Counts,  # by itemset, at least its count
+    masks: Out[Words],  # a bitmap for each prefix, from the empty one
+    tallies: Out[Counts],  # zero for each stratum, and then a 1
+    found: Out[StratumCounts],  # with one entry to spare
+) -> None:
+    words, width, n_strata = layout.words, layout.width, len(layout.boundaries) - 1
+    last, end = itemsets.shape[1] - 1, wide(0)
+    for word in range(0, width, LANES):
+        store(masks, word, fill(-1))
+    for row in range(len(itemsets)):
+        for depth in range(_shared_prefix(itemsets, row), last):
+            item, outer = unsigned32(itemsets[row, depth]), depth * width
+            if packed[item]:
+                at = layout.offsets[item]
+                for word in range(0, width, LANES):
+                    store(
+                        masks,
+                        outer + width + word,
+                        load(masks, outer + word) & load(words, at + word),
+                    )
+            else:
+                clear(masks, outer + width, width)
+                for i in range(covers.indptr[item], covers.indptr[item + 1]):
+                    position = covers.indices[unsigned(i)]
+                    if _has_bit(masks, outer, position):
+                        set_bit(masks, outer + width, position)
+        item, rest, start = unsigned32(itemsets[row, last]), last * width, end
+        if not packed[item]:
+            for i in range(covers.indptr[item], covers.indptr[item + 1]):
+                position = covers.indices[unsigned(i)]
+                if not last or _has_bit(masks, rest, position):
+                    end = _tally(stratum_at[unsigned32(position)], tallies, found, end)
+        elif most[row] < 2 * n_strata:
+            at = layout.offsets[item]
+            for word in range(0, width, LANES):
+                lanes = nonzero_lanes(load(masks, rest + word) & load(words, at + word))
+                while lanes:
+                    lane, lanes = word + trailing_zeros(lanes), lanes & (lanes - 1)
+                    bits = masks[unsigned(rest + lane)] & words[unsigned(at + lane)]
+                    while bits:
+                        position = unsigned(64 * lane + trailing_zeros(bits))
+                        end = _tally(stratum_at[position], tallies, found, end)
+                        bits &= bits - unsigned(1)
+        else:
+            at = layout.offsets[item]
+            for t in range(n_strata):
+                low, high, ones = layout.boundaries[t], layout.boundaries[t + 1], fill(0)
+                for bit in range(low - low % BLOCK_BITS, high, BLOCK_BITS):
+                    both = load(masks, rest + (bit >> 6)) & load(words, at + (bit >> 6))
+                    ones += popcount(both & within(bit, low, high))
+                found.strata[unsigned(end)], tallies[t] = t, total(ones)
+                end += tallies[t] > 0
+        for i in range(start, end):
+            t = unsigned32(found.strata[unsigned(i)])
+            found.counts[unsigned(i)], tallies[t] = tallies[t], 0
+        found.indptr[row + 1] = end
+
+
+@kernel
+def count_last_against_rest(
+    layout: BitmapLayout,
+    itemsets: Codes,  # [itemset, position]
+    unknown: Int64s,  # by code, the row of the records where it is unknown
+    masks: Out[Words],  # two bitmaps
+    tables: Out[Counts],  # [itemset, (domain, rest, last item, itemset), stratum]
+) -> None:
+    words, offsets, width, last = layout.words, layout.offsets, layout.width, itemsets.shape[1] - 1
+    for row in range(len(itemsets)):
+        if _shared_prefix(itemsets, row) < last:
+            for word in range(0, width, LANES):
+                rest, blank = fill(-1), fill(0)
+                for depth in range(last):
+                    item = unsigned32(itemsets[row, depth])
+                    rest &= load(words, offsets[item] + word)
+                    blank = blank | load(words, offsets[unsigned(unknown[item])] + word)
+                store(masks, word, rest)
+                store(masks, width + word, blank ^ fill(-1))
+        item = unsigned32(itemsets[row, last])
+        at, blank_at = offsets[item], offsets[unsigned(unknown[item])]
+        for t in range(tables.shape[2]):
+            low, high = layout.boundaries[t], layout.boundaries[t + 1]
+            where_known, where_held = fill(0), fill(0)  # the domain, and the rest in the high half
+            for bit in range(low - low % BLOCK_BITS, high, BLOCK_BITS):
+                word, inside = bit >> 6, within(bit, low, high)
+                rest, domain = load(masks, word) & inside, load(masks, width + word) & inside
+                known, held = load(words, blank_at + word) ^ fill(-1), load(words, at + word)
+                where_known += popcount(domain & known) + (popcount(rest & known) << 32)
+                where_held += popcount(domain & held) + (popcount(rest & held) << 32)
+            n_known, n_held = total(where_known), total(where_held)
+            tables[row, 0, t], tables[row, 1, t] = n_known & _LOW_HALF, n_known >> 32
+            tables[row, 2, t], tables[row, 3, t] = n_held & _LOW_HALF, n_held >> 32

@@ -1,0 +1,1 @@
+"""Tail probabilities, in logarithms."""

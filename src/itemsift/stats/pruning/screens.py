@@ -1,0 +1,219 @@
+"""A test's part in one search: its bounds, its first look, and where its tables come from."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Code, Codes, Counts, Floats, Int64s
+from itemsift.counting.backend import Domain
+from itemsift.counting.margins import StratumCounts
+from itemsift.counting.tables import Tables, table_batches
+from itemsift.data.dataset import Dataset
+from itemsift.kernels.simd import BLOCK_BITS
+from itemsift.runtime.budget import check_limits
+from itemsift.runtime.threads import run_in_order
+from itemsift.search.levelwise import Batch, LevelwiseSearch
+from itemsift.search.lookup import Margins, NoMargins
+from itemsift.search.work import reckoned_records
+from itemsift.stats.distributions.tail_bounds import weak_chi_square
+from itemsift.stats.fisher import PooledMargins
+from itemsift.stats.pruning.bounds import ItemBounds, ItemFacts
+from itemsift.stats.pruning.screening import Screened
+from itemsift.stats.pruning.strata_margins import (
+    SpreadRows,
+    StrataMargins,
+    fill_tables,
+    keep_promising,
+)
+from itemsift.stats.scores import Scores, Thresholds
+
+ExactTest = Callable[[Counts, int, Thresholds], Scores]
+_NODES_AT_ONCE = 1 << 12
+_SLOTS = 8
+
+
+class TrieScreen:
+    """For a test on all the records at once, whose counts are all in the trie."""
+
+    stores_margins = False
+    nbytes = 0
+
+    def __init__(self, data: Dataset, order: Codes) -> None:
+        self._data, self._order, self._backend = data, order, data.backend
+        counts = data.counts[order]
+        facts = ItemFacts(counts, data.n_known[order] - counts, *self._best_cases(counts))
+        self.bounds = ItemBounds(facts, data.n_records)
+
+    def _best_cases(self, counts: Counts) -> tuple[Counts, Floats]:
+        """By rank, the `sure` records and the `least_rate` of `ItemFacts`."""
+        return counts, counts / self._data.n_records
+
+    def cost(self, size: int) -> float:
+        """About the nanoseconds to evaluate an itemset that reaches its minimum count."""
+        return 15.0 * size
+
+    def storing_cost(self, counts: Counts) -> float:
+        """The same for `store`, with nodes of these counts."""
+        return 0.0
+
+    def store(self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds) -> None:
+        """Get ready to extend these nodes, and drop any that cannot reach the thresholds."""
+
+    def margins(self, batch: Batch, thresholds: Thresholds) -> Margins:
+        """For a first look at a batch."""
+        n = self._data.n_records
+        chi_square = weak_chi_square(thresholds.max_log_p, n)
+        return PooledMargins(batch.trie.counts, n, thresholds, chi_square)
+
+    def refine(self, batch: Batch, screened: Screened, thresholds: Thresholds) -> Screened:
+        """A second look, which may leave fewer rows, with lower estimates."""
+        return screened
+
+    def tables(self, batch: Batch, rows: Int64s, margins: Margins) -> Tables:
+        """The tables of those rows that the margins do not rule out."""
+        if not batch.trie.tracks_all:
+            return Tables.of(self._backend, batch.codes(rows))
+        rows, counts = batch.tables(rows, self._data.n_records, margins)
+        return Tables(batch.codes(rows), counts[:, :, None])
+
+
+class RecordScreen(TrieScreen):
+    """For unknown values: each itemset has its own domain, so its margins are counted afresh."""
+
+    def __init__(self, data: Dataset, order: Codes, exact_test: ExactTest) -> None:
+        super().__init__(data, order)
+        self._exact_test = exact_test
+
+    def _best_cases(self, counts: Counts) -> tuple[Counts, Floats]:
+        backend, subsets = self._backend, np.arange(2)
+        sure, rates = np.zeros_like(counts), np.empty(len(counts))
+        for rows in table_batches(backend, len(counts), 2):
+            singles = self._order[rows, None]
+            known, holding = backend.subset_counts(singles, subsets).swapaxes(0, 1)
+            complete = backend.subset_counts(singles, subsets, Domain.COMPLETE)[:, 1]
+            fewest = np.maximum(complete, 1)
+            rates[rows] = np.where(holding, fewest / (fewest + known - holding), 1).min(1)
+            if backend.n_strata == 1:
+                sure[rows] = complete[:, 0]
+        return sure, rates
+
+    def cost(self, size: int) -> float:
+        blocks = reckoned_records(self._data.n_records) / BLOCK_BITS
+        return 30.0 * size + 2 * blocks + 25 * self._backend.n_strata
+
+    def margins(self, batch: Batch, thresholds: Thresholds) -> Margins:
+        return NoMargins()
+
+    def refine(self, batch: Batch, screened: Screened, thresholds: Thresholds) -> Screened:
+        """Test each item against the rest, from the last, whose rest its neighbours share."""
+        backend, size, codes = self._backend, batch.size, batch.codes(screened.rows)
+        n_looks = size if size > 2 else 1
+        for _ in range(n_looks if backend.limits.concurrent else 1):  # a job is dear on Spark
+            passed = np.empty(len(codes), bool)
+            for rows in table_batches(backend, len(codes), 4):
+                check_limits()
+                tables = backend.last_against_rest(codes[rows])
+                scores = self._exact_test(
+                    tables, self._data.n_records, thresholds._replace(with_p=False)
+                )
+                passed[rows] = scores.log_p < np.inf
+                np.minimum(screened.leverage[rows], scores.leverage, out=screened.leverage[rows])
+                np.minimum(screened.lift[rows], scores.lift, out=screened.lift[rows])
+            left = np.flatnonzero(passed)
+            screened, codes = screened.among(left), np.roll(codes[left], 1, axis=1)
+        return screened
+
+    def tables(self, batch: Batch, rows: Int64s, margins: Margins) -> Tables:
+        return Tables.of(self._backend, batch.codes(rows))
+
+
+class ItemMargins(NamedTuple):
+    sizes: Counts  # of the strata
+    counts: StratumCounts  # by code
+    least_rates: Floats
+
+    @classmethod
+    def of(cls, data: Dataset) -> "ItemMargins":
+        sizes = data.strata_found.sizes
+        singles = np.arange(data.n_items, dtype=Code)[:, None]
+        indptr, strata, holding = found = data.backend.stratum_counts(
+            singles, data.counts
+        ).trimmed()
+        least = np.minimum.reduceat(np.append(holding / sizes.take(strata), 1), indptr[:-1])
+        return cls(sizes, found, np.where(np.diff(indptr), least, 1))
+
+
+class StrataScreen(TrieScreen):
+    """For strata: each node's counts by stratum are stored, once, just before it is extended."""
+
+    stores_margins = True
+
+    def __init__(self, data: Dataset, order: Codes, items: ItemMargins) -> None:
+        self._sizes, by_item, self._least_rates = items
+        self._by_node = by_item  # until the search starts
+        super().__init__(data, order)
+
+    @property
+    def nbytes(self) -> int:  # type: ignore[override]
+        return sum(array.nbytes for array in self._by_node)
+
+    def _best_cases(self, counts: Counts) -> tuple[Counts, Floats]:
+        return np.zeros_like(counts), self._least_rates[self._order]
+
+    def cost(self, size: int) -> float:
+        return (20.0 + min(len(self._sizes), 500) / 2) * size
+
+    def storing_cost(self, counts: Counts) -> float:
+        """Its entries are reckoned dear, which keeps their memory in bounds too."""
+        blocks = reckoned_records(self._data.n_records) / BLOCK_BITS
+        return len(counts) * (50 + blocks) + 25 * int(np.minimum(counts, len(self._sizes)).sum())
+
+    def store(self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds) -> None:
+        trie, backend, sizes = search.store.trie, self._backend, self._sizes.astype(float)
+        if search.size == 1:
+            self._by_node = self._by_node.take(self._order[trie.items[: len(trie.roots)]])
+            return
+        lengths = np.zeros(search.store.n_nodes, np.int64)
+        lengths[: len(self._by_node.indptr) - 1] = np.diff(self._by_node.indptr)
+        parts, n_entries = [self._by_node], len(self._by_node.strata)
+
+        def count(part: Int64s) -> tuple[Int64s, StratumCounts]:
+            ranks, keep = search.itemsets(part), np.empty(len(part), bool)
+            found = backend.stratum_counts(self._order[ranks], trie.counts[part].astype(np.int64))
+            roots, n = trie.roots[ranks[:, 0]], self._data.n_records
+            keep_promising(found, roots, parts[0], sizes, n, thresholds, np.empty_like(sizes), keep)
+            trie.counts[part[~keep]] = 0
+            return part, found.trimmed()
+
+        def commit(outcome: tuple[Int64s, StratumCounts]) -> None:
+            nonlocal n_entries
+            part, found = outcome
+            lengths[part], n_entries = np.diff(found.indptr), n_entries + len(found.strata)
+            parts.append(found)
+            search.budget.check(search.store.nbytes + 16 * n_entries)  # they are copied once
+
+        step = _NODES_AT_ONCE if backend.limits.concurrent else backend.limits.table_counts // 8
+        pieces = (nodes[start : start + step] for start in range(0, len(nodes), step))
+        run_in_order(pieces, count, commit, search.threads)
+        _, strata, counts = zip(*parts, strict=True)
+        indptr = np.append(0, lengths.cumsum())
+        self._by_node = StratumCounts(indptr, np.concatenate(strata), np.concatenate(counts))
+
+    def margins(self, batch: Batch, thresholds: Thresholds) -> Margins:
+        nodes, n = np.append(np.full(_SLOTS, -1), 0), self._data.n_records
+        spread = SpreadRows(nodes, np.zeros((_SLOTS, len(self._sizes), 2)))
+        chi_square = weak_chi_square(thresholds.max_log_p, n)
+        return StrataMargins(
+            self._by_node, self._sizes.astype(float), spread, n, thresholds, chi_square
+        )
+
+    def tables(self, batch: Batch, rows: Int64s, margins: Margins) -> Tables:
+        """Of the itemset itself, they hold only the total."""
+        if not batch.trie.tracks_all or self._sizes.sum() < self._data.n_records:
+            return Tables.of(self._backend, batch.codes(rows))
+        rows, nodes = batch.nodes(rows, margins)
+        counts = np.zeros((*nodes.shape, len(self._sizes)), np.int64)
+        counts[:, 0], counts[:, -1, 0] = self._sizes, batch.counted.counts[rows]
+        fill_tables(self._by_node, nodes, counts)
+        return Tables(batch.codes(rows), counts)

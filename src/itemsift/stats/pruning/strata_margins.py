@@ -1,0 +1,126 @@
+"""The Mantel-Haenszel mean and variance of a partition, from its parts' counts by stratum.
+
+Every node of the trie has those counts, so a partition is screened without a look at the records.
+"""
+
+import math
+from typing import NamedTuple
+
+from itemsift.arrays import Counts, Flags, Floats, Int32s, Int64s, Out
+from itemsift.counting.margins import StratumCounts
+from itemsift.kernels.casts import unsigned, unsigned32, wide
+from itemsift.kernels.jit import kernel, method, routine
+from itemsift.stats.distributions.tail_bounds import is_weak, quick_log_p
+from itemsift.stats.pruning.bounds import may_grow
+from itemsift.stats.scores import SLACK, Thresholds, leverage_and_lift, may_reach
+
+
+class SpreadRows(NamedTuple):
+    """A few nodes' counts as dense rows, each of which serves many partitions in turn."""
+
+    nodes: Int64s  # by slot, or -1; the last entry is the slot to reuse next
+    rows: Floats  # [slot, stratum, 2]: the node's factors of the mean and of the variance
+
+
+class StrataMargins(NamedTuple):
+    """Implements `Margins`."""
+
+    by_node: StratumCounts
+    sizes: Floats  # by stratum
+    spread: SpreadRows
+    n: int
+    thresholds: Thresholds
+    chi_square: float  # from `weak_chi_square`
+
+    @method
+    def expected_or_fail(self, count: int, y: int, z: int) -> float:
+        mean, variance = _moments(self, y, z)
+        weak = is_weak(count, mean, variance, self.chi_square)
+        return math.inf if weak or not may_reach(count, mean, self.n, self.thresholds) else mean
+
+    @method
+    def optimistic_estimate(self, count: int, y: int, z: int) -> tuple[float, float]:
+        mean, variance = _moments(self, y, z)
+        if quick_log_p(count, mean, variance, self.thresholds) == math.inf:
+            return -math.inf, -math.inf
+        return leverage_and_lift(count, mean * (1 - SLACK), 0.0, self.n)
+
+
+@routine
+def _slot(margins: StrataMargins, node: int) -> int:
+    (nodes, rows), (indptr, strata, counts) = margins.spread, margins.by_node
+    for slot in range(len(rows)):
+        if nodes[slot] == node:
+            return wide(slot)
+    slot = nodes[len(rows)]
+    nodes[len(rows)], row = slot + 1 if slot + 1 < len(rows) else 0, rows[slot]
+    if nodes[slot] >= 0:
+        for i in range(indptr[nodes[slot]], indptr[nodes[slot] + 1]):
+            t = unsigned32(strata[unsigned(i)])
+            row[t, 0] = row[t, 1] = 0.0
+    nodes[slot] = node
+    for i in range(indptr[node], indptr[node + 1]):
+        t, y = unsigned32(strata[unsigned(i)]), float(counts[unsigned(i)])
+        n = margins.sizes[t]
+        row[t, 0], row[t, 1] = y / n, y * (n - y) / (n * n * max(n - 1, 1.0))
+    return wide(slot)
+
+
+@routine
+def _moments(margins: StrataMargins, y: int, z: int) -> tuple[float, float]:
+    row, (indptr, strata, counts) = margins.spread.rows[_slot(margins, y)], margins.by_node
+    mean = variance = 0.0
+    for i in range(indptr[unsigned(z)], indptr[unsigned(z + 1)]):
+        t, count = unsigned32(strata[unsigned(i)]), float(counts[unsigned(i)])
+        mean += row[t, 0] * count
+        variance += row[t, 1] * (count * (margins.sizes[t] - count))
+    return mean, variance
+
+
+@kernel
+def keep_promising(
+    found: Out[StratumCounts],
+    roots: Int32s,  # by row, the node of its first item
+    by_node: StratumCounts,
+    sizes: Floats,
+    n: int,
+    thresholds: Thresholds,
+    rates: Out[Floats],  # by stratum
+    keep: Out[Flags],
+) -> None:
+    """Take the best case of `bounds` stratum by stratum, and empty the rows that it rules out."""
+    alpha, start, end = math.exp(thresholds.max_log_p) * (1 + SLACK), wide(0), wide(0)
+    for row in range(len(roots)):
+        if not row or roots[row] != roots[row - 1]:
+            for i in range(by_node.indptr[roots[row]], by_node.indptr[roots[row] + 1]):
+                t = unsigned32(by_node.strata[unsigned(i)])
+                rates[t] = by_node.counts[unsigned(i)] / sizes[t]
+        stop, excess, least_rate, p = found.indptr[row + 1], 0.0, 1.0, 1.0
+        for i in range(start, stop):
+            rate = rates[unsigned32(found.strata[unsigned(i)])]
+            excess, least_rate = (
+                excess + found.counts[unsigned(i)] * (1 - rate),
+                min(least_rate, rate),
+            )
+        promising = may_grow(excess, least_rate, n, thresholds)
+        for i in range(start, stop if promising else start):
+            t, drawn = unsigned32(found.strata[unsigned(i)]), 0
+            while p > alpha and drawn < found.counts[unsigned(i)] and rates[t] < 1:
+                p *= (rates[t] * sizes[t] - drawn) / (sizes[t] - drawn)
+                drawn += 1
+        keep[row] = promising and p <= alpha
+        for i in range(start, stop if keep[row] else start):
+            found.strata[unsigned(end)] = found.strata[unsigned(i)]
+            found.counts[unsigned(end)], end = found.counts[unsigned(i)], end + 1
+        found.indptr[row + 1] = end
+        start = stop
+
+
+@kernel
+def fill_tables(by_node: StratumCounts, nodes: Int32s, tables: Out[Counts]) -> None:
+    """Write the proper subsets of `nodes`, which is [itemset, subset], into zeroed tables."""
+    for row in range(len(nodes)):
+        for mask in range(1, nodes.shape[1] - 1):
+            node, cells = nodes[row, mask], tables[row, mask]
+            for i in range(by_node.indptr[node], by_node.indptr[node + 1]):
+                cells[unsigned32(by_node.strata[unsigned(i)])] = by_node.counts[unsigned(i)]
