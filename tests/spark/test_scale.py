@@ -16,7 +16,9 @@ class Copies:
 
     def __init__(self, block, times):
         self._block, self._times, once = block, times, block.census
-        self.census = once._replace(n_records=once.n_records * times, counts=once.counts * times)
+        self.census = once._replace(
+            n_records=(n := once.n_records * times), counts=once.counts * times, strata={(): n}
+        )
 
     def sum(self, count, n_keys, most_counts, keep=None):
         once = count(self._block)
@@ -35,7 +37,8 @@ def test_three_billion_records_overflow_nothing(measure):
         )
 
     times = MOST_RECORDS // local.n_records
-    few, many = (itemsift.mine(copied(n), k=4, measure=measure, filter=False) for n in (100, times))
+    options = {"k": 4, "measure": measure, "filter": False, "adjust": False}
+    few, many = (itemsift.mine(copied(n), **options) for n in (100, times))
     assert [row.items for row in many] == [row.items for row in few] != []
     for large, small in zip(many, few, strict=True):
         assert large.count == local.count(large.items) * times
