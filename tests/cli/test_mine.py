@@ -7,7 +7,7 @@ import pytest
 import itemsift
 from itemsift.cli import build_parser
 from itemsift.cli.demo import HABITS
-from itemsift.cli.mining import mining_options
+from itemsift.cli.options.mining import mining_options
 
 
 def test_the_demo_finds_its_habits_and_explains_two_absences(command):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from itemsift import InputError, read
-from itemsift.cli.source import add_source_arguments, read_source
+from itemsift.cli.options.source import add_source_arguments, read_source
 
 LINES = """\
 Order,Day,Item,Qty,Store

@@ -14,7 +14,8 @@ import pytest
 
 import itemsift
 from itemsift import LimitError, PartialResultWarning
-from itemsift.cli import main, output
+from itemsift.cli import main
+from itemsift.cli.options import output
 from itemsift.reading.sources import files
 from itemsift.results.columnar import Columnar
 from itemsift.rules import splits

@@ -16,7 +16,7 @@ from importlib import import_module
 from typing import NoReturn
 
 import itemsift
-from itemsift.cli.output import discard_unwritten
+from itemsift.cli.options.output import discard_unwritten
 from itemsift.cli.status import Status
 from itemsift.errors import InputError, LimitError, PartialResultWarning
 from itemsift.runtime.memory import spare_address_space

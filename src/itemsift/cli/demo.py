@@ -9,7 +9,7 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 
 import itemsift
-from itemsift.cli.output import Output, add_output_arguments
+from itemsift.cli.options.output import Output, add_output_arguments
 from itemsift.cli.status import Status
 
 _TEXT_WIDTH = 80

@@ -9,10 +9,10 @@ example:
 from argparse import ArgumentParser, Namespace
 
 import itemsift
-from itemsift.cli.mining import add_mining_arguments, mining_options
-from itemsift.cli.names import typed_names
-from itemsift.cli.output import SENTENCE_FORMATS, Output, add_output_arguments
-from itemsift.cli.source import add_source_arguments, read_source
+from itemsift.cli.options.mining import add_mining_arguments, mining_options
+from itemsift.cli.options.names import typed_names
+from itemsift.cli.options.output import SENTENCE_FORMATS, Output, add_output_arguments
+from itemsift.cli.options.source import add_source_arguments, read_source
 from itemsift.cli.status import Status
 
 

@@ -12,8 +12,8 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 import itemsift
-from itemsift.cli.mining import add_mining_arguments, mining_options
-from itemsift.cli.source import add_source_arguments, read_source
+from itemsift.cli.options.mining import add_mining_arguments, mining_options
+from itemsift.cli.options.source import add_source_arguments, read_source
 from itemsift.cli.status import Status
 from itemsift.text import note
 

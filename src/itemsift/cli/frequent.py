@@ -10,9 +10,9 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import itemsift
-from itemsift.cli.limits import add_limit_arguments, limit_options
-from itemsift.cli.output import Output, add_output_arguments
-from itemsift.cli.source import add_source_arguments, read_source
+from itemsift.cli.options.limits import add_limit_arguments, limit_options
+from itemsift.cli.options.output import Output, add_output_arguments
+from itemsift.cli.options.source import add_source_arguments, read_source
 from itemsift.errors import InputError
 from itemsift.text import note
 

@@ -12,7 +12,7 @@ import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
 import itemsift
-from itemsift.cli.output import Output
+from itemsift.cli.options.output import Output
 from itemsift.cli.status import Status
 from itemsift.errors import InputError
 from itemsift.results import files, formats

@@ -16,10 +16,10 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 import itemsift
-from itemsift.cli.limits import add_limit_arguments, limit_options
-from itemsift.cli.names import NAMES, typed_names
-from itemsift.cli.output import SENTENCE_FORMATS, Output, add_output_arguments
-from itemsift.cli.source import add_source_arguments, read_source
+from itemsift.cli.options.limits import add_limit_arguments, limit_options
+from itemsift.cli.options.names import NAMES, typed_names
+from itemsift.cli.options.output import SENTENCE_FORMATS, Output, add_output_arguments
+from itemsift.cli.options.source import add_source_arguments, read_source
 from itemsift.cli.status import Status
 from itemsift.errors import InputError
 

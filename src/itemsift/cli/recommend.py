@@ -10,11 +10,11 @@ examples:
 import warnings
 from argparse import ArgumentParser, Namespace
 
-from itemsift.cli.limits import command_budget
-from itemsift.cli.names import NAMES, typed_names
-from itemsift.cli.output import Output, add_output_arguments
+from itemsift.cli.options.limits import command_budget
+from itemsift.cli.options.names import NAMES, typed_names
+from itemsift.cli.options.output import Output, add_output_arguments
+from itemsift.cli.options.source import add_source_arguments, read_other
 from itemsift.cli.rules import add_rule_arguments, find_rules
-from itemsift.cli.source import add_source_arguments, read_other
 from itemsift.errors import UnknownItemWarning
 
 

@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING
 
 import itemsift
 from itemsift.cli.frequent import add_frequent_arguments, frequent_options
-from itemsift.cli.limits import LIMITS, command_budget
-from itemsift.cli.mining import add_mining_arguments, mining_options
-from itemsift.cli.names import NAMES, typed_names
-from itemsift.cli.output import Output, add_output_arguments
-from itemsift.cli.source import add_source_arguments, read_source
+from itemsift.cli.options.limits import LIMITS, command_budget
+from itemsift.cli.options.mining import add_mining_arguments, mining_options
+from itemsift.cli.options.names import NAMES, typed_names
+from itemsift.cli.options.output import Output, add_output_arguments
+from itemsift.cli.options.source import add_source_arguments, read_source
 from itemsift.errors import InputError
 
 if TYPE_CHECKING:

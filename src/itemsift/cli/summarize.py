@@ -8,10 +8,10 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 import itemsift
-from itemsift.cli.limits import add_limit_arguments, limit_options
-from itemsift.cli.mining import number_or_all
-from itemsift.cli.output import Output, add_output_arguments
-from itemsift.cli.source import add_source_arguments, read_source
+from itemsift.cli.options.limits import add_limit_arguments, limit_options
+from itemsift.cli.options.mining import number_or_all
+from itemsift.cli.options.output import Output, add_output_arguments
+from itemsift.cli.options.source import add_source_arguments, read_source
 
 _OPTIONS = "method min_support min_count max_size candidates k max_group penalty alpha among"
 

@@ -9,9 +9,9 @@ example:
 from argparse import ArgumentParser, Namespace
 
 import itemsift
-from itemsift.cli.mining import add_mining_arguments, mining_options
-from itemsift.cli.output import Output, add_output_arguments
-from itemsift.cli.source import add_source_arguments, read_other, read_source
+from itemsift.cli.options.mining import add_mining_arguments, mining_options
+from itemsift.cli.options.output import Output, add_output_arguments
+from itemsift.cli.options.source import add_source_arguments, read_other, read_source
 
 
 def add_arguments(parser: ArgumentParser) -> None:

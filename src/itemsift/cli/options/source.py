@@ -5,8 +5,8 @@ from __future__ import annotations
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING, Any
 
-from itemsift.cli.limits import command_budget
-from itemsift.cli.names import NAMES
+from itemsift.cli.options.limits import command_budget
+from itemsift.cli.options.names import NAMES
 from itemsift.errors import InputError
 
 if TYPE_CHECKING:

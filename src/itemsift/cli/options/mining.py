@@ -5,8 +5,8 @@ from __future__ import annotations
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING, Any
 
-from itemsift.cli.limits import add_limit_arguments, limit_options
-from itemsift.cli.names import NAMES, typed_names
+from itemsift.cli.options.limits import add_limit_arguments, limit_options
+from itemsift.cli.options.names import NAMES, typed_names
 
 if TYPE_CHECKING:
     from itemsift.data.dataset import Dataset

@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
 
-from itemsift.cli.limits import command_budget
+from itemsift.cli.options.limits import command_budget
 from itemsift.cli.status import Status
 from itemsift.errors import InputError, LimitError, refusing_surrogates
 from itemsift.results import files, formats
