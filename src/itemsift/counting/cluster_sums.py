@@ -54,7 +54,7 @@ class Partitions(NamedTuple):
 class Scratch(NamedTuple):
     bits: Words  # three rows, each one word longer than a bitmap
     products: Floats  # by stratum, of the two weighted means
-    live: Int64s  # room for each stratum
+    crossed: Floats  # by stratum, its Gram entries with later strata times their products
 
 
 @kernel
@@ -97,28 +97,28 @@ def _start_sums(
     baseline: Baseline,
     means: Floats,
     products: Out[Floats],
-    live: Out[Int64s],
+    crossed: Out[Floats],
     sums: Out[Floats],
 ) -> None:
-    """The sums if no record held either part. Only `live` strata, which have both, add to them."""
-    n_live = 0
+    """The sums if no record held either part. Only strata that have both add to them."""
     for t in range(len(products)):
-        products[t], live[n_live] = means[2, t] * means[3, t], t
-        n_live += means[0, t] * means[1, t] > 0
+        products[t] = means[2, t] * means[3, t]
     for h in range(len(sums)):
         sums[h, N_CLUSTERS], sums[h, N_RECORDS] = baseline.n_units[h, 0], baseline.n_units[h, 1]
-        for i in range(n_live):
-            t = unsigned(live[i])
+        for t in range(len(products)):
+            crossed[t] = 0
+        for t in range(len(products) - 1, -1, -1):
             n, plain = baseline.n_records[h, t], means[0, t] * means[1, t]
+            if not plain:
+                continue
             sums[h, PLAIN_TOTAL] += n * plain
             sums[h, PLAIN_SQUARES] += n * plain * plain
             sums[h, TOTAL] += baseline.weights[h, t] * products[t]
             if len(baseline.gram):
-                below = baseline.gram[h, t, t] * products[t] / 2
-                for j in range(i):
-                    other = unsigned(live[unsigned(j)])
-                    below += baseline.gram[h, t, other] * products[other]
-                sums[h, SQUARES] += 2 * below * products[t]
+                row, product = baseline.gram[h, t], products[t]
+                sums[h, SQUARES] += (2 * crossed[t] + row[t] * product) * product
+                for other in range(t):
+                    crossed[unsigned(other)] += row[unsigned(other)] * product
     if not len(baseline.gram):
         for cluster in range(len(records.design_stratum)):
             total = _cluster_baseline(baseline, cluster, products)
@@ -208,7 +208,7 @@ def sum_by_cluster(
     scratch: Out[Scratch],
     sums: Out[Floats],  # zeroed, by [itemset, partition, design stratum, N_SUMS]
 ) -> None:
-    bits, products, live = scratch
+    bits, products, crossed = scratch
     exclusions, every = splits.exclusions, ~unsigned(0)
     for row in range(len(splits.itemsets)):
         _fill(bits[2], unsigned(0))
@@ -228,5 +228,5 @@ def sum_by_cluster(
                 side = 1 - (splits.lefts[row, partition] >> i & 1)
                 _intersect(words, offsets[splits.itemsets[row, i]], bits[side])
             means, own = splits.means[row, partition], sums[row, partition]
-            _start_sums(records, baseline, means, products, live, own)
+            _start_sums(records, baseline, means, products, crossed, own)
             _correct_sums(records, baseline, means, products, bits, own)

@@ -60,7 +60,7 @@ class ClusterIndex:
         n_design_strata, n_strata = self._baseline.weights.shape
         sums = np.zeros((*lefts.shape, n_design_strata, N_SUMS))
         bits = np.empty((3, bitmaps.width + 1), np.uint64)
-        scratch = Scratch(bits, np.empty(n_strata), np.empty(n_strata, np.int64))
+        scratch = Scratch(bits, np.empty(n_strata), np.empty(n_strata))
         step = _RECORDS_AT_ONCE // (64 * bitmaps.width * lefts.shape[1])
         step = max(min(step, bitmaps.capacity // (2 * itemsets.shape[1])), 1)
         for start, stop in pairwise([*range(0, len(itemsets), step), len(itemsets)]):

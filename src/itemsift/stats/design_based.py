@@ -40,15 +40,19 @@ def scaled_tests(
             part and both.
         weighted: the same in weights, if the records have any.
     """
-    means = np.empty(pairs.shape)
-    for place, table in (0, pairs), (2, pairs if weighted is None else weighted):
-        totals = np.maximum(table[:, :, :1], np.finfo(float).tiny)
-        np.divide(table[:, :, 1:3], totals, out=means[:, :, place : place + 2])
+    plain = _means(pairs)
+    means = np.concatenate([plain, plain if weighted is None else _means(weighted)], 2)
+    means = np.ascontiguousarray(means)
     figures = np.empty((len(Scaled._fields), lefts.size))
     if lefts.size:
         sums = backend.design_sums(itemsets, np.array(lefts, np.int64, order="C"), means, without)
         scale(log_p.flatten(), sums.reshape(lefts.size, *sums.shape[2:]), Scaled(*figures))
     return Scaled(*figures.reshape(len(figures), *lefts.shape))
+
+
+def _means(pairs: Counts | Floats) -> Floats:
+    """Of each part, by stratum."""
+    return np.asarray(pairs[:, :, 1:3] / np.maximum(pairs[:, :, :1], np.finfo(float).tiny))
 
 
 def worst_log_p(pairs: Counts, log_p: Floats, largest: int) -> Floats:
@@ -57,7 +61,7 @@ def worst_log_p(pairs: Counts, log_p: Floats, largest: int) -> Floats:
     By Cauchy and Schwarz, a cluster's squared sum is at most its size times its sum of squares.
     """
     n = pairs[:, :, 0]
-    a, b = (pairs[:, :, part] / np.maximum(n, 1) for part in (1, 2))
+    a, b = np.moveaxis(_means(pairs), 2, 0)
     scores = np.array([(1 - a) * (1 - b), (a - 1) * b, a * (b - 1), a * b])
     total, squares = ((two_by_two(pairs) * scores**power).sum((0, 3)) for power in (1, 2))
     n_records, n_clusters = n.sum(2), np.maximum(n.sum(2) // largest, 1)
