@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from itemsift.data.transactions import Transactions as Transactions
     from itemsift.explorer.server import explore as explore
     from itemsift.inputs import read as read
+    from itemsift.inputs import sniff as sniff
     from itemsift.miners.frequent.frequent import frequent as frequent
     from itemsift.miners.frequent.result import Frequent as Frequent
     from itemsift.miners.ranges.model import RangeModel as RangeModel
@@ -53,6 +54,7 @@ _HOMES = {
     "synthetic": "synthetic",
     "Transactions": "data.transactions",
     "read": "inputs",
+    "sniff": "inputs",
 }
 
 __all__ = ["InputError", "LimitError", "PartialResultWarning", "UnknownItemWarning", *_HOMES]

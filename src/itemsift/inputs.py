@@ -1,6 +1,7 @@
 """The way in: `read` hands a source to this machine's readers, or to Spark's."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Unpack, overload
 
 from itemsift import spark
@@ -11,6 +12,8 @@ from itemsift.reading.context import ReadContext
 from itemsift.reading.items import AnyDataset, finished
 from itemsift.reading.local import read_source
 from itemsift.reading.options import ReadOptions
+from itemsift.reading.plan import Plan
+from itemsift.reading.sniff.source import sniff_source
 
 _FOR_ANY = "like", "threads"
 
@@ -35,14 +38,22 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
         columns: The only columns to take items from.
         exclude: Columns or items to leave out.
         missing: What a blank cell of a table means: `unknown`, `absent` or an `item` itself.
-        na_values: More cells that count as blank.
+        na_values: More cells that count as blank; or a dict of these by column, where a column's
+            own list replaces the default marks, such as `NA`.
         bins: For a table's numbers and any covariate: a number of bins, edges or `log`; or a dict
             of these by column, where None keeps a column's values as they are.
         merge_case: Merge items that differ only in case.
-        keep_empty: Count a file's blank lines as records.
+        keep_empty: Whether a file's empty rows are records. None keeps those that can be, as in
+            a sheet of tick boxes.
         sep: The character between cells.
         header: Whether a row names the columns.
-        encoding: Needed for text that is not UTF-8, UTF-16 or Windows-1252.
+        header_rows: The number of rows of the header, of which the first names the columns.
+        skip_rows: The number of lines to leave out at the top.
+        skip_footer: The number of rows, not counting empty ones, to leave out at the end.
+        comment: What a comment line starts with.
+        notation: How baskets are written: `plain`, `wrapped` (`{a,b}` or `T1: a,b`), `quoted`
+            (`"a,b"`) or `spmf`.
+        encoding: The encoding of text. None detects it.
         decimal: `.` or `,`, where the numbers themselves leave it open.
         sheet: A workbook's sheet, by name or position from 0.
         names: The column names of an array or a sparse matrix.
@@ -62,6 +73,22 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
         return finished(spark.read(source, options.get("spark"), context), context)
     with refusing_surrogates():
         return finished(read_source(source, context), context)
+
+
+def sniff(source: object, **options: Unpack[ReadOptions]) -> Plan:
+    """How `read` would read a source on this machine. It prints as the options that repeat it.
+
+    >>> sniff([{"order": 1, "item": "tea"}, {"order": 1, "item": "jam"}])
+    layout='long', id=['order'], item='item'
+    """
+    if isinstance(source, Dataset) or options.get("spark") is not None:
+        raise InputError("sniff takes a file, a frame or baskets on this machine, not yet read.")
+    context = ReadContext.of(options)
+    given = {
+        name: value for name, value in options.items() if value is not None and value is not False
+    }
+    given |= {"exclude": list(context.options.exclude), "keep_empty": context.options.keep_empty}
+    return replace(sniff_source(source, context)[1], given=given)
 
 
 def read_with(data: Any, options: dict[str, Any]) -> Dataset:

@@ -102,8 +102,8 @@ def test_tables(saved, name):
 
 QUESTIONS = {
     "two ids": (
-        lines(lambda r, i: f"{i // 3},{i // 9},{some(r, 1)}", head="order,customer,item\n"),
-        "id=.*order, customer",
+        lines(lambda r, i: f"{i // 3 % 3},{i // 9},{some(r, 1)}", head="visit,patient,drug\n"),
+        "id=.*visit, patient",
     ),
     "two items": (
         lines(lambda r, i: f"{i // 3},{some(r, 2)}", head="order,sku,description\n"),

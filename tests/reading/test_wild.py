@@ -11,7 +11,7 @@ SHAPES = [
     ("groceries_shuffled.csv", {}, (9835, 169, 43367)),
     ("grocery_members.csv", {"id": ["Member_number", "Date"]}, (14963, 167, 38006)),
     ("bakery.csv", {}, (9531, 95, 19640)),
-    ("online_retail.csv.gz", {"id": "InvoiceNo", "item": "StockCode"}, (25900, 4070, 531225)),
+    ("online_retail.csv.gz", {}, (25900, 4070, 531225)),
     ("list_in_cell.csv", {}, (7501, 118, 29270)),
     ("lotto649.csv", {"columns": DRAWN}, (4256, 49, 29792)),
     ("mushrooms.csv", {}, (8124, 118, 184372)),
@@ -40,7 +40,7 @@ def test_groceries_in_other_layouts(wild, name):
     assert sorted(held_by(read(wild / name)).values()) == expected
 
 
-@pytest.mark.parametrize("name", ["grocery_members.csv", "lotto649.csv", "online_retail.csv.gz"])
+@pytest.mark.parametrize("name", ["grocery_members.csv", "lotto649.csv"])
 def test_ambiguous_files_ask(wild, name):
     with pytest.raises(InputError, match="Pass"):
         read(wild / name)

@@ -39,6 +39,31 @@ def test_a_csv_file_as_people_save_it(spark, tmp_path):
     assert (data.n_records, data.items, data.count("x")) == (2, ['a, "b"', "x"], 2)
 
 
+def test_csv_files_give_what_they_give_locally(spark, tmp_path):
+    path = tmp_path / "a.csv"
+    for text, options in [
+        ("Tea,Coffee\n" + "Tea,\n,\nTea,Coffee\n,Coffee\n" * 9, {}),
+        ("a,b\n" + "yes,no\nno,yes\n" * 700 + ",\na,b\nyes,\n", {}),
+        ("k;x\n" + "a;1,790\nb;2,500\n" * 9, {"sep": ";", "bins": {"x": [2]}}),
+        ("order,item\n1,é\n1,b\n2,é\n", {"encoding": "utf-16"}),
+    ]:
+        path.write_text(text, options.get("encoding"))
+        data, local = itemsift.read(path, spark=spark, **options), itemsift.read(path, **options)
+        assert (data.n_records, sorted(data.warnings)) == (local.n_records, sorted(local.warnings))
+        assert dict(zip(data.labels, data.counts)) == dict(zip(local.labels, local.counts))  # noqa: B905
+    with pytest.raises(itemsift.InputError, match="encoding='utf-16'"):
+        itemsift.read(path, spark=spark)
+    path.write_text("k;x\na;1.500\nb;950\n")
+    with pytest.raises(itemsift.InputError, match="decimal="):
+        itemsift.read(path, spark=spark, sep=";", bins={"x": [1000]})
+
+
+def test_a_connect_session_is_no_address():
+    session = type("SparkSession", (), {"__module__": "pyspark.sql.connect.session"})()
+    with pytest.raises(itemsift.InputError, match="Spark Connect"):
+        itemsift.read("a.csv", spark=session)
+
+
 def test_shuffled_lines_are_recognised_though_the_first_ids_differ(spark):
     lines = spark.range(6000).select(
         (sql.col("id") % 2000).alias("order_id"), (sql.col("id") % 7).alias("product")

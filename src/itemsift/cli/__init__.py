@@ -31,6 +31,7 @@ COMMANDS = [
     "frequent",
     "ranges",
     "summarize",
+    "sniff",
     "generate",
     "explore",
     "demo",

@@ -35,6 +35,7 @@ class Dataset(ABC):
     columns: Columns | None = None
     name: str = ""  # of the file, without its folder
     summary: str = ""  # what was read and what was dropped
+    warnings: tuple[str, ...] = ()  # the lines of the summary on what was dropped or is in doubt
     reading: Mapping[str, Any] = field(default_factory=dict)  # options that read others alike
     derivation: Derivation | None = None  # set if any items are negations or categories
     design: Design = Design()  # noqa: RUF009

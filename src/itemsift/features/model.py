@@ -120,6 +120,8 @@ def _column_to_plain(rule: ColumnEncoder) -> Plain:
         "missing": rule.missing,
         "na_values": rule.na_values,
         "decimal": rule.decimal,
+        "default_marks": rule.default_marks,
+        "mark": rule.mark,
         "is_numeric": rule.is_numeric,
         "bins": rule.bins and (rule.bins.edges, rule.bins.labels),
     }
@@ -131,6 +133,8 @@ def _column_from_plain(name: Hashable, plain: Mapping[str, Any]) -> ColumnEncode
         missing=plain["missing"],
         na_values=plain["na_values"],
         decimal=plain["decimal"],
+        default_marks=plain.get("default_marks", True),
+        mark=plain.get("mark", "."),
         is_numeric=plain["is_numeric"],
         bins=plain["bins"] and Bins(*plain["bins"]),
     )

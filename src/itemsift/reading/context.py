@@ -2,26 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, SupportsInt
+from typing import Any, SupportsInt
 
 from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
 from itemsift.reading.bins import Bins
 from itemsift.reading.options import ReadConfig
 from itemsift.text import listed, plural
-
-
-class Plan(NamedTuple):
-    """How to read a sheet. Columns go by position."""
-
-    layout: str
-    items: Sequence[int]  # the columns that yield items
-    ids: Sequence[int] = ()
-    split: str | None = None
-    padding: Collection[str] = ()  # cells that only fill up the rows of baskets
-    partly_unknown: Collection[int] | None = None  # one-hot columns, if decided on more rows
 
 
 @dataclass(frozen=True)
@@ -32,10 +21,10 @@ class ColumnEncoder:
     missing: str
     na_values: tuple[Hashable, ...]
     decimal: str | None
+    default_marks: bool = True  # whether `NA` and the like are missing, besides `na_values`
+    mark: str = "."  # the decimal mark of the first data, for numbers that leave it open
     is_numeric: bool = False
     bins: Bins | None = None
-    left_out: bool = False
-    remark: str | None = None  # what the summary says of the column
 
 
 @dataclass(repr=False)
@@ -56,13 +45,14 @@ class ReadContext:
     options: ReadConfig
     from_file: bool = False
     like: FittedReader | None = None
+    file_name: str = ""
     guessed: bool = False  # whether the layout was decided from the content
     layout: str = "baskets"
     roles: dict[str, Any] = field(default_factory=dict)  # as in `FittedReader`
     rules: Sequence[ColumnEncoder] = ()
     partly_unknown: Sequence[Hashable] = ()
     notes: list[str] = field(default_factory=list)
-    has_doubts: bool = False
+    warnings: list[str] = field(default_factory=list)  # the notes on what was dropped or doubted
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> ReadContext:
@@ -73,28 +63,25 @@ class ReadContext:
         given = {name: value for name, value in keywords.items() if value is not None}
         return cls(ReadConfig.checked((like.options if like else {}) | given), like=like)
 
-    def doubt(self, note: str) -> None:
-        """A note that the user sees even if they gave the layout."""
+    def warn(self, note: str) -> None:
+        """A note that the user sees even if they gave the layout, and that results carry."""
         self.notes.append(note)
-        self.has_doubts = True
+        self.warnings.append(note)
 
-    def dropped(self, number: SupportsInt, noun: str, reason: str = "") -> None:
+    def dropped(self, number: SupportsInt, noun: str, reason: str = "", loud: bool = True) -> None:
+        """It is not `loud` if no record changes, or the user asked for it by name."""
         if int(number):
-            self.notes.append(f"Dropped {plural(int(number), noun)}{reason and ' '}{reason}.")
+            note = f"Dropped {plural(int(number), noun)}{reason and ' '}{reason}."
+            (self.warn if loud else self.notes.append)(note)
+
+    def name(self, what: str, names: Iterable[Hashable], loud: bool = False) -> None:
+        if text := listed(names):
+            (self.warn if loud else self.notes.append)(f"{what}: {text}.")
 
     def fitted(self, labels: Sequence[Hashable]) -> FittedReader:
         general = "exclude", "missing", "na_values", "merge_case"
         options = {name: getattr(self.options, name) for name in general}
-        return FittedReader(
-            self.layout,
-            options,
-            self.roles,
-            self.rules,
-            labels,
-            self.from_file,
-            self.partly_unknown,
-        )
-
-    def name(self, what: str, names: Iterable[Hashable]) -> None:
-        if text := listed(names):
-            self.notes.append(f"{what}: {text}.")
+        if self.options.na_by_column:
+            options["na_values"] = {None: options["na_values"], **self.options.na_by_column}
+        fields = self.roles, self.rules, labels, self.from_file, self.partly_unknown
+        return FittedReader(self.layout, options, *fields)

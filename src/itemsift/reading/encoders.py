@@ -1,28 +1,29 @@
-"""The rules that turn one column of a table into items.
+"""How each column of a table becomes items.
 
-They need only the column's distinct values and their counts, so any engine can supply those.
+That needs only the columns' distinct values and their counts, so any engine can supply those.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from itemsift.arrays import Flags, Floats, Ints
 from itemsift.errors import InputError
 from itemsift.reading import heuristics
 from itemsift.reading.bins import DEFAULT_BINS, bins_for
-from itemsift.reading.context import ColumnEncoder
-from itemsift.reading.numbers import parse_numbers
-from itemsift.reading.options import ReadConfig
-from itemsift.reading.sheet import CodedColumn, as_text
+from itemsift.reading.context import ColumnEncoder, ReadContext
+from itemsift.reading.numbers import ParsedValues, parse_values
+from itemsift.reading.sheet import Sheet, ValueCounts
+from itemsift.reading.thresholds import ENOUGH_ROWS, MANY_VALUES, MOST, MOST_CATEGORIES, STRAY_WORDS
 
-MOST_CATEGORIES = 12  # a column with more distinct numbers is binned
 UNKNOWN, ABSENT = -1, -2
+_SHORT_DECIMAL = re.compile(r"^(-?\d+)(?:[.,]0|,(\d\d?))$")
 
 
 class ValueItems(NamedTuple):
@@ -33,116 +34,109 @@ class ValueItems(NamedTuple):
     of_blank: int
 
 
-def items_of(
-    encoder: ColumnEncoder, values: pl.Series, likely_decimal: str | None = None
-) -> ValueItems:
-    """`values` are distinct and not blank."""
-    known = ~is_marker(values, encoder.na_values)
-    cells = _cells(encoder, values.filter(known), likely_decimal)
-    names = cells.values.to_list()
+def items_of(encoder: ColumnEncoder, parsed: ParsedValues, likely: str | None) -> ValueItems:
+    """`likely` is the decimal mark that the file's separator suggests."""
+    is_word = known = parsed.known(encoder.na_values, encoder.default_marks)
+    of_value, code_of = np.empty(len(known), np.int32), dict[str, int]()
+    if encoder.bins:
+        numbers = parsed.numbers(encoder.decimal or parsed.mark(encoder.name, likely, encoder.mark))
+        of_value[:], is_word = encoder.bins.of(numbers), known & np.isnan(numbers)
+        code_of = {label: code for code, label in enumerate(encoder.bins.labels)}
+    words = _words(parsed, is_word, encoder.is_numeric)
+    of_value[is_word] = [code_of.setdefault(word, len(code_of)) for word in words]
+    of_blank = UNKNOWN if encoder.missing == "unknown" else ABSENT
     if encoder.missing == "item":
-        names += [] if "missing" in names else ["missing"]
-        of_blank = names.index("missing")
-    else:
-        of_blank = UNKNOWN if encoder.missing == "unknown" else ABSENT
-    of_value = np.full(len(values), of_blank, np.int32)
-    of_value[known] = cells.codes
-    return ValueItems([f"{encoder.name}={name}" for name in names], of_value, of_blank)
+        of_blank = code_of.setdefault("missing", len(code_of))
+    of_value[~known] = of_blank
+    return ValueItems([f"{encoder.name}={word}" for word in code_of], of_value, of_blank)
 
 
-def _cells(encoder: ColumnEncoder, values: pl.Series, likely_decimal: str | None) -> CodedColumn:
-    """What follows `name=` for each known value."""
-    if encoder.bins is None:
-        text = as_text(values)
-        if encoder.is_numeric:
-            text = text.str.replace(r"^(-?\d+),(\d\d?)$", "$1.$2")
-            text = text.str.replace(r"^(-?\d+)\.0$", "$1")
-        return CodedColumn.of(text)
-    numbers = parse_numbers(values, encoder.name, encoder.decimal, likely_decimal)
-    is_word = np.isnan(numbers)
-    words = as_text(values.filter(is_word))
-    codes = encoder.bins.of(numbers)
-    codes[is_word] = len(encoder.bins.labels) + np.arange(len(words))
-    spellings = pl.Series([*encoder.bins.labels, *words])
-    return CodedColumn(spellings, codes).through(CodedColumn.of(spellings))
+def _words(parsed: ParsedValues, wanted: Flags, is_numeric: bool) -> list[str]:
+    """`1,5` is spelled `1.5`, and `2.0` is `2`."""
+    words = parsed.texts(wanted)
+    if is_numeric:
+        return [_SHORT_DECIMAL.sub(lambda m: ".".join(filter(None, m.groups())), x) for x in words]
+    return words
 
 
-def is_marker(values: pl.Series, na_values: Iterable[Hashable]) -> Flags:
-    """Which values stand for a missing one."""
-    extra = [str(marker).strip() + ending for marker in na_values for ending in ("", ".0")]
-    if values.dtype.is_numeric() and not extra:
-        return np.zeros(len(values), bool)
-    text = as_text(values)
-    return (text.str.to_lowercase().is_in(list(heuristics.MISSING)) | text.is_in(extra)).to_numpy()
-
-
-def fit_encoder(
-    name: Hashable,
-    values: pl.Series,
-    counts: Ints,
-    n_records: int,
-    options: ReadConfig,
-    likely_decimal: str | None = None,
-) -> ColumnEncoder:
-    """`values` are distinct and not blank. `options` must spell the column's name exactly."""
-    rule = ColumnEncoder(name, options.missing, options.na_values, options.decimal)
-    known = ~is_marker(values, options.na_values) & (counts > 0)
-    values, counts = values.filter(known), counts[known]
-    if not len(values):
-        return replace(rule, left_out=True, remark="Left out as empty")
-    numbers = amounts(name, values, options, likely_decimal)
-    is_chosen = name in options.columns or name in _by_column(options)
-    if not is_chosen and (reason := _reason_to_leave_out(name, numbers, counts)):
-        return replace(rule, left_out=True, remark=reason)
-    rule = replace(rule, is_numeric=numbers is not None)
-    if numbers is not None and (binning := _binning(name, numbers, options)) is not None:
-        is_number = ~np.isnan(numbers)
-        bins = bins_for(numbers[is_number], counts[is_number], binning, name)
-        remark = "Binned" if is_number.all() else "Binned, but for values that are not numbers"
-        return replace(rule, bins=bins, remark=remark)
-    if counts.sum() < n_records and len(_cells(rule, values, likely_decimal).values) == 1:
-        return replace(rule, missing="absent", remark="Presence flags, where a blank means absent")
-    return rule
-
-
-def _by_column(options: ReadConfig) -> Mapping[Hashable, Any]:
-    return options.bins if isinstance(options.bins, Mapping) else {}
+def fit_encoders(
+    sheet: Sheet, places: Sequence[int], tallies: Sequence[ValueCounts], context: ReadContext
+) -> dict[int, ColumnEncoder]:
+    """By place, for those of the columns that yield items."""
+    sheet.require_distinct_names(places)
+    options, general = context.options, context.options.bins
+    by_column = general if isinstance(general, Mapping) else {}
+    binnings = {sheet.find(name): how for name, how in by_column.items()}
+    general = DEFAULT_BINS if general is None or isinstance(general, Mapping) else general
+    chosen = {*map(sheet.find, options.columns), *binnings}
+    columns = parse_values([tally.values for tally in tallies])
+    shown = {parsed.shown_mark for parsed in columns} - {None}
+    agreed = shown.pop() if len(shown) == 1 else None
+    encoders, remarks = {}, defaultdict(list)
+    for place, parsed, (_, counts, n_blank) in zip(places, columns, tallies, strict=True):
+        name = sheet.names[place]
+        na_values, default_marks = sheet.marks(place, options)
+        known = parsed.known(na_values, default_marks)
+        numbers = amounts(name, parsed, known, options.decimal, binnings.get(place) is not None)
+        is_declared = name in sheet.categorical
+        reason = _reason_to_leave_out(name, numbers, counts[known])
+        if not known.any() or (reason and place not in chosen and not is_declared):
+            remarks[reason or "Left out as empty"].append(name)
+            continue
+        encoder = ColumnEncoder(name, options.missing, na_values, options.decimal, default_marks)
+        encoder = replace(encoder, is_numeric=numbers is not None)
+        binning: Any = None
+        if numbers is not None:
+            is_amount = len(np.unique(numbers[~np.isnan(numbers)])) > MOST_CATEGORIES
+            is_amount = is_amount and not is_declared and not heuristics.is_key_name(name)
+            binning = binnings.get(place, general if is_amount else None)
+        if binning is not None:
+            mark = options.decimal or parsed.mark(name, sheet.decimal, agreed)
+            is_number = known & ~np.isnan(numbers := parsed.numbers(mark))
+            bins = bins_for(numbers[is_number], counts[is_number], binning, name)
+            encoder = replace(encoder, bins=bins, mark=mark)
+            has_words = (known & ~is_number).any()
+            remarks["Binned" + ", but for values that are not numbers" * bool(has_words)].append(
+                name
+            )
+        elif (n_blank or not known.all()) and _is_one_value(parsed, known, encoder.is_numeric):
+            encoder = replace(encoder, missing="absent")
+            remarks["Presence flags, where a blank means absent"].append(name)
+        encoders[place] = encoder
+    for remark, names in remarks.items():
+        context.name(remark, names, loud=remark.startswith("Left out as") and "empty" not in remark)
+    if not encoders:
+        raise InputError(" ".join(["No column yields items; columns= keeps some.", *context.notes]))
+    return encoders
 
 
 def amounts(
-    name: Hashable, values: pl.Series, options: ReadConfig, likely_decimal: str | None
+    name: Hashable, parsed: ParsedValues, known: Flags, decimal: str | None, is_binned: bool
 ) -> Floats | None:
-    """The values as numbers, NaN for a few that are not; None for a column of names or codes."""
-    numbers = parse_numbers(values, name, options.decimal, likely_decimal)
+    """The known values as numbers, NaN for a few words; None for a column of names or codes."""
+    numbers = parsed.numbers(decimal)[known]
     n_words = np.count_nonzero(np.isnan(numbers))
-    if _by_column(options).get(name) is not None:
-        if n_words == len(values):
+    if n_words == len(numbers):
+        if is_binned and n_words:
             raise InputError(f"The column {name!r} holds no numbers, so it cannot be binned.")
-        return numbers
-    is_code = values.dtype == pl.String and values.str.contains(r"^0\d+$").any()
-    return (
-        None if is_code or n_words > max(1, len(values) / 5) or n_words == len(values) else numbers
-    )
+        return None
+    is_code = parsed.has_leading_zero[known].any() or n_words > max(1, STRAY_WORDS * len(numbers))
+    return None if is_code and not is_binned else numbers
+
+
+def _is_one_value(parsed: ParsedValues, known: Flags, is_numeric: bool) -> bool:
+    return known.sum() <= MOST_CATEGORIES and len({*_words(parsed, known, is_numeric)}) == 1
 
 
 def _reason_to_leave_out(name: Hashable, numbers: Floats | None, counts: Ints) -> str | None:
     n_known, n_values = int(counts.sum()), len(counts)
+    if n_values < n_known and n_values <= MANY_VALUES:
+        return None
     is_key = heuristics.is_index_name(name) or heuristics.is_key_name(name)
     if n_values == n_known > 1 and is_key:
         return "Left out as row ids"
     if numbers is not None and not is_key:
-        is_run = n_values == n_known >= 20 and np.all(np.diff(np.sort(numbers)) == 1)
+        is_run = n_values == n_known >= MANY_VALUES and np.all(np.diff(np.sort(numbers)) == 1)
         return "Left out as row ids" if is_run else None
-    is_text = n_values > max(20, n_known / 2) or n_values == n_known >= 10
+    is_text = n_values > max(MANY_VALUES, MOST * n_known) or n_values == n_known >= ENOUGH_ROWS
     return "Left out as free text or ids" if is_text else None
-
-
-def _binning(name: Hashable, numbers: Floats, options: ReadConfig) -> Any:
-    if name in _by_column(options):
-        return options.bins[name]
-    if len(np.unique(numbers[~np.isnan(numbers)])) <= MOST_CATEGORIES or heuristics.is_key_name(
-        name
-    ):
-        return None
-    is_general = options.bins is not None and not isinstance(options.bins, Mapping)
-    return options.bins if is_general else DEFAULT_BINS

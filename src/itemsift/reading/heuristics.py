@@ -1,9 +1,9 @@
 """What a cell or a column name looks like."""
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Sequence
-from itertools import groupby
+from functools import lru_cache
+from itertools import zip_longest
 
 # All in lower case; cells match whatever their case.
 _EXCEL_ERRORS = "#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"
@@ -12,6 +12,7 @@ YES = frozenset(["true", "yes", "y", "t", "x", "checked", "✓"])
 NO = frozenset(["false", "no", "n", "f", "unchecked"])
 FLAGS = YES | NO | {"0", "1", "0.0", "1.0", "0,0", "1,0"}
 
+LIST_LITERAL = r"(?s)^(?:\[.*\]|\{[^:]*\})$"  # as Python, JSON, R or SQL write a list or a set
 _NUMBER_OR_DATE = re.compile(r"[-+−(]?[$€£]?\s?[.,]?\d[\d\s.,:/TZ+e-]*[%€£)]?")  # noqa: RUF001
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b|\d{4}-\d\d-\d\dT|\d\d?:\d\d")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|\d+")
@@ -48,6 +49,7 @@ def words_of(name: Hashable) -> list[str]:
     return [word.lower() for word in _WORD.findall(str(name))]
 
 
+@lru_cache(1 << 14, typed=True)
 def role_of(name: Hashable) -> str | None:
     """What the column seems to identify: a `record`, its `owner`, or an `item`."""
     joined = "".join(words_of(name))
@@ -72,48 +74,5 @@ def stem_of(name: Hashable) -> str | None:
     return match[1] if match else None
 
 
-def share(flags: Sequence[object]) -> float:
-    return sum(map(bool, flags)) / len(flags) if flags else 0.0
-
-
-def filled(cells: Sequence[str]) -> list[str]:
-    return [cell for cell in cells if not is_missing(cell)]
-
-
-def is_numeric(cells: Sequence[str]) -> bool:
-    return share([is_number_or_date(cell) for cell in filled(cells[:200])]) >= 0.9
-
-
-def repeating(rows: Sequence[Sequence[str]]) -> float:
-    """The share of rows that hold some value twice, as a table's do and a basket does not."""
-    return share([len(set(cells)) < len(cells) for cells in map(filled, rows)])
-
-
-def pooled(columns: Sequence[Sequence[str]]) -> bool:
-    """Whether the values that recur mostly do so across columns, as items in baskets do."""
-    known = [filled(column) for column in columns]
-    counts = Counter(cell for column in known for cell in column)
-    homes = Counter(cell for column in known for cell in set(column))
-    return share([homes[cell] > 1 for cell, count in counts.items() if count > 1]) >= 0.5
-
-
-def padded(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether rows are of many lengths, with blanks only at the end."""
-    known = [filled(row) for row in rows]
-    no_gaps = all(cells == list(row[: len(cells)]) for cells, row in zip(known, rows, strict=True))
-    return no_gaps and max(Counter(map(len, known)).values()) < 0.9 * len(rows)
-
-
-def groups_items(keys: Sequence[str], cells: Sequence[str]) -> bool:
-    """Whether `keys` come in many short runs, within which `cells` differ, as order lines do."""
-    n, n_keys = len(keys), len(set(keys))
-    n_runs = sum(1 for _ in groupby(keys))
-    in_runs = max(3, n / 60) <= n_keys <= n / 1.2 and n_runs <= 1.1 * n_keys
-    return in_runs and len(set(zip(keys, cells, strict=True))) >= 0.8 * n and len(set(cells)) < n
-
-
-def padding(rows: Sequence[Sequence[str]]) -> set[str]:
-    """Markers such as NA that fill up rows to one length: they end some rows, and start none."""
-    last = {row[-1] for row in rows if row[-1] and is_missing(row[-1])}
-    first = {row[0] for row in rows if len(set(row)) > 1}
-    return last - first if len(set(map(len, rows))) == 1 else set()
+def columns_of(rows: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
+    return list(zip_longest(*rows, fillvalue=""))

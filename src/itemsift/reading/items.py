@@ -34,8 +34,9 @@ def finished(data: AnyDataset, context: ReadContext) -> AnyDataset:
     data = reconcile_spellings(_without_excluded(data, context), context)
     shape = f"{plural(data.n_records, 'record')} and {plural(data.n_items, 'item')}"
     data.summary = "\n".join([f"Read {shape} from {data.summary}.", *context.notes])
+    data.name, data.warnings = context.file_name, tuple(context.warnings)
     data.reading = {"like": context.fitted(data.labels)}
-    if context.guessed or context.has_doubts:
+    if context.guessed or context.warnings:
         note(data.summary)
     return data
 
@@ -57,13 +58,17 @@ def pick(ids: Sequence[Any], records: Ints) -> list[Any]:
 
 
 def dropping(
-    data: AnyDataset, items: Collection[Hashable], context: ReadContext, why: str
+    data: AnyDataset,
+    items: Collection[Hashable],
+    context: ReadContext,
+    why: str,
+    loud: bool = False,
 ) -> AnyDataset:
     if not items:
         return data
     unwanted = set(items)
     wanted = np.fromiter((label not in unwanted for label in data.labels), bool, data.n_items)
-    context.dropped(np.count_nonzero(~wanted), "item", why)
+    context.dropped(np.count_nonzero(~wanted), "item", why, loud)
     return data.keeping(wanted)
 
 

@@ -1,54 +1,123 @@
-"""Numbers as people write them: `1,234.5`, `1.234,5`, `$12`, `(3)`, `40%`."""
+"""What cells stand for: a missing value, or a number such as `1,234.5`, `1.234,5`, `$12`, `(3)`."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from itemsift.arrays import Floats
+from itemsift.arrays import Flags, Floats
 from itemsift.errors import InputError
+from itemsift.reading.heuristics import MISSING
 from itemsift.reading.sheet import as_text
 
-_OTHER_MARK = {".": ",", ",": "."}
+
+class ParsedValues(NamedTuple):
+    """The distinct values of a column."""
+
+    values: pl.Series
+    has_default_mark: Flags
+    has_leading_zero: Flags
+    by_point: Floats  # NaN where a value is no number with that decimal mark
+    by_comma: Floats
+
+    def texts(self, wanted: Flags) -> list[str]:
+        if not wanted.any():
+            return []
+        return as_text(self.values if wanted.all() else self.values.filter(wanted)).to_list()
+
+    def known(self, na_values: Sequence[Hashable], default_marks: bool) -> Flags:
+        is_missing = self.has_default_mark & default_marks
+        return ~(is_missing | is_marker(self.values, na_values, False))
+
+    @property
+    def shown_mark(self) -> str | None:
+        """The decimal mark that makes more of the values numbers, if one does."""
+        lead = np.count_nonzero(np.isnan(self.by_comma)) - np.count_nonzero(np.isnan(self.by_point))
+        return "." if lead > 0 else "," if lead else None
+
+    def numbers(self, mark: str | None) -> Floats:
+        """With no mark, as far as the values show it: good enough to tell numbers and signs."""
+        return self.by_comma if (mark or self.shown_mark) == "," else self.by_point
+
+    def mark(self, name: Hashable, likely: str | None, otherwise: str | None = None) -> str:
+        """`likely` is the separator's hint. `otherwise` settles what that leaves open."""
+        differ = np.abs(self.by_point - self.by_comma) > 0
+        if self.shown_mark or not differ.any():
+            return self.shown_mark or likely or otherwise or "."
+        example = as_text(self.values.filter(differ))[0]
+        if likely == "," and "." not in example:
+            return ","
+        if likely == "." or (likely is None and {*example} & {*".$£"}):
+            return "."
+        if otherwise is None:
+            raise InputError(
+                f"In the column {name!r}, {example} could be a fraction or a number of thousands. "
+                "Pass decimal='.' or decimal=','."
+            )
+        return otherwise
 
 
-def parse_numbers(
-    values: pl.Series, name: Hashable, decimal: str | None = None, likely: str | None = None
-) -> Floats:
-    """NaN where a value is no number. `likely` is the decimal mark that the file suggests."""
-    if values.dtype.is_numeric() or values.dtype == pl.Boolean:
-        return values.cast(pl.Float64).to_numpy()
-    text = _bare(as_text(values))
-    if decimal or not (likely or text.str.contains(",", literal=True).any()):
-        return _parsed(text, decimal or ".")
-    point, comma = _parsed(text, "."), _parsed(text, ",")
-    lead = np.count_nonzero(np.isnan(comma)) - np.count_nonzero(np.isnan(point))
-    differing = np.flatnonzero(np.abs(point - comma) > 0)
-    if lead or not len(differing):
-        return point if lead > 0 else comma
-    example = text[int(differing[0])]
-    if likely == "," and "." in example:
-        raise InputError(
-            f"In the column {name!r}, {example} could be a fraction or a number of thousands. "
-            "Pass decimal='.' or decimal=','."
-        )
-    return comma if likely == "," else point
+def likely_decimal(sep: str | None) -> str | None:
+    """The decimal mark that goes with a separator. Tabs go with either."""
+    return {",": ".", ";": ","}.get(sep or "")
+
+
+def is_marker(values: pl.Series, na_values: Iterable[Hashable], defaults: bool = True) -> Flags:
+    """Which values stand for a missing one."""
+    marks = [str(marker).strip() + ending for marker in na_values for ending in ("", ".0")]
+    found = as_text(values).is_in(marks).to_numpy() if marks else np.zeros(len(values), bool)
+    if defaults and not values.dtype.is_numeric():
+        found = found | as_text(values).str.to_lowercase().is_in(list(MISSING)).to_numpy()
+    return found
+
+
+def parse_values(columns: Sequence[pl.Series]) -> list[ParsedValues]:
+    """All the text is parsed as one, as each call to Polars takes a while."""
+    is_typed = [values.dtype.is_numeric() or values.dtype == pl.Boolean for values in columns]
+    texts = [as_text(values) for values, typed in zip(columns, is_typed, strict=True) if not typed]
+    text = pl.concat([pl.Series(dtype=pl.String), *texts], rechunk=True)
+    pooled: tuple[Any, ...] = (
+        is_marker(text, ()),
+        text.str.contains(r"^0\d+$").to_numpy(),
+        *_numbers(text),
+    )
+    spans, parsed = pairwise(accumulate(map(len, texts), initial=0)), []
+    for values, typed in zip(columns, is_typed, strict=True):
+        if typed:
+            numbers, none = values.to_numpy().astype(np.float64), np.zeros(len(values), bool)
+            parsed.append(ParsedValues(values, none, none, numbers, numbers))
+        else:
+            span = slice(*next(spans))
+            parsed.append(ParsedValues(values, *(array[span] for array in pooled)))
+    return parsed
+
+
+def _numbers(text: pl.Series) -> tuple[Floats, Floats]:
+    """By a decimal point, and by a decimal comma. Plain numbers take a short cut."""
+    by_point = text.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    by_point[~np.isfinite(by_point)] = np.nan
+    by_comma = np.where(text.str.contains(".", literal=True).to_numpy(), np.nan, by_point)
+    is_odd = np.isnan(by_point) | text.str.contains(r"\.\d{3}$").to_numpy()
+    is_odd &= text.str.contains(r"^[^\pL\d]*\d").to_numpy()
+    if is_odd.any():
+        bare = _bare(text.filter(is_odd))
+        by_point[is_odd], by_comma[is_odd] = _parsed(bare, ".", ","), _parsed(bare, ",", ".")
+    return by_point, by_comma
 
 
 def _bare(text: pl.Series) -> pl.Series:
     """Without currency signs and spaces between thousands, and with the minus sign in front."""
-    if not text.str.contains(r"[^\d.,]").any():
-        return text
     text = text.str.replace_all(r"^[$€£¥]\s*|\s*[$€£¥%]$", "").str.replace("\u2212", "-")
     text = text.str.replace(r"^\((.*)\)$|^([\d.,]+)-$", "-$1$2").str.replace("^-[$€£¥]", "-")
     spaced = text.str.contains(r"^-?\d{1,3}(?:[\s']\d{3})+(?:[.,]\d+)?$")
     return text.str.replace_all(r"[\s']", "").zip_with(spaced, text)
 
 
-def _parsed(text: pl.Series, decimal: str) -> Floats:
-    thousands = _OTHER_MARK[decimal]
+def _parsed(text: pl.Series, decimal: str, thousands: str) -> Floats:
     whole = rf"(?:\d*|[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+)"
     valid = text.str.contains(rf"^[-+]?{whole}(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?$")
     plain = text.str.replace_all(thousands, "", literal=True).str.replace(",", ".")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from itemsift.data.dataset import Dataset
@@ -11,6 +11,7 @@ from itemsift.data.labels import Names
 from itemsift.errors import InputError, shown, whole_number
 
 LAYOUTS = "baskets", "long", "onehot", "table"
+NOTATIONS = "plain", "wrapped", "quoted", "spmf"
 MAX_LINE_BYTES = 64 << 20
 MAX_COLUMNS = 100_000
 MAX_ITEMS = 50_000_000
@@ -30,12 +31,17 @@ class ReadOptions(TypedDict, total=False):
     columns: Names
     exclude: Names
     missing: str
-    na_values: Names
+    na_values: Names | Mapping[Any, Names]
     bins: Binning | Mapping[Any, Binning]
     merge_case: bool
-    keep_empty: bool
+    keep_empty: bool | None
     sep: str | None
     header: bool | None
+    header_rows: int | None
+    skip_rows: int | None
+    skip_footer: int | None
+    comment: str | Iterable[str] | None
+    notation: str | None
     encoding: str | None
     decimal: str | None
     sheet: str | int | None
@@ -58,11 +64,17 @@ class ReadConfig:
     exclude: tuple[Hashable, ...] = ()
     missing: str = "unknown"
     na_values: tuple[Hashable, ...] = ()
+    na_by_column: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
     bins: Any = None
     merge_case: bool = False
-    keep_empty: bool = False
+    keep_empty: bool | None = None
     sep: str | None = None
     header: bool | None = None
+    header_rows: int | None = None
+    skip_rows: int | None = None
+    skip_footer: int | None = None
+    comment: tuple[str, ...] = ()
+    notation: str | None = None
     encoding: str | None = None
     decimal: str | None = None
     sheet: str | int | None = None
@@ -74,21 +86,31 @@ class ReadConfig:
         if unknown := keywords.keys() - ReadOptions.__annotations__:
             known = ", ".join(ReadOptions.__annotations__)
             raise InputError(f"There is no option {min(unknown)!r}. Reading takes: {known}.")
-        return cls(**{name: keywords[name] for name in keywords.keys() - {"spark", "like"}})
+        given = {name: keywords[name] for name in keywords.keys() - {"spark", "like"}}
+        if isinstance(given.get("na_values"), Mapping):
+            own = {
+                column: _several("na_values", marks) for column, marks in given["na_values"].items()
+            }
+            given |= {"na_values": own.pop(None, ()), "na_by_column": own}
+        return cls(**given)
 
     def __post_init__(self) -> None:
-        for name in "id", "columns", "exclude", "na_values", "names":
-            value = getattr(self, name)
-            several = isinstance(value, Iterable) and not isinstance(value, str)
-            setattr(self, name, tuple(value) if several else (value,))
-            if not all(isinstance(each, Hashable) for each in getattr(self, name)):
-                raise InputError(f"{name} must be a name or a list of names, not {shown(value)}.")
+        for name in "id", "columns", "exclude", "na_values", "names", "comment":
+            setattr(self, name, _several(name, getattr(self, name)))
+        self._choice("notation", *NOTATIONS, None)
         self._choice("layout", *LAYOUTS, None)
         self._choice("missing", "unknown", "absent", "item")
         self._choice("decimal", ".", ",", None)
         self._choice("header", True, False, None)
-        if self.threads is not None:
-            whole_number("threads", self.threads)
+        for name, least in ("threads", 1), ("header_rows", 1), ("skip_rows", 0), ("skip_footer", 0):
+            if getattr(self, name) is not None:
+                whole_number(name, getattr(self, name), least)
+        if self.header_rows is not None:
+            if self.header is not None and not self.header:
+                raise InputError("header_rows= counts the rows of a header, but header is False.")
+            self.header = True
+        if not all(isinstance(mark, str) and mark.strip() for mark in self.comment):
+            raise InputError(f"comment must be text that starts a line, not {self.comment!r}.")
         if isinstance(self.bins, int):
             whole_number("bins", self.bins, least=2)
         if self.sep is not None:
@@ -105,9 +127,14 @@ class ReadConfig:
         return self.layout or next(iter(self._layout_specific().values()), None)
 
     @property
+    def set_aside(self) -> list[Hashable]:
+        """The columns with a job of their own, which yield no items and decide no layout."""
+        return [name for name in (self.quantity,) if name is not None]
+
+    @property
     def named_columns(self) -> list[Hashable]:
         """The columns that the options certainly refer to."""
-        named = [*self.id, self.item, self.quantity, *self.columns]
+        named = [*self.id, self.item, *self.set_aside, *self.columns]
         named += self.bins if isinstance(self.bins, Mapping) else []
         return [name for name in named if name is not None]
 
@@ -127,6 +154,13 @@ class ReadConfig:
 
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "\\s+": " "}
+
+
+def _several(option: str, value: Any) -> tuple[Any, ...]:
+    names = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+    if not all(isinstance(name, Hashable) for name in names):
+        raise InputError(f"{option} must be a name or a list of names, not {shown(value)}.")
+    return names
 
 
 def unpacked(names: Iterable[Hashable], is_known: Callable[[str], object]) -> tuple[Hashable, ...]:

@@ -3,22 +3,33 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import Any, NamedTuple
+from uuid import UUID
 
 import numpy as np
 import polars as pl
 
-from itemsift.arrays import Ints
+from itemsift.arrays import Flags, Ints
 from itemsift.errors import InputError
-from itemsift.reading.options import MAX_COLUMNS
+from itemsift.reading.options import MAX_COLUMNS, ReadConfig
+from itemsift.runtime.budget import check_limits
 from itemsift.runtime.forks import require_polars
 from itemsift.text import listed
 
 SAMPLE_ROWS = 1000
+_SPREAD, _SHORT = 300, 2000  # rows
+Tidy = Callable[[pl.Series], pl.Series]
+
+
+class ValueCounts(NamedTuple):
+    values: pl.Series
+    counts: Ints
+    n_blank: int
 
 
 class CodedColumn(NamedTuple):
@@ -26,22 +37,30 @@ class CodedColumn(NamedTuple):
     codes: Ints  # by row, its place in `values`, or -1 for a blank
 
     @classmethod
-    def of(cls, cells: pl.Series) -> CodedColumn:
-        """Text loses its surrounding spaces. Null, NaN and empty text are blank."""
+    def of(cls, cells: pl.Series, tidy: Tidy | None = None) -> CodedColumn:
+        """Text goes through `tidy`, and loses its outer spaces. Null, NaN and "" are blank."""
         if isinstance(cells.dtype, pl.List | pl.Array):
             return cls(cells.cast(pl.List(cells.dtype.inner)), np.arange(len(cells)))
-        if cells.dtype == pl.Object:
+        if cells.dtype in (pl.Object, pl.Binary):
             return cls._of_objects(cells.to_list())
         is_whole = cells.dtype.is_integer() or cells.dtype == pl.Boolean
         if is_whole and not cells.has_nulls() and (flags := cls.of_flags(cells.to_numpy())):
             return flags
-        if cells.dtype in (pl.Categorical, pl.Enum, pl.Binary, pl.Null):
+        if cells.dtype in (pl.Categorical, pl.Enum, pl.Null):
             cells = cells.cast(pl.String)
         column = cls._of_raw(cells.fill_nan(None) if cells.dtype.is_float() else cells)
         if cells.dtype != pl.String:
             return column
-        tidy = column.values.str.strip_chars().replace("", None)
-        return column if tidy.equals(column.values) else column.through(cls._of_raw(tidy))
+        text = (tidy(column.values) if tidy else column.values).str.strip_chars().replace("", None)
+        return column if text.equals(column.values) else column.through(cls._of_raw(text))
+
+    @classmethod
+    def of_each(cls, columns: Sequence[pl.Series], tidy: Tidy | None = None) -> list[CodedColumn]:
+        """Short columns of text are coded as one, as each call to Polars takes a while."""
+        if len(columns[0]) > _SHORT or any(cells.dtype != pl.String for cells in columns):
+            return [cls.of(cells, tidy) for cells in columns]
+        values, codes = cls.of(pl.concat(columns), tidy)
+        return [cls(values, own).compact() for own in np.split(codes, len(columns))]
 
     @classmethod
     def of_flags(cls, cells: Any) -> CodedColumn | None:
@@ -63,11 +82,14 @@ class CodedColumn(NamedTuple):
 
     @classmethod
     def _of_objects(cls, cells: list[Any]) -> CodedColumn:
-        cells = [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
-        values = list(dict.fromkeys(cell for cell in cells if cell is not None and cell == cell))
+        codes: defaultdict[Any, int] = defaultdict(count().__next__)
+        raw = np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
+        tidy = list(map(_tidy_object, codes))
+        values = list(dict.fromkeys(cell for cell in tidy if cell is not None and cell == cell))
         code_of = {value: code for code, value in enumerate(values)}
-        codes = np.array([code_of.get(cell, -1) for cell in cells], np.int32)
-        return cls(pl.Series(values, dtype=pl.Object), codes)
+        places = np.array([code_of.get(cell, -1) for cell in tidy], np.int32)
+        is_text = all(isinstance(value, str) for value in values)
+        return cls(pl.Series(values, dtype=pl.String if is_text else pl.Object), places[raw])
 
     @classmethod
     def stack(cls, parts: Sequence[CodedColumn]) -> CodedColumn:
@@ -86,8 +108,34 @@ class CodedColumn(NamedTuple):
         """Spread an array with an entry for each value over the rows."""
         return np.append(by_value, np.array(blank, by_value.dtype))[self.codes]
 
-    def value_counts(self) -> Ints:
-        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
+    def compact(self) -> CodedColumn:
+        """Without the values that no row has."""
+        if len(self.codes) <= _SHORT:
+            used, codes = np.unique(np.append(self.codes, -1), return_inverse=True)
+            return CodedColumn(
+                self.values[used[1:]], (codes[:-1] - 1).astype(_code_type(len(used)))
+            )
+        is_used = self.tally().counts > 0
+        places = (np.cumsum(is_used) - 1).astype(self.codes.dtype)
+        return self.through(CodedColumn(self.values.filter(is_used), places))
+
+    def tally(self) -> ValueCounts:
+        if len(self.values) <= 4:  # quicker, as it does not widen the codes
+            counts = np.array([np.count_nonzero(self.codes == i) for i in range(len(self.values))])
+        else:
+            counts = np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
+        return ValueCounts(
+            self.values, counts.astype(np.int64), len(self.codes) - int(counts.sum())
+        )
+
+
+def _tidy_object(cell: Any) -> Any:
+    """Bytes are text if they can be. Otherwise they are ids, such as UUIDs."""
+    if isinstance(cell, bytes):
+        text = cell.decode(errors="surrogateescape")
+        is_text = text.strip().isprintable()
+        cell = text if is_text else str(UUID(bytes=cell)) if len(cell) == 16 else cell.hex()
+    return cell.strip() or None if isinstance(cell, str) else cell
 
 
 def _code_type(n_values: int) -> type[np.signedinteger[Any]]:
@@ -98,7 +146,9 @@ def as_text(values: pl.Series) -> pl.Series:
     """The values as a CSV file would spell them; a whole number has no `.0`."""
     if values.dtype.is_float():
         return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if values.dtype.is_integer() or values.dtype == pl.String:
+    if values.dtype == pl.String:
+        return values
+    if values.dtype.is_integer():
         return values.cast(pl.String)
     return pl.Series([spelled(value) for value in values.to_list()], dtype=pl.String)
 
@@ -125,9 +175,13 @@ class Sheet(ABC):
     names: Sequence[Hashable]
     named: bool = True  # False if the names were made up
     textual: bool = False  # whether labels are text, as they are from files
-    decimal: str | None = None  # the likelier decimal mark, if not the point
+    decimal: str | None = None  # the decimal mark that the separator suggests
     index: Sequence[int] = ()  # the columns that hold a pandas index
     categorical: frozenset[Hashable] = frozenset()  # names of columns declared not to be amounts
+    # By name, the only cells that are missing in a column whose file declares its values.
+    declared_missing: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
+    loaded: dict[int, CodedColumn] = field(default_factory=dict)  # so that none is parsed twice
+    kept: Flags | None = None  # which of the source's rows are data, if not all
 
     def __post_init__(self) -> None:
         require_polars()
@@ -147,13 +201,66 @@ class Sheet(ABC):
 
     def load(self, columns: Sequence[int]) -> list[CodedColumn]:
         require_polars()
-        by_column = [list(parts) for parts in zip(*self._batches(columns), strict=True)]
-        return [CodedColumn.stack(by_column.pop(0)) for _ in columns]
+        if wanted := [place for place in dict.fromkeys(columns) if place not in self.loaded]:
+            parts: list[list[CodedColumn]] = [[] for _ in wanted]
+            for batch in self._batches(wanted):
+                check_limits()
+                for own, part in zip(parts, batch, strict=True):
+                    own.append(part)
+            if not parts[0]:
+                raise InputError("The data has no records.")
+            for place in wanted:
+                self.loaded[place] = self._kept_of(CodedColumn.stack(parts.pop(0)))
+        return [self.loaded[place] for place in columns]
+
+    def keep(self, rows: Flags) -> None:
+        """From now on, have only these of the source's rows."""
+        self.kept = None if rows.all() else rows
+        self.loaded = {place: self._kept_of(column) for place, column in self.loaded.items()}
+
+    def _kept_of(self, column: CodedColumn) -> CodedColumn:
+        if self.kept is None:
+            return column
+        if len(self.kept) != len(column.codes):
+            raise InputError("Cannot load another column: the data changed after reading.")
+        return CodedColumn(column.values, column.codes[self.kept]).compact()
+
+    def spread(self, columns: Sequence[int]) -> list[Sequence[str]]:
+        """As `sample`, but from all over the columns if they are loaded: rows may be sorted."""
+        cells = [self.sample[place][:_SPREAD] for place in columns]
+        loaded = [self.loaded[place] for place in columns if place in self.loaded]
+        if len(loaded) < len(columns) or len(loaded[0].codes) <= _SPREAD:
+            return cells
+        rows = np.linspace(0, len(loaded[0].codes) - 1, len(cells[0])).astype(np.int64)
+        for place, (values, codes) in enumerate(loaded):
+            if not values.dtype.is_nested():
+                few = CodedColumn(values, codes[rows]).compact()
+                cells[place] = few.by_row(as_text(few.values).to_numpy(), "").tolist()
+        return cells
+
+    def tallies(self, columns: Sequence[int]) -> list[ValueCounts]:
+        """Of whole columns, so that what they decide does not depend on the order of the rows."""
+        return [column.tally() for column in self.load(columns)]
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """Every row as Python objects, without the index. For small sheets."""
+        columns = self.load([x for x in range(len(self.names)) if x not in self.index])
+        labels = ([*as_labels(column.values, self.textual), None] for column in columns)
+        cells = (map(own.__getitem__, x.codes) for own, x in zip(labels, columns, strict=True))
+        return zip(*cells, strict=True)
+
+    def marks(self, place: int, options: ReadConfig) -> tuple[tuple[Hashable, ...], bool]:
+        """The cells that are missing in a column, and whether the default marks are too."""
+        for name, marks in options.na_by_column.items():
+            if place in self.matching(name):
+                return marks, False
+        declared = self.declared_missing.get(self.names[place])
+        return options.na_values + (declared or ()), declared is None
 
     def distinct_share(self, place: int) -> float:
         """The number of values in a whole column, over its number of filled cells."""
         (column,) = self.load([place])
-        return len(column.values) / int((column.codes >= 0).sum())
+        return len(column.values) / max(1, int((column.codes >= 0).sum()))
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:

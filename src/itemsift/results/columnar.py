@@ -55,6 +55,7 @@ class Columnar(Outcome, Generic[RowType]):
             "method": self.run.method,
             "options": dict(self.run.options),
             "notes": list(self.run.notes),
+            "reading": list(self.data.warnings),
         }
 
     def appendices(self) -> Mapping[str, Columnar[Any]]:

@@ -20,13 +20,14 @@ from itemsift.data.design import ClusterCount, Design, Strata
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
+from itemsift.reading.sheet import ValueCounts
 from itemsift.spark.backend import SparkBackend
 from itemsift.spark.block import CHANGED, Block
 from itemsift.spark.cache import CachedBlocks
 from itemsift.spark.clusters import count_clusters
 from itemsift.spark.jobs import Outcome, run_jobs
 from itemsift.spark.tally import Tally
-from itemsift.spark.values import MOST_VALUES, ValueCounts
+from itemsift.spark.values import MOST_VALUES, merged_counts
 
 Step = Callable[[Block], Block]
 
@@ -118,10 +119,10 @@ class SparkTransactions(Dataset):
     def value_counts(self, name: str) -> tuple[RecordColumn, Counts]:
         def count(block: Block) -> ValueCounts:
             column, counts = block.value_counts(name)
-            return ValueCounts(column.values, counts)
+            return ValueCounts(column.values, counts, 0)
 
-        values, counts = self._run(
-            lambda: self.origin.again([name], count).treeReduce(ValueCounts.plus)
+        values, counts, _ = self._run(
+            lambda: self.origin.again([name], count).treeReduce(merged_counts)
         )
         if len(values) > MOST_VALUES:
             raise InputError(

@@ -16,6 +16,7 @@ from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as sql
 
 from itemsift.reading.context import ReadContext
+from itemsift.reading.numbers import likely_decimal
 from itemsift.reading.sheet import Sheet
 from itemsift.reading.sources.frames import SeriesSheet
 
@@ -35,6 +36,7 @@ class Pieces:
     def of(cls, frame: DataFrame, context: ReadContext) -> Pieces:
         named = context.options.header is not False
         blank = SeriesSheet(names=frame.columns, named=named, textual=context.from_file, cells=())
+        blank.decimal = likely_decimal(context.options.sep)
         return cls(frame.toDF(*map(str, range(len(frame.columns)))), blank)
 
     def head(self, n_rows: int) -> Pieces:
@@ -67,7 +69,7 @@ def unpacked(row: Row) -> Any:
 
 def _with_cells(blank: SeriesSheet, cells: Mapping[int, pl.Series]) -> SeriesSheet:
     by_place = [cells.get(place, pl.Series()) for place in range(len(blank.names))]
-    return replace(blank, cells=by_place)
+    return replace(blank, cells=by_place, loaded={})
 
 
 def _tables(batches: Iterable[pa.RecordBatch], is_whole: bool) -> Iterator[pa.Table]:

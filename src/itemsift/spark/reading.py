@@ -16,10 +16,11 @@ from pyspark.sql import DataFrame, Row
 from itemsift.data.columns import Columns, RecordColumn
 from itemsift.data.labels import label_key
 from itemsift.errors import InputError
-from itemsift.reading.context import Plan, ReadContext
+from itemsift.reading.context import ReadContext
 from itemsift.reading.layouts.records import record_column
 from itemsift.reading.layouts.sheets import READERS
 from itemsift.reading.options import check_size
+from itemsift.reading.plan import Plan
 from itemsift.reading.sheet import Sheet
 from itemsift.spark.block import Block
 from itemsift.spark.cache import CachedBlocks
@@ -43,8 +44,8 @@ def read_frame(frame: DataFrame, context: ReadContext) -> SparkTransactions:
     try:
         read.persist(StorageLevel.MEMORY_AND_DISK)
         stock = run(lambda: read.map(lambda row: unpacked(row)[1]).treeReduce(_Stock.plus))
-        for (noun, reason), number in stock.dropped.items():
-            context.dropped(number, noun, reason)
+        for why, number in stock.dropped.items():
+            context.dropped(number, *why)
         _check(stock, context)
         labels = sorted(stock.column_of, key=label_key)
         of_item = np.array([stock.column_of[label] for label in labels], np.int32)
@@ -94,7 +95,7 @@ class _Stock(NamedTuple):
     n_records: int
     column_of: dict[Hashable, int]  # by label
     columns: Columns | None
-    dropped: Counter[tuple[str, str]]
+    dropped: Counter[tuple[str, str, bool]]
     named: dict[str, set[Hashable]]
     record_columns: Sequence[str]
     summary: str
@@ -118,13 +119,13 @@ class _Stock(NamedTuple):
 class _Ledger(ReadContext):
     """Keeps a piece's notes as figures, to be added up."""
 
-    drops: Counter[tuple[str, str]] = field(default_factory=Counter)
+    drops: Counter[tuple[str, str, bool]] = field(default_factory=Counter)
     named: dict[str, set[Hashable]] = field(default_factory=dict)
 
-    def dropped(self, number: SupportsInt, noun: str, reason: str = "") -> None:
-        self.drops[noun, reason] += int(number)
+    def dropped(self, number: SupportsInt, noun: str, reason: str = "", loud: bool = True) -> None:
+        self.drops[noun, reason, loud] += int(number)
 
-    def name(self, what: str, names: Iterable[Hashable]) -> None:
+    def name(self, what: str, names: Iterable[Hashable], loud: bool = False) -> None:
         self.named[what] = set(names)
 
 
@@ -136,13 +137,13 @@ class _Reader:
     context: ReadContext
 
     def places(self, pieces: Pieces, given: Sequence[str] = ()) -> list[int]:
-        named = [name for name in (self.context.options.quantity, *given) if name is not None]
+        named = [*self.context.options.set_aside, *given]
         return [*self.plan.items, *map(pieces.blank.find, named)]
 
     def read_and_list(self, sheet: Sheet) -> tuple[Block, _Stock]:
         ledger = _Ledger(self.context.options, self.context.from_file, self.context.like)
         ids = self.plan.ids if self.plan.layout == "long" else ()
-        data = READERS[self.plan.layout](sheet, self.plan._replace(ids=ids), ledger)
+        data = READERS[self.plan.layout](sheet, replace(self.plan, ids=ids), ledger)
         if self.plan.layout in ("table", "onehot"):  # their notes are about whole columns
             ledger = _Ledger(ledger.options)
         return Block.of(data), _Stock(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import sys
 from functools import reduce
@@ -14,12 +15,13 @@ from pyspark.errors import PySparkException, PySparkRuntimeError
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
-from itemsift.errors import InputError
+from itemsift.errors import InputError, shown
 from itemsift.reading.context import ReadContext
-from itemsift.reading.options import ReadConfig
+from itemsift.reading.sniff.baskets import numbered_names
 from itemsift.spark.jobs import run_jobs
 
 _NEEDS_JAVA = "Spark needs Java 17 or later. Install it, as with `apt install default-jre-headless`"
+_NO_CONNECT = "Spark Connect cannot cache packed records. Use a classic Spark session."
 _ON_THIS_MACHINE = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
@@ -29,9 +31,17 @@ _TEXT_ENDINGS = {".csv", ".tsv", ".txt"}
 
 
 def as_frame(source: Any, spark: Any, context: ReadContext) -> DataFrame:
+    options = context.options
+    if (
+        options.skip_rows
+        or options.skip_footer
+        or options.comment
+        or (options.header_rows or 1) > 1
+    ):
+        raise InputError("Spark cannot skip lines. Filter its DataFrame, and pass that.")
     if isinstance(source, str | os.PathLike) and source != "-":
-        context.from_file = True
-        session = spark if isinstance(spark, SparkSession) else start(str(spark))
+        context.from_file, context.file_name = True, os.path.basename(str(source).rstrip("/"))
+        session = start(spark) if isinstance(spark, str) else spark
         return run_jobs(
             _classic(session).sparkContext, lambda: _load(session, str(source), context)
         )
@@ -47,6 +57,8 @@ def as_frame(source: Any, spark: Any, context: ReadContext) -> DataFrame:
 
 def start(master: str) -> SparkSession:
     """The running session, or a quiet new one. A local one listens on the loopback address only."""
+    if master.startswith("sc://"):
+        raise InputError(_NO_CONNECT)
     if not shutil.which("java") and not os.environ.get("JAVA_HOME"):
         raise InputError(f"{_NEEDS_JAVA}.")
     settings: dict[str, Any] = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": "false"}
@@ -63,9 +75,11 @@ def start(master: str) -> SparkSession:
         raise InputError(f"Cannot start Spark on {master!r}: {_cause(error)}") from None
 
 
-def _classic(session: SparkSession) -> SparkSession:
+def _classic(session: object) -> SparkSession:
     if ".connect." in type(session).__module__:
-        raise InputError("Spark Connect cannot cache packed records. Use a classic Spark session.")
+        raise InputError(_NO_CONNECT)
+    if not isinstance(session, SparkSession):
+        raise InputError(f"spark must be a master's address or a session, not {shown(session)}.")
     return session
 
 
@@ -73,13 +87,16 @@ def _load(session: SparkSession, path: str, context: ReadContext) -> DataFrame:
     endings = {"." + ending for ending in os.path.basename(path.rstrip("/")).lower().split(".")[1:]}
     options = context.options
     is_csv = endings & _TEXT_ENDINGS or options.sep is not None
+    sep = options.sep or ("\t" if ".tsv" in endings else ",")
+    is_wide = bool(re.match("(?i)utf.?(16|32)", options.encoding or ""))
     try:
         if not is_csv:
-            options.header = True
+            options.header, options.header_rows = True, 1
             return session.read.parquet(path)
         frame = session.read.option("columnPruning", False).csv(  # or stray cells go unnoticed
             path,
-            sep=options.sep or ("\t" if ".tsv" in endings else ","),
+            sep=sep,
+            multiLine=is_wide,  # Spark finds the line ends of other text in its bytes
             header=options.header is not False,
             encoding=options.encoding,
             escape='"',
@@ -90,20 +107,38 @@ def _load(session: SparkSession, path: str, context: ReadContext) -> DataFrame:
         how = "CSV" if is_csv else "Parquet (for CSV by another name, pass sep=)"
         raise InputError(f"Spark cannot read {path} as {how}: {_cause(error)}") from None
     names = frame.columns
+    if "\0" in "".join(names):
+        raise InputError(f"{path} seems to be UTF-16 text. Pass encoding='utf-16'.")
     if options.sep is None and len(names) == 1 and set(names[0]) & set(";\t|"):
         raise InputError(f"{path} has no commas between its cells. Pass sep= with what it has.")
-    return _rows_of_data(frame, options)
+    options.sep = sep
+    return _rows_of_data(frame, context)
 
 
-def _rows_of_data(frame: DataFrame, options: ReadConfig) -> DataFrame:
-    """Without blank rows and repeats of the header."""
-    names = frame.columns
-    numbered = [f"column{place + 1}" for place in range(len(names))]
-    is_header = reduce(
-        and_, (sql.col(a).eqNullSafe(b) for a, b in zip(numbered, names, strict=True))
-    )
-    rows = frame.toDF(*numbered).filter(~is_header)
-    rows = rows if options.keep_empty else rows.dropna("all")
+def _rows_of_data(frame: DataFrame, context: ReadContext) -> DataFrame:
+    """Without empty rows and repeats of the header, unless they can be data as in `settle_rows`."""
+    names, options = frame.columns, context.options
+    rows = frame.toDF(*numbered_names(len(names)))
+    columns = list(zip(map(sql.col, rows.columns), names, strict=True))
+    is_header = reduce(and_, (column.eqNullSafe(name) for column, name in columns))
+    is_empty = reduce(and_, (column.isNull() for column, _ in columns))
+    n_headers, n_empty = rows.agg(sql.count_if(is_header), sql.count_if(is_empty)).collect()[0]
+    if n_headers or n_empty:
+        tests = [
+            (
+                (sql.count_if(x == name) > 0) | (sql.count(x) == 0),
+                (sql.count_if(x.isNull()) > 0) | sql.min(x).eqNullSafe(sql.max(x)),
+            )
+            for x, name in columns
+        ]
+        wanted = (reduce(and_, own) for own in zip(*tests, strict=True))
+        keep_headers, keep_empty = rows.filter(~is_header & ~is_empty).agg(*wanted).collect()[0]
+        if not keep_headers:
+            rows = rows.filter(~is_header)
+            context.dropped(n_headers, "repeated header row")
+        if not (keep_empty if options.keep_empty is None else options.keep_empty):
+            rows = rows.filter(~is_empty)
+            context.dropped(n_empty, "empty row")
     return rows if options.header is False else rows.toDF(*names)
 
 

@@ -1,66 +1,85 @@
-"""What must be settled for the whole data before its pieces can be read apart."""
+"""The plan for a DataFrame, and all else that must be settled before its pieces are read apart."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-import polars as pl
 from pyspark.sql import functions as sql
 
 from itemsift.errors import InputError
-from itemsift.reading.context import ColumnEncoder, FittedReader, Plan, ReadContext
-from itemsift.reading.layouts.sheets import settle_plan
-from itemsift.reading.layouts.table import table_rules
+from itemsift.reading.context import ColumnEncoder, FittedReader, ReadContext
+from itemsift.reading.encoders import fit_encoders
 from itemsift.reading.layouts.wide import answers, is_partly_unknown
-from itemsift.reading.numbers import parse_numbers
-from itemsift.reading.sheet import SAMPLE_ROWS, Sheet
+from itemsift.reading.numbers import parse_values
+from itemsift.reading.plan import Plan
+from itemsift.reading.sheet import SAMPLE_ROWS, Sheet, ValueCounts
 from itemsift.reading.sniff.header import find_header
+from itemsift.reading.sniff.headings import count_subheadings
+from itemsift.reading.sniff.sheets import sheet_plan
 from itemsift.reading.sources.frames import SeriesSheet
 from itemsift.spark.pieces import Pieces, unpacked
-from itemsift.spark.values import value_counts
+from itemsift.spark.values import require_few_values, value_counts
 
 
 def survey(pieces: Pieces, context: ReadContext) -> tuple[Plan, ReadContext]:
-    """The plan, and the context as executors are to do it. `context` gets the notes."""
-    plan = _plan(pieces, context)
-    like = context.like or FittedReader()
+    """The plan, and the context as executors are to have it. `context` gets the notes."""
+    context.guessed = context.options.layout is None and context.like is None
+    whole = _WholeColumns()
+    plan, like = _plan(pieces, whole, context), context.like or FittedReader()
     if plan.layout == "onehot" and context.options.missing == "unknown":
-        plan = plan._replace(partly_unknown=_partly_unknown(pieces, plan, context))
+        tallies = whole.count(pieces, plan.items)
+        plan = replace(plan, partly_unknown=_partly_unknown(pieces.blank, plan, tallies, context))
     if plan.layout == "table":
-        context.rules = like.rules or _rules(pieces, plan, context)
+        context.rules = like.rules or _encoders(pieces, plan, whole, context)
         ruled = [place for rule in context.rules for place in pieces.blank.matching(rule.name)]
-        plan = plan._replace(items=ruled or plan.items)
+        plan = replace(plan, items=ruled or plan.items)
     settled = FittedReader(rules=context.rules, partly_unknown=like.partly_unknown)
     return plan, ReadContext(context.options, context.from_file, settled)
 
 
+@dataclass
+class _WholeColumns:
+    """What has been found out about them, by place."""
+
+    distinct_shares: dict[int, float] = field(default_factory=dict)
+    tallies: dict[int, ValueCounts] = field(default_factory=dict)
+
+    def count(self, pieces: Pieces, places: Sequence[int]) -> list[ValueCounts]:
+        if new := [place for place in places if place not in self.tallies]:
+            self.tallies.update(zip(new, value_counts(pieces, new), strict=True))
+        return [self.tallies[place] for place in places]
+
+
 class _NeedsWholeColumn(Exception):
-    pass
+    """Its argument is a place, for a distinct share, or a list of places, for their tallies."""
 
 
 @dataclass(kw_only=True)
 class _Head(SeriesSheet):
-    """The first rows, and what has been found out about whole columns."""
+    """The first rows."""
 
-    distinct_shares: Mapping[int, float]
+    whole: _WholeColumns
 
     def distinct_share(self, place: int) -> float:
-        if place not in self.distinct_shares:
+        if place not in self.whole.distinct_shares:
             raise _NeedsWholeColumn(place)
-        return self.distinct_shares[place]
+        return self.whole.distinct_shares[place]
+
+    def tallies(self, columns: Sequence[int]) -> list[ValueCounts]:
+        if not self.whole.tallies.keys() >= {*columns}:
+            raise _NeedsWholeColumn(list(columns))
+        return [self.whole.tallies[place] for place in columns]
 
 
-def _plan(pieces: Pieces, context: ReadContext) -> Plan:
+def _plan(pieces: Pieces, whole: _WholeColumns, context: ReadContext) -> Plan:
     """An executor decides it from the first rows, so that not even those come to the driver."""
-    shares: dict[int, float] = {}
 
     def decide(sheet: Sheet) -> tuple[Plan, ReadContext] | Exception:
-        head = _Head(**vars(sheet), distinct_shares=shares)
+        head = _Head(**vars(sheet), whole=whole)
         try:
             _confirm_header(head, context)
-            return settle_plan(head, context), context
+            return sheet_plan(head, context), context
         except (InputError, _NeedsWholeColumn) as obstacle:
             return obstacle
 
@@ -73,48 +92,55 @@ def _plan(pieces: Pieces, context: ReadContext) -> Plan:
             raise outcome
         if not isinstance(outcome, _NeedsWholeColumn):
             vars(context).update(vars(outcome[1]))
-            return Plan(*outcome[0])
-        column = str(place := outcome.args[0])
-        share = sql.count_distinct(column) / sql.count(column)
-        shares[place] = pieces.frame.agg(share).collect()[0][0]
+            plan: Plan = outcome[0]
+            return plan
+        if isinstance(wanted := outcome.args[0], list):
+            whole.count(pieces, wanted)
+        else:
+            share = sql.try_divide(sql.count_distinct(str(wanted)), sql.count(str(wanted)))
+            whole.distinct_shares[wanted] = pieces.frame.agg(share).collect()[0][0] or 0
     raise InputError("The data has no records.")
 
 
 def _confirm_header(head: Sheet, context: ReadContext) -> None:
     """Spark takes the first line of a CSV file for the header, whatever it holds."""
-    if context.from_file and context.options.header is None:
-        rows = [list(map(str, head.names)), *map(list, zip(*head.sample, strict=True))]
-        if find_header(rows, context.options.sep or ",", context) != 0:
-            raise InputError("The first line seems to be no header. Pass header=False, or True.")
+    options = context.options
+    if not context.from_file or options.header is False or options.header_rows:
+        return
+    rows = [list(map(str, head.names)), *map(list, zip(*head.sample, strict=True))]
+    if options.header is None and find_header(rows, options.sep or ",", context) != 0:
+        raise InputError("The first line seems to be no header. Pass header=False, or True.")
+    if count_subheadings(rows[1:], context):
+        raise InputError(
+            "The second line seems to hold units or labels, which Spark cannot skip. Remove it, "
+            "or pass header_rows=1 if it is a record."
+        )
 
 
-def _partly_unknown(pieces: Pieces, plan: Plan, context: ReadContext) -> list[int]:
-    sheet, (n_rows, counted) = pieces.blank, value_counts(pieces, plan.items, ())
-    places = []
-    for place, (values, counts) in zip(plan.items, counted, strict=True):
-        yes, no = answers(sheet.names[place], values, sheet, context)
-        if is_partly_unknown(yes, no, bool(counts.sum() < n_rows), context):
-            places.append(place)
+def _partly_unknown(
+    sheet: Sheet, plan: Plan, tallies: Sequence[ValueCounts], context: ReadContext
+) -> list[int]:
+    columns = zip(plan.items, tallies, parse_values([x.values for x in tallies]), strict=True)
+    places = [
+        place
+        for place, tally, parsed in columns
+        if is_partly_unknown(*answers(sheet, place, parsed, context), tally.n_blank > 0, context)
+    ]
     context.partly_unknown = [sheet.names[place] for place in places]
     return places
 
 
-def _rules(pieces: Pieces, plan: Plan, context: ReadContext) -> list[ColumnEncoder]:
-    sheet, bins = pieces.blank, context.options.bins
-    if isinstance(bins, Mapping):
-        ways = {sheet.find(name): how for name, how in bins.items()}
-    else:
-        ways = dict.fromkeys(plan.items, bins)
-    fixed = [place for place, how in ways.items() if isinstance(how, Iterable)]  # edges or "log"
-    n_rows, counted = value_counts(pieces, plan.items, fixed)
-    rules = table_rules(sheet, plan, context, counted, n_rows)
-    values = {place: column.values for place, column in zip(plan.items, counted, strict=True)}
-    return [_with_decimal_mark(rule, values[place]) for place, rule in rules.items()]
-
-
-def _with_decimal_mark(rule: ColumnEncoder, values: pl.Series) -> ColumnEncoder:
-    """The whole column decides whether 1,234 is a fraction: a piece may hold no clue."""
-    if rule.bins is None or rule.decimal:
-        return rule
-    decided, by_point = (parse_numbers(values, rule.name, mark) for mark in (None, "."))
-    return replace(rule, decimal="." if np.array_equal(decided, by_point, True) else ",")
+def _encoders(
+    pieces: Pieces, plan: Plan, whole: _WholeColumns, context: ReadContext
+) -> list[ColumnEncoder]:
+    sheet, bins, tallies = pieces.blank, context.options.bins, whole.count(pieces, plan.items)
+    ways = {sheet.find(x): how for x, how in bins.items()} if isinstance(bins, Mapping) else {}
+    for place, tally in zip(plan.items, tallies, strict=True):
+        how = ways.get(place) if isinstance(bins, Mapping) else bins
+        if not isinstance(how, Iterable):  # edges and "log" need no counts
+            require_few_values(sheet.names[place], tally)
+    # The whole column has decided whether 1,234 is a fraction: a piece may hold no clue.
+    encoders = fit_encoders(sheet, plan.items, tallies, context).values()
+    return [
+        replace(encoder, decimal=encoder.mark) if encoder.bins else encoder for encoder in encoders
+    ]

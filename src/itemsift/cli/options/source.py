@@ -44,7 +44,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "choices": ["unknown", "absent", "item"],
         "help": "what a blank cell of a table means (default: unknown)",
     },
-    "na_values": _names("TEXT", "more cells that count as blank"),
+    "na_values": _names(
+        "[COLUMN=]TEXT", "more cells that count as blank; or a column's only ones, as in region="
+    ),
     "bins": {
         "metavar": "[COLUMN=]HOW",
         "type": _binning,
@@ -52,13 +54,21 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "how to bin numbers: 4, edges such as 18,40,65, log or none; may be repeated",
     },
     "merge_case": {"action": "store_true", "help": "merge items that differ only in case"},
-    "keep_empty": {"action": "store_true", "help": "count blank lines as records"},
+    "keep_empty": {"action": BooleanOptionalAction, "help": "whether empty rows are records"},
     "sep": {"metavar": "CHARACTER", "help": "what separates cells: a character, tab or space"},
     "header": {
         "action": BooleanOptionalAction,
         "help": "whether a row names the columns; also --header true|false",
     },
-    "encoding": {"metavar": "NAME", "help": "for text that is not UTF-8, UTF-16 or Windows-1252"},
+    "header_rows": {"metavar": "N", "type": int, "help": "the header's rows, with units or labels"},
+    "skip_rows": {"metavar": "N", "type": int, "help": "the lines to leave out at the top"},
+    "skip_footer": {"metavar": "N", "type": int, "help": "the rows to leave out at the end"},
+    "comment": {"metavar": "MARK", "action": "append", "help": "what a comment line starts with"},
+    "notation": {
+        "choices": ["plain", "wrapped", "quoted", "spmf"],
+        "help": 'how baskets are written: a,b or {a,b} or "a,b" or as SPMF does',
+    },
+    "encoding": {"metavar": "NAME", "help": "the encoding of text (default: detected)"},
     "decimal": {"metavar": "MARK", "help": "the decimal mark: a point or a comma"},
     "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
     "spark": {
@@ -75,24 +85,36 @@ def add_source_arguments(parser: ArgumentParser) -> None:
         group.add_argument("--" + name.replace("_", "-"), **settings)
 
 
+def reading_options(args: Namespace) -> dict[str, Any]:
+    options = {name: getattr(args, name) for name in _OPTIONS}
+    return options | {"na_values": _na_values(args.na_values or []), "bins": _bins(args.bins or [])}
+
+
 def read_source(args: Namespace) -> Dataset:
     from itemsift.inputs import as_dataset
 
-    options = {name: getattr(args, name) for name in _OPTIONS}
-    markers = args.na_values or []
-    options["na_values"] = markers + [part for text in markers for part in text.split(",")]
-    options["bins"] = _bins(args.bins or [])
+    threads = getattr(args, "threads", None)
     with command_budget(args).preparing():
-        return as_dataset(args.file, **options, threads=getattr(args, "threads", None))
+        return as_dataset(args.file, **reading_options(args), threads=threads)
 
 
 def read_other(args: Namespace, file: str, like: Dataset) -> Dataset:
     """A second file, saved as FILE is, in the same items and bins."""
     from itemsift.inputs import as_dataset
+    from itemsift.reading.plan import Dialect
 
-    names = "layout", "keep_empty", "sep", "header", "encoding", "decimal", "sheet", "threads"
+    names = "layout", "keep_empty", "decimal", "threads", *Dialect._fields
     with command_budget(args).preparing():
         return as_dataset(file, **{name: getattr(args, name) for name in names}, **like.reading)
+
+
+def _na_values(texts: list[str]) -> Any:
+    by_column: dict[str | None, list[str]] = {}
+    for text in texts:
+        column, _, marks = text.partition("=") if "=" in text[1:] else ("", "", text)
+        parts = filter(None, dict.fromkeys([marks, *marks.split(",")]))
+        by_column.setdefault(column or None, []).extend(parts)
+    return by_column if any(by_column) else by_column.get(None)
 
 
 def _bins(given: list[tuple[str | None, Any]]) -> Any:

@@ -14,7 +14,7 @@ from itemsift.miners.selfsufficient.explanation import Explanation
 from itemsift.miners.selfsufficient.found import Found
 from itemsift.miners.selfsufficient.options import MineOptions
 from itemsift.miners.selfsufficient.search import SearchResult, search
-from itemsift.reading.hierarchy import read_hierarchy
+from itemsift.reading.side import read_hierarchy
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.progress import ProgressOption
 from itemsift.runtime.threads import thread_count

@@ -12,12 +12,12 @@ from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.reading import heuristics
-from itemsift.reading.context import Plan, ReadContext
-from itemsift.reading.encoders import is_marker
+from itemsift.reading.context import ReadContext
+from itemsift.reading.heuristics import LIST_LITERAL
 from itemsift.reading.layouts.records import RecordIndex
-from itemsift.reading.numbers import parse_numbers
+from itemsift.reading.numbers import is_marker, parse_values
+from itemsift.reading.plan import Plan
 from itemsift.reading.sheet import CodedColumn, Sheet, as_labels, as_text
-from itemsift.reading.sniff.long import LIST_LITERAL
 
 _LITERAL_ITEM = r""""[^"]*"|'[^']*'|[^,\s][^,]*"""
 
@@ -27,16 +27,23 @@ def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     quantity = [] if options.quantity is None else [sheet.find(options.quantity)]
     items, *others = sheet.load([*plan.items, *quantity, *plan.ids])
     kept = (
-        _is_bought(others.pop(0), sheet, context) if quantity else np.ones(len(items.codes), bool)
+        _is_bought(others.pop(0), quantity[0], sheet, context)
+        if quantity
+        else np.ones(len(items.codes), bool)
     )
     if plan.ids:
         identified = np.logical_and.reduce(
-            [key.by_row(~is_marker(key.values, options.na_values), False) for key in others]
+            [
+                key.by_row(~is_marker(key.values, *sheet.marks(place, options)), False)
+                for place, key in zip(plan.ids, others, strict=True)
+            ]
         )
         context.dropped(np.count_nonzero(kept & ~identified), "line", "with no id")
         kept &= identified
         if (items.codes < 0).any():
-            is_subtotal = as_text(others[0].values).str.contains(r"(?i) total$").to_numpy()
+            is_subtotal = (
+                as_text(others[0].values).str.contains(r"(?i)(?:^| )(?:sub-?)?total:?$").to_numpy()
+            )
             subtotals = others[0].by_row(is_subtotal, False) & (items.codes < 0) & kept
             context.dropped(np.count_nonzero(subtotals), "subtotal")
             kept &= ~subtotals
@@ -58,7 +65,9 @@ def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     else:
         values = items.values
     covers = CSR.from_pairs(rows, codes, records.n_records).transposed(len(values))
-    context.dropped(len(codes) - len(covers.indices), "repeat", "of an item within a record")
+    context.dropped(
+        len(codes) - len(covers.indices), "repeat", "of an item within a record", loud=False
+    )
 
     ids = f"id: {sheet.listed(plan.ids)}; " if plan.ids else ""
     data = Transactions(
@@ -67,13 +76,16 @@ def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
         summary=f"long data ({ids}item: {sheet.listed(plan.items)})",
         **records.details(plan.items, context),
     )
-    if not options.na_values:
+    marks, has_defaults = sheet.marks(plan.items[0], options)
+    if has_defaults and not marks:
         context.name(
             "Kept as items, unless named in na_values=", values.filter(is_marker(values, ()))
         )
+    is_marked = is_marker(values, marks, False)
+    context.dropped(data.counts[is_marked].sum(), "item", "marked as missing", loud=False)
     if not quantity:
         context.name("Kept the returns, which quantity= drops, in", _with_returns(sheet))
-    return data.keeping(data.counts > 0)
+    return data.keeping((data.counts > 0) & ~is_marked)
 
 
 def _with_returns(sheet: Sheet) -> list[Hashable]:
@@ -85,14 +97,17 @@ def _with_returns(sheet: Sheet) -> list[Hashable]:
     ]
 
 
-def _is_bought(quantity: CodedColumn, sheet: Sheet, context: ReadContext) -> Flags:
-    name = context.options.quantity
-    numbers = parse_numbers(quantity.values, name, context.options.decimal or sheet.decimal)
-    odd = np.flatnonzero(np.isnan(numbers) & ~is_marker(quantity.values, context.options.na_values))
+def _is_bought(quantity: CodedColumn, place: int, sheet: Sheet, context: ReadContext) -> Flags:
+    name, (parsed,) = sheet.names[place], parse_values([quantity.values])
+    numbers, known = (
+        parsed.numbers(context.options.decimal),
+        parsed.known(*sheet.marks(place, context.options)),
+    )
+    odd = np.flatnonzero(np.isnan(numbers) & known)
     if len(odd):
         value = quantity.values[int(odd[0])]
         raise InputError(f"The quantity column {name!r} holds {value!r}, which is not a number.")
-    bought: Flags = quantity.by_row(numbers > 0, False)
+    bought: Flags = quantity.by_row(known & (numbers > 0), False)
     context.dropped(np.count_nonzero(~bought), "line", "with no quantity above zero")
     return bought
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,10 +14,13 @@ from itemsift.arrays import Flags, Int32s, Ints
 from itemsift.data.columns import RecordColumn, places_in
 from itemsift.errors import InputError, VaryingColumnError
 from itemsift.reading.context import ReadContext
-from itemsift.reading.encoders import MOST_CATEGORIES, amounts, is_marker
+from itemsift.reading.encoders import amounts
 from itemsift.reading.heuristics import is_key_name
+from itemsift.reading.numbers import is_marker, parse_values
 from itemsift.reading.options import ReadConfig
 from itemsift.reading.sheet import CodedColumn, Sheet, as_labels, as_text
+from itemsift.reading.sources.text_sheet import TextSheet
+from itemsift.reading.thresholds import MOST_CATEGORIES
 
 
 @dataclass
@@ -59,7 +62,15 @@ class RecordIndex:
             if column not in skipped
         }
         ids = self._ids if self.keys else None
-        return {"n_records": self.n_records, "ids": ids, "record_columns": lookups}
+        lines = self._lines if isinstance(self.sheet, TextSheet) else None
+        return {"n_records": self.n_records, "ids": ids, "lines": lines, "record_columns": lookups}
+
+    def _lines(self, records: Ints) -> Ints:
+        assert isinstance(self.sheet, TextSheet)
+        if self.of_row is not None:  # a record is on its first line
+            numbers, firsts = np.unique(self.of_row, return_index=True)
+            records = firsts[numbers >= 0][records]
+        return self.sheet.lines(records)
 
     def _ids(self, records: Ints) -> list[Any]:
         ids = []
@@ -75,7 +86,11 @@ class RecordIndex:
         if len(column.codes) != self.n_rows:
             raise InputError(f"Cannot load the column {name!r}: the data changed after reading.")
         text = as_text(column.values)
-        values = text.filter(~is_marker(column.values, options.na_values)).unique().sort()
+        values = (
+            text.filter(~is_marker(column.values, *self.sheet.marks(place, options)))
+            .unique()
+            .sort()
+        )
         codes = column.by_row(places_in(values, text), -1)
         if self.of_row is not None:
             known = (self.of_row >= 0) & (codes >= 0)
@@ -101,5 +116,8 @@ def record_column(
         own, bins = [], "auto" if bins is None or len(values) <= MOST_CATEGORIES else bins
     if values.is_empty() or (not own and (is_key_name(name) or name in sheet.categorical)):
         return RecordColumn(values, codes)
-    options = replace(options, bins={name: bins} if own else None)
-    return RecordColumn(values, codes, amounts(name, values, options, sheet.decimal), bins)
+    (parsed,), binned = parse_values([values]), bool(own) and bins is not None
+    numbers = amounts(name, parsed, np.ones(len(values), bool), options.decimal, binned)
+    if numbers is not None and (binned or len(values) > MOST_CATEGORIES):
+        numbers = parsed.numbers(options.decimal or parsed.mark(name, sheet.decimal))
+    return RecordColumn(values, codes, numbers, bins)

@@ -2,36 +2,35 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from itemsift.arrays import Flags, Ints
 from itemsift.data.columns import Columns
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-from itemsift.reading.context import ColumnEncoder, Plan, ReadContext
-from itemsift.reading.encoders import UNKNOWN, fit_encoder, items_of
+from itemsift.reading.context import ColumnEncoder, ReadContext
+from itemsift.reading.encoders import UNKNOWN, fit_encoders, items_of
 from itemsift.reading.layouts.records import RecordIndex
-from itemsift.reading.sheet import CodedColumn, Sheet
+from itemsift.reading.numbers import parse_values
+from itemsift.reading.plan import Plan
+from itemsift.reading.sheet import Sheet
 from itemsift.text import plural
 
 
 def read_table(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
-    like = context.like
-    ruled = (
-        _old_rules(sheet, like.rules, context)
-        if like and like.rules
-        else _rules(sheet, plan, context)
-    )
+    if context.like and context.like.rules:
+        encoders = _familiar(sheet, context.like.rules, context)
+    else:
+        encoders = fit_encoders(sheet, plan.items, sheet.tallies(plan.items), context)
+    context.rules, columns = list(encoders.values()), sheet.load(list(encoders))
+    values = parse_values([column.values for column in columns])
     labels, covers, unknown = list[str](), list[CSR](), list[CSR]()
-    for rule, column in ruled:
-        items = items_of(rule, column.values, sheet.decimal)
+    for encoder, column, parsed in zip(context.rules, columns, values, strict=True):
+        items = items_of(encoder, parsed, sheet.decimal)
         codes = column.by_row(items.of_value, items.of_blank)
         rows = np.flatnonzero(codes >= 0)
         covers.append(CSR.from_pairs(codes[rows], rows, len(items.labels)))
@@ -39,8 +38,7 @@ def read_table(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
         labels += items.labels
     if len(set(labels)) < len(labels):
         raise InputError("Two columns yield the same item, as their names hold '='. Rename one.")
-    context.rules = [rule for rule, _ in ruled]
-    of_item = np.repeat(np.arange(len(ruled), dtype=np.int32), [part.n_rows for part in covers])
+    of_item = np.repeat(np.arange(len(covers), dtype=np.int32), [part.n_rows for part in covers])
     data = Transactions(
         labels=labels,
         covers=CSR.stack(covers),
@@ -66,50 +64,10 @@ def unknowns(
     return {"columns": Columns(list(map(str, names)), of_item, unknown.lengths), "unknown": unknown}
 
 
-def _rules(
-    sheet: Sheet, plan: Plan, context: ReadContext
-) -> list[tuple[ColumnEncoder, CodedColumn]]:
-    columns = dict(zip(plan.items, sheet.load(plan.items), strict=True))
-    counted = ((column.values, column.value_counts()) for column in columns.values())
-    rules = table_rules(sheet, plan, context, counted, len(columns[plan.items[0]].codes))
-    return [(rule, columns[place]) for place, rule in rules.items()]
-
-
-def table_rules(
-    sheet: Sheet,
-    plan: Plan,
-    context: ReadContext,
-    counted: Iterable[tuple[pl.Series, Ints]],
-    n_rows: int,
+def _familiar(
+    sheet: Sheet, encoders: Sequence[ColumnEncoder], context: ReadContext
 ) -> dict[int, ColumnEncoder]:
-    """By place, for the columns that yield items. `counted` is each one's values and counts."""
-    sheet.require_distinct_names(plan.items)
-    bins = context.options.bins
-    if bins is None or isinstance(bins, Mapping):
-        given = {sheet.names[sheet.find(name)]: how for name, how in (bins or {}).items()}
-        bins = {**dict.fromkeys(sheet.categorical), **given}
-    chosen = tuple(sheet.names[sheet.find(name)] for name in context.options.columns)
-    options = replace(context.options, bins=bins, columns=chosen)
-    rules, remarks = {}, defaultdict(list)
-    for place, (values, counts) in zip(plan.items, counted, strict=True):
-        name = sheet.names[place]
-        rule = fit_encoder(name, values, counts, n_rows, options, sheet.decimal)
-        if rule.remark:
-            remarks[rule.remark].append(name)
-        if not rule.left_out:
-            rules[place] = rule
-    for remark, names in remarks.items():
-        context.name(remark, names)
-    if not rules:
-        raise InputError(" ".join(["No column yields items; columns= keeps some.", *context.notes]))
-    return rules
-
-
-def _old_rules(
-    sheet: Sheet, rules: Sequence[ColumnEncoder], context: ReadContext
-) -> list[tuple[ColumnEncoder, CodedColumn]]:
-    context.name("Not in this data", (rule.name for rule in rules if not sheet.matching(rule.name)))
-    rules = [rule for rule in rules if sheet.matching(rule.name)]
-    if not rules:
-        raise InputError(f"This data has none of the first data's columns. {context.notes[-1]}")
-    return list(zip(rules, sheet.load([sheet.find(rule.name) for rule in rules]), strict=True))
+    context.name("Not in this data", (x.name for x in encoders if not sheet.matching(x.name)))
+    if found := {sheet.find(x.name): x for x in encoders if sheet.matching(x.name)}:
+        return found
+    raise InputError(f"This data has none of the first data's columns. {context.notes[-1]}")

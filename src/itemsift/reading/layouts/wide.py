@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 import numpy as np
-import polars as pl
 
 from itemsift.arrays import Flags
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-from itemsift.reading import heuristics
-from itemsift.reading.context import Plan, ReadContext
-from itemsift.reading.encoders import is_marker
+from itemsift.reading.context import ReadContext
+from itemsift.reading.heuristics import NO, YES
 from itemsift.reading.layouts.records import RecordIndex
 from itemsift.reading.layouts.table import rows_where, unknowns
-from itemsift.reading.numbers import parse_numbers
-from itemsift.reading.sheet import CodedColumn, Sheet, as_labels, as_text, spelled
+from itemsift.reading.numbers import ParsedValues, parse_values
+from itemsift.reading.plan import Plan
+from itemsift.reading.sheet import Sheet, as_labels
 from itemsift.text import plural
 
 
@@ -29,10 +28,9 @@ def read_onehot(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     settled = {place for name in familiar for place in sheet.matching(name)}
     settled.update(plan.partly_unknown or ())
     columns = sheet.load(plan.items)
-    if _ends_with_totals(columns):
-        raise InputError("The last row holds the totals of the columns. Remove it.")
-    for place, column in zip(plan.items, columns, strict=True):
-        yes, no = answers(sheet.names[place], column.values, sheet, context)
+    values = parse_values([column.values for column in columns])
+    for place, column, parsed in zip(plan.items, columns, values, strict=True):
+        yes, no = answers(sheet, place, parsed, context)
         covers.append(rows_where(column.by_row(yes, False)))
         has_blanks = bool(column.codes.min() < 0)
         seems_so = plan.partly_unknown is None and is_partly_unknown(yes, no, has_blanks, context)
@@ -49,20 +47,8 @@ def read_onehot(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     data = Transactions(
         labels=labels, covers=CSR.stack(covers), summary="one-hot columns", **details
     )
-    context.dropped(np.count_nonzero(data.counts == 0), "column", "that no record has")
+    context.dropped(np.count_nonzero(data.counts == 0), "column", "that no record has", loud=False)
     return data.keeping(data.counts > 0)
-
-
-def _ends_with_totals(columns: list[CodedColumn]) -> bool:
-    has_counts = any(len(column.values) > 2 for column in columns)
-    is_telling = has_counts and len(columns) > 2 and len(columns[0].codes) > 10
-    return is_telling and all(map(_ends_with_sum, columns))
-
-
-def _ends_with_sum(column: CodedColumn) -> bool:
-    numbers = as_text(column.values).cast(pl.Float64, strict=False).fill_null(0).to_numpy()
-    cells = column.by_row(numbers, 0)
-    return bool(0 < cells[-1] == cells[:-1].sum())
 
 
 def read_cell_baskets(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
@@ -70,14 +56,15 @@ def read_cell_baskets(sheet: Sheet, plan: Plan, context: ReadContext) -> Transac
     n_rows = len(columns[0].codes)
     code_of: dict[Hashable, int] = {}
     rows, items = [], []
-    for column in columns:
+    for place, column in zip(plan.items, columns, strict=True):
         labels = as_labels(column.values, sheet.textual)
-        codes = [-1 if x in plan.padding else code_of.setdefault(x, len(code_of)) for x in labels]
+        blanks = {*plan.padding, *sheet.marks(place, context.options)[0]}
+        codes = [-1 if x in blanks else code_of.setdefault(x, len(code_of)) for x in labels]
         by_row = column.by_row(np.array(codes, np.int32), -1)
         rows.append(np.flatnonzero(by_row >= 0))
         items.append(by_row[rows[-1]])
     baskets = CSR.from_pairs(np.concatenate(rows), np.concatenate(items), n_rows)
-    context.dropped(n_rows * len(columns) - len(baskets.indices), "blank cell")
+    context.dropped(n_rows * len(columns) - len(baskets.indices), "blank cell", loud=False)
     return Transactions(
         labels=list(code_of),
         covers=baskets.transposed(len(code_of)),
@@ -93,21 +80,20 @@ def is_partly_unknown(yes: Flags, no: Flags, has_blanks: bool, context: ReadCont
 
 
 def answers(
-    name: Hashable, values: pl.Series, sheet: Sheet, context: ReadContext
+    sheet: Sheet, place: int, parsed: ParsedValues, context: ReadContext
 ) -> tuple[Flags, Flags]:
     """Which values say yes, and which say no. The others count as blanks."""
-    words = [str(spelled(value)).lower() for value in values.to_list()]
-    if not context.options.na_values and heuristics.FLAGS.issuperset(words):
-        no = np.array([word in heuristics.NO or word[0] == "0" for word in words], bool)
-        return ~no, no
-    numbers = parse_numbers(values, name, context.options.decimal or sheet.decimal)
-    known = ~is_marker(values, context.options.na_values)
-    yes = known & ((numbers > 0) | np.isin(words, list(heuristics.YES)))
-    no = known & ((numbers <= 0) | np.isin(words, list(heuristics.NO)))
+    numbers, known = (
+        parsed.numbers(context.options.decimal),
+        parsed.known(*sheet.marks(place, context.options)),
+    )
+    yes, no, is_word = known & (numbers > 0), known & (numbers <= 0), known & np.isnan(numbers)
+    words = [word.lower() for word in parsed.texts(is_word)]
+    yes[is_word], no[is_word] = [x in YES for x in words], [x in NO for x in words]
     if len(odd := np.flatnonzero(known & ~yes & ~no)):
         raise InputError(
-            f"The column {name!r} holds {values[int(odd[0])]!r}, which is not yes, no or a count. "
-            "Leave it out with exclude= or id=, or pass layout='table'."
+            f"The column {sheet.names[place]!r} holds {parsed.values[int(odd[0])]!r}, which is not "
+            "yes, no or a count. Leave it out with exclude= or id=, or pass layout='table'."
         )
     # Among counts, as in a pivot table, a blank is one more zero and tells nothing by contrast.
     return (yes, no) if not np.any(numbers[known] > 1) else (yes, np.zeros_like(no))

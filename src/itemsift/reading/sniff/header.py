@@ -1,65 +1,117 @@
-"""Finding the header among the first rows of a file."""
+"""The rows above the data: a title, the header, and units or questions below it."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, zip_longest
+from dataclasses import replace
+from itertools import chain
 
 from itemsift.errors import InputError
-from itemsift.reading import heuristics
 from itemsift.reading.context import ReadContext
-from itemsift.text import listed
+from itemsift.reading.heuristics import (
+    FLAGS,
+    columns_of,
+    is_missing,
+    is_number_or_date,
+    role_of,
+    stem_of,
+)
+from itemsift.reading.sniff.headings import count_subheadings, count_title_rows
+from itemsift.reading.sniff.shapes import (
+    chance_of_new,
+    extent,
+    is_numeric,
+    is_patterned_like,
+    is_rectangular,
+    pooled,
+    repeating,
+    share,
+)
+from itemsift.reading.sources.delimited import Cells, Grid
+from itemsift.reading.thresholds import (
+    CLEAR_CHANCE,
+    ENOUGH_ROWS,
+    FEW,
+    HEADER_CHANCE,
+    HEADING_ROWS,
+    NAMED_COLUMNS,
+    NEARLY_ALL,
+    SOME,
+    SURE_CHANCE,
+    TITLE_ROWS,
+)
+from itemsift.text import listed, plural
 
-Cells = Sequence[str]
-_MOST_TITLE_ROWS = 20
+
+def settle_header(grid: Grid, context: ReadContext) -> list[Cells]:
+    """Start the grid at its data. Gives the header and the other rows above it, or nothing."""
+    options, rows = context.options, grid.rows(200 + TITLE_ROWS)
+    place = find_header(rows, grid.sep, context)
+    if place is None:
+        is_open = options.skip_rows is None and not options.keep_empty
+        place, n_rows = count_title_rows(rows, grid.sep) if is_open else 0, 0
+    else:
+        n_rows = options.header_rows or 1 + count_subheadings(rows[place + 1 :], context)
+    for what, lines in (
+        ("title", rows[:place]),
+        ("units or labels", rows[place + 1 : place + n_rows]),
+    ):
+        if (lines := list(filter(None, lines))) and (what == "title" or not options.header_rows):
+            where = "above the data" if what == "title" else "below the header"
+            context.warn(
+                f"Skipped {plural(len(lines), 'row')} of {what} {where}: "
+                f"{listed(filter(None, lines[0]), 4)}."
+            )
+    grid.dialect = grid.dialect._replace(
+        skip_rows=grid.line_of(place), header=n_rows > 0, header_rows=n_rows or None
+    )
+    title = replace(grid, start=0).rows(min(TITLE_ROWS, grid.line_of(place))) if n_rows else []
+    grid.start = grid.line_of(place + n_rows)
+    return list(filter(None, [*rows[place : place + n_rows], *title]))
 
 
 def find_header(rows: Sequence[Cells], sep: str, context: ReadContext) -> int | None:
     """The position of the row that names the columns, if there is one."""
-    options = context.options
-    used = [place for place, row in enumerate(rows) if row]
-    if options.header is False or not used:
+    options, used = context.options, [place for place, row in enumerate(rows) if row]
+    if (options.header is not None and not options.header) or not used:
         return None
+    tried = used[: TITLE_ROWS if options.skip_rows is None else 1]
     wanted = {name.strip().casefold() for name in options.named_columns if isinstance(name, str)}
     roles = context.like.roles if context.like else {}
     familiar = {str(name) for name in (roles.get("item"), *roles.get("columns", ())) if name}
-    for place in used[:_MOST_TITLE_ROWS]:
+    for place in tried:
         is_familiar = familiar and familiar.issubset(rows[place]) and len(used) > 1
         if is_familiar or (wanted and wanted <= {cell.casefold() for cell in rows[place]}):
             return place
     is_expected = bool(options.header) or options.implied_layout not in (None, "baskets")
-    doubt = 1.0 if is_expected else 0.0 if sep == " " else 1e-6 if options.layout else 0.3
-    for place in reversed(_possible_places(rows, used)):
-        body = [row for row in rows[place + 1 : place + 200] if row]
-        if _is_header(rows[place], body, doubt if place == used[0] else doubt / 1e5, is_expected):
+    # Baskets seldom have a header, and those with spaces between the items hardly ever.
+    doubt = 1.0 if is_expected else 0.0 if sep == " " else HEADER_CHANCE
+    doubt = (
+        min(doubt, SURE_CHANCE * CLEAR_CHANCE)
+        if options.layout == "baskets" and not is_expected
+        else doubt
+    )
+    for place in reversed(_possible_places(rows, tried)):
+        row, above = rows[place], list(filter(None, rows[:place]))
+        body = _without_footer([row for row in rows[place + 1 : place + 200] if row])
+        chance = _chance_of_title(above, body)
+        if chance and is_header(row, body, doubt * chance, is_expected):
+            if not options.header and not is_header(row, body, CLEAR_CHANCE, True):
+                context.warn(f"Took this row as the header; header=False keeps it: {listed(row)}.")
             return place
     if options.header:
         has_columns = is_rectangular([rows[place] for place in used[1:]])
-        return next((place for place in used if has_columns and extent(rows[place]) > 1), used[0])
+        return next((place for place in tried if has_columns and extent(rows[place]) > 1), used[0])
     return None
-
-
-def extent(row: Cells) -> int:
-    """The number of cells up to the last that is not blank."""
-    return next((place for place in range(len(row), 0, -1) if row[place - 1]), 0)
-
-
-def is_rectangular(rows: Sequence[Cells]) -> bool:
-    commonest = max(Counter(map(len, rows)).values(), default=0)
-    return commonest >= 0.9 * len(rows) or (len(rows) > 5 and commonest == len(rows) - 1)
-
-
-def columns_of(rows: Sequence[Cells]) -> list[tuple[str, ...]]:
-    return list(zip_longest(*rows, fillvalue=""))
 
 
 def _possible_places(rows: Sequence[Cells], used: list[int]) -> list[int]:
     """The first row, and those that have only a title above: narrower rows, or the first gap."""
     places, widest = [], 0
     after_gap = next((place for i, place in enumerate(used) if place - used[0] != i), None)
-    for place in used[:_MOST_TITLE_ROWS]:
+    for place in used:
         width = sum(map(bool, rows[place]))
         if width > widest or place == after_gap:
             places.append(place)
@@ -67,76 +119,133 @@ def _possible_places(rows: Sequence[Cells], used: list[int]) -> list[int]:
     return places
 
 
-def _is_header(row: Cells, body: Sequence[Cells], doubt: float, is_expected: bool) -> bool:
+def _without_footer(body: list[Cells]) -> list[Cells]:
+    """Without the last rows, or if there are few, without a last lone phrase."""
+    if len(body) > 2 * ENOUGH_ROWS:
+        return body[:-HEADING_ROWS]
+    return body[:-1] if len(body) > 2 and extent(body[-1]) == 1 and " " in body[-1][0] else body
+
+
+def _chance_of_title(above: Sequence[Cells], body: Sequence[Cells]) -> float:
+    """Roughly. A row whose cells all recur is data."""
+    if not above or not body:
+        return 1.0
+    repeats = [row for row in above if body.count(row) <= FEW * len(body)]  # as on every page
+    columns = columns_of([row for row in body if row not in repeats])
+    if any(all(a in b for a, b in zip(row, columns, strict=False) if a) for row in above):
+        return 0.0
+    is_narrow = max(sum(map(bool, row)) for row in above) < NAMED_COLUMNS * len(body[0])
+    return 1.0 if is_narrow and is_rectangular(body) else SURE_CHANCE
+
+
+def is_header(row: Cells, body: Sequence[Cells], doubt: float, is_expected: bool) -> bool:
     """`doubt` is how likely a row of data may be to look as new as this one does."""
     names = [cell for cell in row if cell]
+    n_known = sum(role_of(name) is not None for name in names)
     if not body:
-        return sum(heuristics.role_of(name) is not None for name in names) > 1
-    cells = set(chain.from_iterable(body))
-    is_new = cells.isdisjoint(names)
+        return n_known > 1
+    with_repeats, body = body, _without_repeats(row, body)
     if _is_numbered(row, body):
         return True
     if not is_rectangular(body):
-        known = sum(heuristics.role_of(name) is not None for name in names)
+        is_new = set(chain.from_iterable(body)).isdisjoint(names)
         fits = all(extent(other) <= len(row) for other in body)
-        return is_new and (known == len(names) or (fits and known > 1))
+        return is_new and (n_known == len(names) or (fits and n_known > 1))
     usual = Counter(map(extent, body)).most_common(1)[0][0]
-    if len(names) < max(min(2, usual), 0.6 * usual):
+    if len(names) < max(min(2, usual), NAMED_COLUMNS * usual):
         return False
-    if _only_flags(cells) and usual * len(body) > 1 and (len(row) > 2 or max(map(len, cells)) > 1):
+    if (verdict := _heads_ticks(row, with_repeats, is_expected)) is not None:
+        return verdict
+    cells = set(chain.from_iterable(body))
+    are_letters = len(row) <= 2 and max(map(len, cells)) == 1 and not _has_gaps(body)  # or baskets
+    if _only_flags(cells) and usual * len(body) > 1 and not are_letters:
         return not _only_flags(set(names))
-    columns = list(zip(row, columns_of(body), strict=False))
-    if sum(bool(name) and name in column for name, column in columns) > len(names) // 10:
-        # As in a survey's export, a ticked cell may repeat the name of its column.
-        are_ticks = all(set(column) == {name, ""} for name, column in columns)
-        return are_ticks and len(body) > 10 and not any(map(all, body))
+    pairs = list(zip(row, columns_of(body), strict=False))
+    columns = [pair for pair in pairs if not _are_ticks(*pair)]
+    if sum(bool(name) and name in column for name, column in columns) > FEW * len(names):
+        return False
     if any(_names_numbers(name, column) for name, column in columns):
         return True
-    if len(cells.intersection(names)) > 1 or all(map(heuristics.is_number_or_date, names)):
+    names = [name for name, _ in columns if name]
+    if len(cells.intersection(names)) > 1 or all(map(is_number_or_date, names)):
         return False
-    if any(map(heuristics.is_number_or_date, names)):
-        doubt = min(doubt, 1e-4)
-    elif is_new and any(map(heuristics.role_of, names)):
+    if any(map(is_number_or_date, names)):
+        doubt = min(doubt, SURE_CHANCE)
+    elif n_known and cells.isdisjoint(names):
         return True
+    elif any(is_patterned_like(name, column) for name, column in columns):
+        doubt = min(doubt, SURE_CHANCE)
     chance = math.prod(chance_of_new(column) for _, column in columns)
+    chance *= FEW ** (len(pairs) - len(columns)) if _has_gaps(body) else 1  # ticks have a header
     if chance > doubt or is_expected:
         return chance <= doubt
-    if not heuristics.pooled([column for _, column in columns]) or heuristics.repeating(body) > 0.1:
+    if not pooled([column for _, column in columns]) or repeating(body) > FEW:
         return True
-    if chance < 1e-4:
-        raise InputError(
-            f"Cannot tell whether this row names the columns or is a basket: {listed(names)}. "
-            "Pass header=True or header=False."
-        )
+    if chance < CLEAR_CHANCE * FEW:
+        raise _cannot_tell(row)
     return False
 
 
+def _without_repeats(row: Cells, body: Sequence[Cells]) -> Sequence[Cells]:
+    """Without a few copies of this row, if no other row shares a cell with them."""
+    others = [other for other in body if other != row]
+    if not NEARLY_ALL * len(body) <= len(others) < len(body):
+        return body
+    pairs = [pair for pair in zip(row, columns_of(others), strict=False) if not _are_ticks(*pair)]
+    is_apart = not any(name in column for name, column in pairs if name)
+    return others if is_apart and (len(pairs) > 1 or role_of(row[0])) else body
+
+
+def _cannot_tell(row: Cells) -> InputError:
+    return InputError(
+        f"Cannot tell whether this row names the columns or is a basket: {listed(row)}. "
+        "Pass header=True or header=False."
+    )
+
+
+def _are_ticks(name: str, column: Cells) -> bool:
+    """As in a survey's export, a ticked cell may repeat its column's name; a few may differ."""
+    n_ticks, n_blank = column.count(name), column.count("")
+    return (
+        bool(name and n_ticks and n_blank) and len(column) - n_ticks - n_blank <= 1 + FEW * n_ticks
+    )
+
+
+def _has_gaps(rows: Sequence[Cells]) -> bool:
+    """Whether a blank ever stands before a cell, as it does not in padded baskets."""
+    return any("" in row[: extent(row)] for row in rows)
+
+
+def _heads_ticks(row: Cells, body: Sequence[Cells], is_expected: bool) -> bool | None:
+    """None unless every column holds only ticks, that repeat this row's cell, and blanks."""
+    pairs = list(zip(row, columns_of(body), strict=False))
+    are_ticks = all({*column} <= {name, ""} or _are_ticks(name, column) for name, column in pairs)
+    if len(row) < 2 or not are_ticks or not all(row[: extent(row)]) or _only_flags({*row}):
+        return None
+    has_gaps = _has_gaps(body)
+    if has_gaps or is_expected or all(map(all, body)) or len(body) < ENOUGH_ROWS:
+        return has_gaps or is_expected
+    raise _cannot_tell(row)
+
+
 def _only_flags(cells: set[str]) -> bool:
-    return all(cell.lower() in heuristics.FLAGS or heuristics.is_missing(cell) for cell in cells)
+    return all(cell.lower() in FLAGS or is_missing(cell) for cell in cells)
 
 
 def _is_numbered(row: Cells, body: Sequence[Cells]) -> bool:
     """`Item 1, Item 2, ...` above cells of another kind."""
-    stem = heuristics.stem_of(row[extent(row) - 1])
+    stem = stem_of(row[extent(row) - 1])
     if stem is None:
         return False
-    places = [place for place, name in enumerate(row) if heuristics.stem_of(name) == stem]
+    places = [place for place, name in enumerate(row) if stem_of(name) == stem]
     numbers = [int(row[place][len(stem) :]) for place in places]
     if len(numbers) < 2 or numbers not in ([*range(len(numbers))], [*range(1, len(numbers) + 1)]):
         return False
     below = {cell for cells in body for cell in cells[places[0] :] if cell}
-    alike = heuristics.share([heuristics.stem_of(cell) == stem for cell in below])
-    return alike < 0.2 and below.isdisjoint(row)
+    alike = share(stem_of(cell) == stem for cell in below)
+    return alike < SOME and below.isdisjoint(row)
 
 
 def _names_numbers(name: str, column: Cells) -> bool:
-    is_word = not (
-        heuristics.is_missing(name) or name[0].isdigit() or heuristics.is_number_or_date(name)
-    )
-    return is_word and heuristics.is_numeric(column)
-
-
-def chance_of_new(column: Cells) -> float:
-    """Good and Turing's estimate that one more cell holds a value not seen yet."""
-    counts = Counter(filter(None, column))
-    return (sum(count == 1 for count in counts.values()) + 1) / (counts.total() + 1)
+    is_word = not (is_missing(name) or name[0].isdigit() or is_number_or_date(name))
+    return is_word and is_numeric(column)

@@ -1,61 +1,105 @@
-"""Rows at the top of a file that are neither its header nor its data: titles and units."""
+"""Rows at the top that are neither the header nor data: titles, units and questions."""
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import chain
 
-from itemsift.reading import heuristics
-from itemsift.reading.sniff.header import Cells, chance_of_new, columns_of, extent
+from itemsift.errors import InputError
+from itemsift.reading.context import ReadContext
+from itemsift.reading.heuristics import (
+    columns_of,
+    is_missing,
+    is_number_or_date,
+)
+from itemsift.reading.sniff.shapes import (
+    chance_of_new,
+    extent,
+    filled,
+    is_rectangular,
+    share,
+)
+from itemsift.reading.sources.delimited import Cells
+from itemsift.reading.thresholds import (
+    ENOUGH_ROWS,
+    FEW,
+    HEADING_ROWS,
+    MOST,
+    SOME,
+    SURE_CHANCE,
+)
+from itemsift.text import listed
 
-_MOST_ROWS = 3
-_LEAST_DATA = 8  # fewer rows than this say too little about what the data looks like
 _SCALE = re.compile(r"\(?\d+ ?- ?\d+\)?")
+_LABEL = re.compile(r"(?s).*\?.*|[(\[].*[)\]]|(?:Open-Ended )?Response|(?:\S+ ){4}.*")
+_IMPORT_ID = re.compile(r"""\{["']ImportId""")  # the last row of a Qualtrics header
 
 
 def count_title_rows(rows: Sequence[Cells], sep: str) -> int:
-    """Above rows with no header: a phrase set off by the only blank line, or words over numbers."""
-    if len(rows) < _MOST_ROWS + _LEAST_DATA or not rows[0]:
+    """Above rows with no header: a phrase over numbers or columns, or before the only gap."""
+    if len(rows) <= ENOUGH_ROWS or not rows[0]:
         return 0
-    gap = next((place for place in range(1, _MOST_ROWS + 1) if not rows[place]), 0)
-    title, body = rows[: gap or 1], rows[gap or 1 :]
-    words, cells = " ".join(rows[0]).split(), set(chain(*body)) - {""}
-    if len(words) < 2 or (sep != " " and max(map(extent, title)) > 2):
+    gap = next((place for place in range(1, HEADING_ROWS + 1) if not rows[place]), 0)
+    title, body, words = rows[: gap or 1], rows[gap or 1 :], " ".join(rows[0]).split()
+    if len(words) < 2 or not any(map(str.isalpha, words)):
         return 0
-    is_set_off = gap and all(body[2:-3])
-    is_over_numbers = any(map(str.isalpha, words)) and all(map(str.isdigit, cells))
-    return len(title) if (is_set_off or is_over_numbers) and cells.isdisjoint(chain(*title)) else 0
+    cells = set(chain(*body)) - {""}
+    is_apart = (gap and all(body[2:-3])) or all(map(str.isdigit, cells))
+    is_apart = is_apart or (
+        len(rows[0]) == 1
+        and is_rectangular(body)
+        and min(map(len, filter(None, body[:-3])), default=0) > 1
+    )
+    is_narrow = sep == " " or max(map(extent, title)) <= 2
+    return len(title) if is_apart and is_narrow and cells.isdisjoint(chain(*title)) else 0
 
 
 def may_be_title(rows: Sequence[Cells]) -> bool:
     """Whether the first basket is a lone phrase that never recurs, where nearly all items do."""
-    if len(rows) <= _LEAST_DATA or extent(rows[0]) != 1 or " " not in rows[0][0]:
+    if len(rows) < ENOUGH_ROWS or extent(rows[0]) != 1 or " " not in rows[0][0]:
         return False
     cells = list(chain(*rows[1:]))
-    return rows[0][0] not in cells and chance_of_new(cells) < 0.2
+    return rows[0][0] not in cells and chance_of_new(cells) < SOME
 
 
-def count_subheadings(rows: Sequence[Cells]) -> int:
+def count_subheadings(rows: Sequence[Cells], context: ReadContext) -> int:
     """The rows of units, or of a survey's questions, that start these rows below a header."""
-    if len(rows) < _MOST_ROWS + _LEAST_DATA or any(map(_is_number, rows[0])):
+    for place, row in enumerate(rows[:HEADING_ROWS]):
+        if share(map(_IMPORT_ID.match, row)) > MOST:
+            return place + 1
+    if len(rows) <= ENOUGH_ROWS:
         return 0
     n_rows = 0
-    while n_rows < _MOST_ROWS and _describes(rows[n_rows], columns_of(rows[n_rows + 1 :])):
+    while n_rows < HEADING_ROWS and _describes(rows[n_rows], rows[n_rows + 1 :], n_rows, context):
         n_rows += 1
     return n_rows
 
 
-def _describes(row: Cells, columns: Sequence[Cells]) -> bool:
-    """Whether a row has words where numbers belong, and nothing that a record would have."""
-    pairs = [pair for pair in zip(row, columns, strict=False) if not heuristics.is_missing(pair[0])]
-    if any(_is_number(cell) or cell in column for cell, column in pairs):
+def _describes(row: Cells, below: Sequence[Cells], place: int, context: ReadContext) -> bool:
+    """Whether a row has nothing that a record would have, and has labels or words above numbers."""
+    if any(is_number_or_date(cell) and not _SCALE.fullmatch(cell) for cell in row):
         return False
-    below = [heuristics.filled(column[_MOST_ROWS:]) for _, column in pairs]
-    numeric = [bool(cells) and all(map(heuristics.is_number_or_date, cells)) for cells in below]
-    odd = [over or chance_of_new(cells) < 0.1 for over, cells in zip(numeric, below, strict=True)]
-    return any(numeric) and sum(odd) >= min(2, len(pairs))
-
-
-def _is_number(cell: str) -> bool:
-    return heuristics.is_number_or_date(cell) and not _SCALE.fullmatch(cell)
+    pairs = [pair for pair in zip(row, columns_of(below), strict=False) if not is_missing(pair[0])]
+    if any(cell in column[HEADING_ROWS:] for cell, column in pairs):
+        return False
+    numeric, chances, labels = 0, [], 0
+    for cell, column in pairs:
+        cells = filled(column[HEADING_ROWS:])
+        if cells and all(map(is_number_or_date, cells)):
+            numeric += 1
+        elif (chance := chance_of_new(cells)) < FEW:
+            chances.append(chance)
+            labels += bool(_LABEL.fullmatch(cell)) and not any(map(_LABEL.fullmatch, {*cells}))
+    if (numeric or labels) and numeric + len(chances) >= min(2, len(pairs)):
+        return True
+    chance, text = math.prod(chances), listed(filter(None, row), 4)
+    if len(chances) > 1 and chance < SURE_CHANCE:
+        raise InputError(
+            f"Cannot tell whether this row is a record or part of the header: {text}. "
+            f"Pass header_rows={place + 1} if it is a record, or header_rows={place + 2}."
+        )
+    if len(chances) > 1:
+        context.warn(f"Took this row as a record; header_rows={place + 2} skips it: {text}.")
+    return False

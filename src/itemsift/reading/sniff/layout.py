@@ -4,99 +4,127 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
 
 from itemsift.errors import InputError
-from itemsift.reading import heuristics
-from itemsift.reading.context import Plan, ReadContext
+from itemsift.reading.context import ReadContext
+from itemsift.reading.heuristics import (
+    FLAGS,
+    MISSING,
+    NO,
+    YES,
+    is_index_name,
+    is_key_name,
+    role_of,
+    stem_of,
+    words_of,
+)
+from itemsift.reading.numbers import parse_values
+from itemsift.reading.options import ReadConfig
+from itemsift.reading.plan import Plan
 from itemsift.reading.sheet import Sheet
+from itemsift.reading.sniff.baskets import padding
 from itemsift.reading.sniff.long import list_separator, long_plan, seems_long
+from itemsift.reading.sniff.rows import is_sum
+from itemsift.reading.sniff.shapes import (
+    filled,
+    is_numeric,
+    padded,
+    pooled,
+    repeating,
+    share,
+)
+from itemsift.reading.sources.delimited import Cells
+from itemsift.reading.thresholds import (
+    ENOUGH_ROWS,
+    FEW,
+    MANY_ROWS,
+    MOST_ANSWERS,
+    MOST_CATEGORIES,
+    NEARLY_ALL,
+    ONEHOT_ZEROS,
+    SOME,
+    TABLE_ZEROS,
+)
 
-_COUNT = re.compile(r"-?\d+(?:[.,]0+)?")
+_COUNT = re.compile(r"-?\d+(?:[.,]0+)?(?:[eE]\+?0+)?")
 
 
-def plan_for(sheet: Sheet, context: ReadContext) -> Plan:
-    options = context.options
-    ids = [sheet.find(name) for name in options.id]
-    columns = _offered(sheet, ids, context)
-    layout = options.implied_layout
-    labelling = [] if options.columns else _labelling(sheet, columns)
-    numbering = [place for place in labelling if heuristics.is_index_name(sheet.names[place])]
-    lines = [place for place in columns if place not in numbering]
-    if layout == "long":
-        return long_plan(sheet, lines, ids, options)
+def layout_plan(sheet: Sheet, ids: list[int], columns: list[int], context: ReadContext) -> Plan:
+    """`columns` are those that may yield items."""
+    options, layout = context.options, context.options.implied_layout
+    unnamed = [
+        place for place in columns if sheet.names[place] == "" and not any(sheet.sample[place])
+    ]
+    empty = {
+        x for x, tally in zip(unnamed, sheet.tallies(unnamed), strict=True) if not len(tally.values)
+    }
+    columns = [place for place in columns if place not in empty]
+    labelling = [] if options.columns or layout == "table" else _labelling(sheet, columns)
+    lines = [x for x in columns if x not in labelling or not is_index_name(sheet.names[x])]
     content = [place for place in columns if place not in labelling]
     if layout is None and content:
-        if _is_onehot(sheet, content, context):
+        if _is_onehot(sheet, content, options):
             layout = "onehot"
         elif _hold_baskets(sheet, content, bool(options.columns)):
             layout = "baskets"
         elif seems_long(sheet, lines, content, ids):
-            return long_plan(sheet, lines, ids, options)
+            layout = "long"
         else:
-            _refuse_baskets_among_others(sheet, content)
-            _refuse_onehot_among_others(sheet, content, context)
+            _refuse_mixed(sheet, content, options)
             lists = (sheet.names[place] for place in content if list_separator(sheet, place))
             context.name("Each list is one value, unless item= and split= cut it, in", lists)
+    if layout == "long":
+        return long_plan(sheet, lines, ids, options)
     if layout in (None, "table"):
-        return Plan(
-            "table", [c for c in columns if sheet.names[c] != "" or any(sheet.sample[c])], ids
-        )
+        return Plan("table", items=columns, ids=ids)
+    keys = ids or [x for x in labelling if role_of(sheet.names[x]) in ("record", "owner")][:1]
+    left_out = [place for place in labelling if place not in keys]
     context.name(
-        "Left out as ids or sizes", (sheet.names[c] for c in labelling if any(sheet.sample[c]))
+        "Left out as ids, sizes or totals", (sheet.names[x] for x in labelling), bool(left_out)
     )
-    keys = [
-        place
-        for place in labelling
-        if heuristics.role_of(sheet.names[place]) in ("record", "owner")
-    ]
-    rows = list(zip(*(sheet.sample[place] for place in content), strict=True))
-    padding = heuristics.padding(rows) if layout == "baskets" else ()
-    return Plan(str(layout), content, ids or keys[:1], padding=padding)
-
-
-def _offered(sheet: Sheet, ids: Sequence[int], context: ReadContext) -> list[int]:
-    """The columns that may yield items. Names of columns are taken off the items to exclude."""
-    options = context.options
-    barred = {*ids, *sheet.index}
-    if options.implied_layout != "long":
-        barred.update(chain.from_iterable(map(sheet.matching, options.exclude)))
-        options.exclude = tuple(name for name in options.exclude if not sheet.matching(name))
-    chosen = dict.fromkeys(map(sheet.find, options.columns)) or range(len(sheet.names))
-    return [place for place in chosen if place not in barred]
+    if layout == "onehot":
+        _refuse_totals(sheet, content)
+    fillers = (
+        padding(_rows(sheet, content)) if layout == "baskets" and not options.na_by_column else ()
+    )
+    return Plan(str(layout), items=content, ids=keys, left_out=left_out, padding=fillers)
 
 
 def _labelling(sheet: Sheet, columns: Sequence[int]) -> list[int]:
-    """Columns that number the rows, or count their items, or have neither name nor cells."""
-    found = [
-        place for place in columns if sheet.names[place] == "" and not any(sheet.sample[place])
-    ]
+    """Columns that number the rows, or count their items."""
+    found = []
     for place in columns if len(columns) > 1 else []:
         name, cells = sheet.names[place], sheet.sample[place]
-        if place in found or len(set(cells)) < len(cells) or set(cells) <= heuristics.FLAGS | {""}:
+        if len(set(cells)) < len(cells) or {cell.lower() for cell in cells} <= FLAGS | {""}:
             continue
-        is_key = heuristics.is_index_name(name) or heuristics.role_of(name) in ("record", "owner")
-        is_key = is_key or (heuristics.is_key_name(name) and not heuristics.role_of(name))
-        is_run = all(map(str.isdecimal, cells)) and len(cells) > 4
-        is_run = is_run and all(int(cell) == int(cells[0]) + i for i, cell in enumerate(cells))
-        if is_key or (place == columns[0] and (is_run or _are_flags(sheet, columns[1:]))):
+        is_key = is_index_name(name) or role_of(name) in ("record", "owner")
+        is_key = is_key or (is_key_name(name) and not role_of(name))
+        if is_key or (place == columns[0] and (_is_run(cells) or _are_flags(sheet, columns[1:]))):
             found.append(place)
     rest = [place for place in columns if place not in found]
-    if len(rest) > 2:
-        sizes = [str(len(heuristics.filled(row))) for row in _rows(sheet, rest[1:])]
-        stated = (cell.removesuffix(".0") for cell in sheet.sample[rest[0]])
-        agreeing = heuristics.share([a == b for a, b in zip(sizes, stated, strict=False)])
-        if agreeing > 0.95 and len(set(sizes)) > 1:
+    if len(rest) > 2 and all(map(_COUNT.fullmatch, stated := sheet.sample[rest[0]])):
+        sizes = [len(filled(row)) for row in _rows(sheet, rest[1:])]
+        agree = (str(a) == b.removesuffix(".0") for a, b in zip(sizes, stated, strict=False))
+        if share(agree) > NEARLY_ALL and len(set(sizes)) > 1:
             found.append(rest[0])
-        if _is_total(sheet, rest):
-            found.append(rest[-1])
+    if len(rest) > 2 and _is_total(sheet, rest):
+        found.append(rest[-1])
     return found
+
+
+def _is_run(cells: Cells) -> bool:
+    numbers = sorted(map(int, filter(str.isdecimal, cells)))
+    return len(numbers) == len(cells) > 4 and numbers[-1] - numbers[0] == len(cells) - 1
 
 
 def _is_total(sheet: Sheet, columns: Sequence[int]) -> bool:
     """Whether the last column is the margin of a pivot table."""
-    if heuristics.words_of(sheet.names[columns[-1]])[-1:] not in (["total"], ["all"], ["sum"]):
+    if words_of(sheet.names[columns[-1]])[-1:] not in (["total"], ["all"], ["sum"]):
         return False
     counts = [
         [int(cell) if cell.isdecimal() else 0 for cell in (x.removesuffix(".0") for x in row)]
@@ -109,33 +137,61 @@ def _rows(sheet: Sheet, columns: Sequence[int]) -> list[tuple[str, ...]]:
     return list(zip(*(sheet.sample[place][:300] for place in columns), strict=True))
 
 
-def _answers(sheet: Sheet, place: int) -> set[str]:
-    return {cell.lower() for cell in set(sheet.sample[place])}
-
-
 def _are_flags(sheet: Sheet, columns: Sequence[int]) -> bool:
-    allowed = heuristics.FLAGS | heuristics.MISSING
-    return len(columns) > 1 and all(_answers(sheet, place) <= allowed for place in columns)
+    cells = set().union(*(sheet.sample[place] for place in columns))
+    return len(columns) > 1 and {cell.lower() for cell in cells} <= FLAGS | MISSING
 
 
-def _is_onehot(sheet: Sheet, columns: Sequence[int], context: ReadContext) -> bool:
-    if context.options.missing == "item":
+class _Answers(NamedTuple):
+    """What a whole column holds."""
+
+    are_flags: bool
+    are_counts: bool
+    is_survey: bool  # it has gaps as well as an outright "no", which is then worth keeping
+    n_present: int
+    n_absent: int
+
+
+def _answers(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> Iterator[_Answers]:
+    tallies = sheet.tallies(columns)
+    values = parse_values([tally.values for tally in tallies])
+    for place, parsed, (_, counts, n_blank) in zip(columns, values, tallies, strict=True):
+        known, numbers = parsed.known(*sheet.marks(place, options)), parsed.numbers(options.decimal)
+        is_word = known & np.isnan(numbers)
+        words = [x.lower() for x in parsed.texts(is_word)] if is_word.sum() < MOST_ANSWERS else [""]
+        numbers, n_gaps = numbers[known & ~is_word], n_blank + int(counts[~known].sum())
+        n_absent = n_gaps + int(counts[known & ~is_word][numbers == 0].sum())
+        n_absent += sum(n for word, n in zip(words, counts[is_word], strict=False) if word in NO)
+        yield _Answers(
+            are_flags={*words} <= YES | NO and bool(((numbers == 0) | (numbers == 1)).all()),
+            are_counts=not words and bool((numbers == np.floor(numbers)).all()),
+            is_survey=bool(n_gaps and {"no", "n"} & {*words}),
+            n_present=n_blank + int(counts.sum()) - n_absent,
+            n_absent=n_absent,
+        )
+
+
+def _share_absent(answers: Sequence[_Answers]) -> float:
+    return sum(x.n_absent for x in answers) / max(1, sum(x.n_absent + x.n_present for x in answers))
+
+
+def _is_onehot(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> bool:
+    """The first rows can only rule it out."""
+    marks = chain(options.na_values, *options.na_by_column.values())
+    cells = {cell.lower() for cell in set().union(*(sheet.sample[place] for place in columns))}
+    cells -= FLAGS | MISSING | {str(mark).lower() for mark in marks}
+    if options.missing == "item" or not all(map(_COUNT.fullmatch, cells)):
         return False
-    markers = heuristics.MISSING | {str(marker).lower() for marker in context.options.na_values}
-    answers = [_answers(sheet, place) for place in columns]
-    values = set().union(*answers)
-    if values <= heuristics.FLAGS | markers and values - markers:
-        # Yes and no with gaps is a survey, where a no is an answer worth keeping.
-        return not any(cells & markers and cells & {"no", "n"} for cells in answers)
-    is_count = all(_COUNT.fullmatch(value) for value in values - markers)
-    if not is_count or len(columns) < 2 or _hold_baskets(sheet, columns, False):
+    answers = list(_answers(sheet, columns, options))
+    if all(x.are_flags for x in answers):
+        return any(x.n_present for x in answers) and not any(x.is_survey for x in answers)
+    if len(columns) < 2 or not all(x.are_counts for x in answers):
         return False
-    cells = Counter(chain.from_iterable(sheet.sample[place] for place in columns))
-    nothing = markers | {"0", "0.0", "0,0"}
-    emptiness = sum(n for cell, n in cells.items() if cell.lower() in nothing) / cells.total()
-    if emptiness < 0.4 or heuristics.share([cells & nothing for cells in answers]) < 0.9:
+    if _share_absent(answers) < TABLE_ZEROS or share(x.n_absent for x in answers) < NEARLY_ALL:
         return False
-    if emptiness < 0.6:
+    if _hold_baskets(sheet, columns, False):
+        return False
+    if _share_absent(answers) < ONEHOT_ZEROS:
         raise InputError(
             "Cannot tell whether these numbers count items or are the answers in a table. "
             "Pass layout='onehot' or layout='table'."
@@ -145,46 +201,51 @@ def _is_onehot(sheet: Sheet, columns: Sequence[int], context: ReadContext) -> bo
 
 def _hold_baskets(sheet: Sheet, columns: Sequence[int], chosen: bool) -> bool:
     """Whether the columns are interchangeable places for items."""
-    if len(columns) < 2 or any(list_separator(sheet, place) for place in columns[:1]):
+    if len(columns) < 2 or list_separator(sheet, columns[0]):
         return False
-    rows, cells = _rows(sheet, columns), [sheet.sample[place] for place in columns]
-    stems = {heuristics.stem_of(sheet.names[place]) for place in columns}
-    is_numbered = len(stems) == 1 and None not in stems
-    repeating, padded = heuristics.repeating(rows), heuristics.padded(rows)
-    if is_numbered and heuristics.role_of(min(map(str, stems))) == "item":
-        return len(set(chain(*rows)) - heuristics.FLAGS) > 7 or repeating < 0.3
-    if any(map(heuristics.is_numeric, cells)):
-        is_whole = all(cell.isdecimal() for cell in heuristics.filled(list(chain(*rows))))
-        is_draw = is_whole and not repeating and heuristics.pooled(cells)
-        return is_draw and (not sheet.named or (len(rows) >= 30 and (is_numbered or chosen)))
+    cells = sheet.spread(columns)
+    rows, stems = list(zip(*cells, strict=True)), {stem_of(sheet.names[place]) for place in columns}
+    is_numbered, repeats = len(stems) == 1 and None not in stems, repeating(rows)
+    if is_numbered and role_of(min(map(str, stems))) == "item":  # unless a questionnaire's
+        return len(set(chain(*rows)) - FLAGS) > MOST_CATEGORIES or repeats < SOME
+    if any(map(is_numeric, cells)):
+        is_draw = not repeats and all(map(str.isdecimal, filled(chain(*rows)))) and pooled(cells)
+        return is_draw and (not sheet.named or (len(rows) >= MANY_ROWS and (is_numbered or chosen)))
     if not sheet.named:
-        return repeating < 0.3 and (padded or heuristics.pooled(cells) or len(rows) < 10)
-    return (
-        repeating < 0.1
-        and heuristics.pooled(cells)
-        and (is_numbered or (padded and (chosen or stems == {None})))
-    )
+        return repeats < SOME and (padded(rows) or pooled(cells) or len(rows) < ENOUGH_ROWS)
+    are_places = is_numbered or (padded(rows) and (chosen or stems == {None}))
+    return repeats < FEW and are_places and pooled(cells)
 
 
-def _refuse_baskets_among_others(sheet: Sheet, columns: Sequence[int]) -> None:
-    stems = Counter(heuristics.stem_of(sheet.names[place]) for place in columns)
-    for stem in stems.keys() - {None, "column", ""}:
-        group = [place for place in columns if heuristics.stem_of(sheet.names[place]) == stem]
-        if len(group) > 2 and _hold_baskets(sheet, group, False):
-            others = [place for place in columns if place not in group]
+def _refuse_mixed(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> None:
+    """Baskets or one-hot columns, beside others."""
+    stems = {place: stem_of(sheet.names[place]) for place in columns}
+    for stem, n_columns in Counter(stems.values()).items():
+        group = [place for place in columns if stems[place] == stem] if n_columns > 2 else []
+        if stem not in (None, "column", "") and _hold_baskets(sheet, group, False):
+            others = [place for place in columns if stems[place] != stem]
             raise InputError(
                 f"These columns seem to hold baskets: {sheet.listed(group)}. The others do not: "
                 f"{sheet.listed(others, 20)}. Pass layout='baskets' with columns=, or "
                 "layout='table'."
             )
-
-
-def _refuse_onehot_among_others(sheet: Sheet, columns: Sequence[int], context: ReadContext) -> None:
-    others = [place for place in columns if not _answers(sheet, place) <= heuristics.FLAGS]
-    flags = [cell.lower() for row in _rows(sheet, sorted({*columns} - {*others})) for cell in row]
-    is_sparse = heuristics.share([cell in heuristics.NO or cell[0] == "0" for cell in flags]) > 0.8
-    if is_sparse and 0 < len(others) <= len(columns) // 8 and context.options.missing != "item":
+    flags = [x for x in columns if {cell.lower() for cell in {*sheet.sample[x]}} <= FLAGS | MISSING]
+    if options.missing == "item" or len(flags) < NEARLY_ALL * len(columns):
+        return
+    answers = dict(zip(flags, _answers(sheet, flags, options), strict=True))
+    answers = {place: x for place, x in answers.items() if x.are_flags and not x.is_survey}
+    others = [place for place in columns if place not in answers]
+    if 0 < len(others) <= FEW * len(columns) and _share_absent([*answers.values()]) > 1 - SOME:
         raise InputError(
             f"The columns seem to be one-hot, except for: {sheet.listed(others)}. Name those in "
             "id= or exclude=, or pass layout='table'."
+        )
+
+
+def _refuse_totals(sheet: Sheet, places: Sequence[int]) -> None:
+    columns = sheet.load(places)
+    has_counts = len(columns) > 2 and any(len(column.values) > 2 for column in columns)
+    if has_counts and len(columns[0].codes) > ENOUGH_ROWS and all(is_sum(x, -1) for x in columns):
+        raise InputError(
+            "The last row holds the totals of the columns. Remove it, or pass skip_footer=1."
         )

@@ -3,53 +3,89 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from itemsift.arrays import Bytes, Ints
 from itemsift.data.transactions import Transactions
+from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.reading.context import ReadContext
 from itemsift.reading.items import dropping, pick, renamed
+from itemsift.reading.kernels.quotes import HIDDEN_SEPARATOR
 from itemsift.reading.kernels.tokens import TokenTable
 from itemsift.reading.options import check_size
+from itemsift.reading.plan import Plan
 from itemsift.reading.sources.delimited import Delimited
 from itemsift.runtime.threads import run_in_order, thread_count
 
 _LEAST_SHARE = 400_000  # the bytes of text that are worth a thread
 _CACHED_SHARE = 2 << 20  # smaller shares stay in cache, but each adds a vocabulary to merge
+_NOT_ITEMS: dict[str | None, re.Pattern[bytes]] = {
+    "wrapped": re.compile(rb"(?m)^[ \t]*(?:\w*\d:[ \t]+)?\{?|\}(?=[ \t\r]*$)"),
+    "spmf": re.compile(rb":.*"),  # the utilities
+}
+_SPMF_NAME = re.compile(r"(?m)^@ITEM=(\d+)=(.*\S)")
 
 
-def read_basket_text(
-    text: Delimited,
-    context: ReadContext,
-    first_cell: str | None = None,
-    padding: Collection[str] = (),
-) -> Transactions:
-    """`first_cell` is `id`, `size` or `date` if each line starts with that."""
-    pieces, ids = text.pieces(), list[str]()
-    if first_cell:
-        pieces = _without_first_cells(pieces, text.sep, ids)
-        context.notes.append(f"Took the first cell of each line as the basket's {first_cell}.")
-    keep_empty = context.options.keep_empty or bool(first_cell)
-    scan = BasketScan(text.sep, keep_empty=keep_empty)
+def read_basket_text(text: Delimited, plan: Plan, context: ReadContext) -> Transactions:
+    pieces, ids, notation = text.pieces(), list[Any](), plan.dialect.notation
+    is_plain = not plan.names and notation == "plain"
+    keep_empty, n_blank = bool(context.options.keep_empty), [0]
+    if plan.dialect.skip_footer:
+        pieces = _without_footer(pieces, plan.dialect.skip_footer)
+    if not is_plain:
+        pieces = (_items_only(piece, text, plan, ids, n_blank, keep_empty) for piece in pieces)
+    scan = BasketScan(text.sep, keep_empty=keep_empty or not is_plain)
     data = scan.read(pieces, context.options.threads)
-    data.ids = partial(pick, ids) if first_cell == "id" else None
+    data.ids = partial(pick, ids) if plan.ids else None
+    unread = replace(text, file=replace(text.file))  # without the text that it has cached
+    data.lines = partial(unread.row_lines, with_blank=keep_empty)
     if scan.has_odd_characters:
         data = renamed(data, [text.restored(str(label)) or None for label in data.labels])
-    context.dropped(scan.n_blank, "blank line")
-    context.guessed = context.options.layout is None and context.like is None
-    return dropping(data, padding, context, "used as padding")
+    if notation == "spmf":
+        names = dict(_SPMF_NAME.findall(text.file.start.decode())) | {"-1": None, "-2": None}
+        data = renamed(data, [names.get(label, label) for label in data.labels])
+    context.dropped(text.n_comments, "comment line")
+    context.dropped(scan.n_blank + n_blank[0], "blank line")
+    return dropping(data, plan.padding, context, "used as padding", loud=True)
 
 
-def _without_first_cells(pieces: Iterable[bytes], sep: str, ids: list[str]) -> Iterator[bytes]:
-    line = re.compile(rb"^[ \t]*([^%s\r\n]+)(.*\n)" % re.escape(sep).encode(), re.MULTILINE)
+def _items_only(
+    piece: bytes, text: Delimited, plan: Plan, ids: list[Any], n_blank: list[int], keep_empty: bool
+) -> bytes:
+    """A line for each record, without its notation and the cells before its items."""
+    sep = text.sep.encode()
+    if not keep_empty:
+        piece, n_lines = re.subn(rb"(?m)^[ \t\r%s]*\n" % re.escape(sep), b"", piece)
+        n_blank[0] += n_lines
+    if pattern := _NOT_ITEMS.get(plan.dialect.notation):
+        piece = pattern.sub(b"", piece)
+    if plan.dialect.notation in ("wrapped", "quoted") and sep not in piece:
+        piece = piece.replace(bytes([HIDDEN_SEPARATOR]), sep)
+    if not (n := len(plan.names)):
+        return piece
+    rows = [
+        line.split(sep.strip(b" ") or None, n) + [b""] * (n + 1) for line in piece.split(b"\n")[:-1]
+    ]
+    keys = [[text.restored(row[place].decode()) for row in rows] for place in plan.ids]
+    ids += keys[0] if len(keys) == 1 else zip(*keys, strict=True)
+    return b"".join(row[n] + b"\n" for row in rows)
+
+
+def _without_footer(pieces: Iterable[bytes], n_lines: int) -> Iterator[bytes]:
+    """The last lines that are not blank are held back until more follow."""
+    held = b""
     for piece in pieces:
-        found = line.findall(piece)
-        ids += (first.decode().strip() for first, _ in found)
-        yield b"".join(rest for _, rest in found)
+        body = text = held + piece
+        for _ in range(n_lines):
+            body = body[: body.rstrip().rfind(b"\n") + 1]
+        held = text[len(body) :]
+        yield body
 
 
 class BasketScan:
@@ -64,9 +100,11 @@ class BasketScan:
 
     def read(self, pieces: Iterable[bytes], threads: int | None) -> Transactions:
         threads = thread_count(threads)
-        for piece in pieces:
+        for piece in filter(None, pieces):
             shares = _shares(piece, threads)
             run_in_order(iter(shares), self._scan, self._join, min(threads, len(shares)))
+        if not self._parts:
+            raise InputError("The data has no records.")
         if len(self._parts) == 1:
             covers = self._parts[0][0]
         else:

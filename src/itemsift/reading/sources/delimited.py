@@ -1,89 +1,111 @@
-"""Delimited text: its separator, its quoting and its first rows."""
+"""Rows of text cells, before it is known which are titles, a header or data."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
+from itemsift.arrays import Ints
 from itemsift.errors import InputError
-from itemsift.reading.heuristics import share
 from itemsift.reading.kernels.quotes import HIDDEN_NEWLINE, HIDDEN_SEPARATOR, unquote
+from itemsift.reading.plan import Dialect
 from itemsift.reading.sources.files import File
 
-_SEPARATORS = "\t;,|"  # on equal evidence the first wins: commas also occur in names and numbers
-_QUOTED = re.compile(r'"[^"]*"')
-_DECLARED = re.compile(rb'"?sep=(.)"?\r?\n')  # Excel's first line
-_COMMENT = re.compile(rb"(?:#[ #\r\n]|// |@CONVERTED|@ITEM=|sep=.\r?\n)")
-_WRAPPING = re.compile(rb"(?m)^[ \t]*(?:\w*\d:[ \t]+)?\{?|\}(?=[ \t\r]*$)")
-_NUMBERS = re.compile(r"\d+(?: \d+){2,}")
+Cells = Sequence[str]
+_HEAD_BYTES, _HEAD_LINES = 1 << 16, 40  # the first rows are at least this much, if wanted
+_NEWLINE, _SEPARATOR, _COMMENT = chr(HIDDEN_NEWLINE), chr(HIDDEN_SEPARATOR), "\0"
 
 
-@dataclass
-class Delimited:
+@dataclass(kw_only=True)
+class Grid(ABC):
+    name: str
+    dialect: Dialect
+    start: int = 0  # the number of lines above the first row
+
+    @property
+    def sep(self) -> str:
+        return self.dialect.sep or _SEPARATOR
+
+    @abstractmethod
+    def rows(self, limit: int | None) -> list[Cells]:
+        """The cells of the first rows, or of all. A row with nothing in it has none."""
+
+    def line_of(self, row: int) -> int:
+        """The number of lines above one of the first rows."""
+        return self.start + row
+
+    def row_lines(self, rows: Ints, with_blank: bool = True) -> Ints:
+        """The lines, from 1, on which these rows start. They may be numbered without blank ones."""
+        return self.start + 1 + rows
+
+
+@dataclass(kw_only=True)
+class Delimited(Grid):
     """Lines of cells. Its pieces hold no quoting: every separator and line end in them is real."""
 
     file: File
-    sep: str
-    n_comments: int = 0  # lines at the top, whose quotes mean nothing
-    n_headings: int = 0  # rows after those and before the data
-    is_wrapped: bool = False  # whether each line is a list in braces, in quotes or after `T1:`
+    n_comments: int = 0  # in the pieces that were read last
 
-    @classmethod
-    def of(cls, file: File, sep: str | None) -> Delimited:
-        if not file.head.strip() and not any(map(bytes.strip, file.pieces())):
-            raise InputError(f"{file.name} is empty.")
-        start = n_comments = 0
-        while _COMMENT.match(file.head, start):
-            start, n_comments = file.head.index(b"\n", start) + 1, n_comments + 1
-        if declared := _DECLARED.match(file.head):
-            sep = sep or declared[1].decode()
-        return cls(file, sep or _find_separator(file.head[start:]), n_comments=n_comments)
+    def rows(self, limit: int | None) -> list[Cells]:
+        lines = self._all_lines() if limit is None else self._first_lines(limit)
+        return [self.cells(line) for line in lines if line != _COMMENT]
 
-    def rows(self, limit: int) -> list[list[str]]:
-        """The cells of the first lines. A blank line has none."""
-        head = _after_lines(self.file.head, self.n_comments)
-        return self._cells(self._unquoted(head)[0], limit)
+    def line_of(self, row: int) -> int:
+        lines = [*self._first_lines(row + _HEAD_LINES), ""] if row else [""]
+        return [number for number, _ in self._numbered(lines)][: row + 1][-1]
 
-    def all_rows(self) -> list[list[str]]:
-        """The cells of every line that is not blank. For small files only."""
-        return [row for piece in self.pieces() for row in self._cells(piece, -1) if row]
+    def row_lines(self, rows: Ints, with_blank: bool = True) -> Ints:
+        lines = self._numbered(self._all_lines())
+        return np.array([n + 1 for n, line in lines if with_blank or self.cells(line)])[rows]
 
-    def _cells(self, piece: bytes, limit: int) -> list[list[str]]:
-        lines = piece.decode().split("\n", limit)[:-1]
+    def _numbered(self, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+        number = self.start
+        for line in lines:
+            if line != _COMMENT:
+                yield number, line
+            number += 1 + line.count(_NEWLINE)
+
+    def _all_lines(self) -> Iterator[str]:
+        for piece in self.pieces(_COMMENT.encode() + b"\n"):
+            yield from piece.decode().split("\n")[:-1]
+
+    def cells(self, line: str) -> Cells:
         if self.sep == " ":
-            rows = [
-                list(filter(None, line.strip().replace("\t", " ").split(" "))) for line in lines
-            ]
+            cells = list(filter(None, line.strip().replace("\t", " ").split(" ")))
         else:
-            rows = [[cell.strip() for cell in line.split(self.sep)] for line in lines]
-        for row, line in zip(rows, lines, strict=True):
-            if chr(HIDDEN_NEWLINE) in line or chr(HIDDEN_SEPARATOR) in line:
-                row[:] = map(self.restored, row)
-        return [row if any(row) else [] for row in rows]
+            cells = [cell.strip() for cell in line.split(self.sep)]
+        if _NEWLINE in line or _SEPARATOR in line:
+            cells = list(map(self.restored, cells))
+        return cells if any(cells) else []
 
-    def pieces(self) -> Iterator[bytes]:
-        for number, piece in enumerate(self.file.pieces()):
-            lines = piece if number else _after_lines(piece, self.n_comments)
-            plain, rest = self._unquoted(lines, 0 if number else self.n_headings)
+    def pieces(self, for_comment: bytes = b"") -> Iterator[bytes]:
+        to_skip, self.n_comments = self.start, 0
+        for piece in self.file.pieces():
+            start, to_skip = _skip(piece, 0, to_skip)
+            lines, n_comments = self._without_comments(piece[start:], for_comment)
+            self.n_comments += n_comments
+            plain, rest = self._unquoted(lines)
             if rest:
-                start = rest[:60].decode(errors="ignore").splitlines()[0]
-                raise InputError(f"{self.file.name} has a quote that is never closed, at: {start}")
-            if self.is_wrapped:
-                plain = _WRAPPING.sub(b"", plain)
-                if self.sep.encode() not in plain:
-                    plain = plain.replace(bytes([HIDDEN_SEPARATOR]), self.sep.encode())
-            yield plain
+                place = rest[:60].decode(errors="ignore").splitlines()[0]
+                raise InputError(f"{self.name} has a quote that is never closed, at: {place}")
+            if plain:
+                yield plain
+
+    def head(self, n_lines: int) -> bytes:
+        """The first lines as they are written; fewer if they are long."""
+        text = self.file.start
+        start = _skip(text, 0, self.start)[0]
+        stop = text.find(b"\n", start + _HEAD_BYTES) + 1 or len(text)
+        return text[start : max(stop, _skip(text, start, min(n_lines, _HEAD_LINES))[0])]
 
     @property
     def hidden(self) -> dict[str, str]:
         """What stands in the pieces for a quoted separator or line end, and the real thing."""
-        newline = chr(HIDDEN_NEWLINE)
-        return {chr(HIDDEN_SEPARATOR): self.sep, "\r" + newline: "\n", newline: "\n"}
+        return {_SEPARATOR: self.sep, "\r" + _NEWLINE: "\n", _NEWLINE: "\n"}
 
     def restored(self, cell: str) -> str:
         if not cell.isprintable():
@@ -91,51 +113,30 @@ class Delimited:
                 cell = cell.replace(stand_in, real)
         return cell.strip()
 
-    def _unquoted(self, lines: bytes, n_skipped: int = 0) -> tuple[bytes, bytes]:
+    def _first_lines(self, limit: int) -> list[str]:
+        head = self._without_comments(self.head(limit), _COMMENT.encode() + b"\n")[0]
+        return self._unquoted(head)[0].decode().split("\n", limit)[:-1]
+
+    def _without_comments(self, text: bytes, stand_in: bytes) -> tuple[bytes, int]:
+        marks = [mark.encode() for mark in self.dialect.comment]
+        if not any(text.startswith(mark) or b"\n" + mark in text for mark in marks):
+            return text, 0
+        pattern = rb"^(?:%s).*\n" % b"|".join(map(re.escape, marks))
+        quoted = rb'(?<![^\n%s])"(?:[^"]|"")*+"' % re.escape(self.sep).encode()
+        parts = re.split(rb"(?m)%s|(%s)" % (pattern, quoted), text)  # None for each comment
+        return b"".join(stand_in if part is None else part for part in parts), parts.count(None)
+
+    def _unquoted(self, lines: bytes) -> tuple[bytes, bytes]:
         """The lines without their quoting, and whatever follows a quote that is never closed."""
         if b'"' not in lines:
-            return _after_lines(lines, n_skipped), b""
+            return lines, b""
         plain = np.empty(len(lines), np.uint8)
-        text = np.frombuffer(lines, np.uint8)
-        read, written = unquote(text, ord(self.sep), plain)
-        head = plain[: min(written, len(self.file.head))].tobytes()
-        start = len(head) - len(_after_lines(head, n_skipped))
-        return plain[start:written].tobytes(), lines[read:]
+        read, written = unquote(np.frombuffer(lines, np.uint8), ord(self.sep), plain)
+        return plain[:written].tobytes(), lines[read:]
 
 
-def _after_lines(text: bytes, n_lines: int) -> bytes:
-    start = 0
-    for _ in range(n_lines):
-        start = text.find(b"\n", start) + 1 or len(text)
-    return text[start:]
-
-
-def _find_separator(head: bytes) -> str:
-    if not any(sep in head for sep in _SEPARATORS.encode()):
-        return " "
-    text = _QUOTED.sub("_", head.decode())
-    lines = list(islice(filter(str.strip, text.split("\n")), 300))
-    evidence = {sep: _evidence(sep, lines) for sep in _SEPARATORS if sep in text}
-    sep = max(evidence, key=evidence.__getitem__, default=" ")
-    if sep == " " and b"," in head and share([line.strip() == "_" for line in lines]) > 0.5:
-        return ","  # one column, whose cells are quoted for their commas
-    spaced = share([" " in line.strip() for line in lines])
-    if sep == " " or (sep == "\t" and not any(sep in line.strip() for line in lines)):
-        return " "
-    cells = [cell.strip() for line in lines[:50] for cell in line.split(sep)]
-    rare = evidence[sep] < 0.1 and spaced > 0.5
-    if rare or (sep == "\t" and share([_NUMBERS.fullmatch(cell) for cell in cells]) > 0.3):
-        raise InputError(
-            f"Cannot tell whether spaces or {sep!r} separate the items. "
-            f"Pass sep='space' or sep={sep!r}."
-        )
-    return sep
-
-
-def _evidence(sep: str, lines: list[str]) -> float:
-    """The share of lines that hold the separator, doubled if nearly all hold it equally often."""
-    counts = [line.count(sep) for line in lines]
-    commonest, times = Counter(counts).most_common(1)[0]
-    if commonest and times >= 0.9 * len(lines):
-        return 2.0 + (counts[0] == commonest) / 2
-    return share([sep in line.strip() for line in lines])
+def _skip(text: bytes, position: int, n_lines: int) -> tuple[int, int]:
+    """The position after so many more lines, and how many of them the text lacks."""
+    while n_lines and position < len(text):
+        position, n_lines = text.index(b"\n", position) + 1, n_lines - 1
+    return position, n_lines

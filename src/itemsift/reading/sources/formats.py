@@ -1,72 +1,42 @@
-"""Excel, Parquet and JSON files."""
+"""Parquet and JSON files."""
 
 from __future__ import annotations
 
 import io
 import json
+import re
 from typing import Any
 
-import fastexcel
 import polars as pl
 
-from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
-from itemsift.reading.layouts.sheets import read_sheet
+from itemsift.reading.sheet import Sheet
 from itemsift.reading.sources.files import File
-from itemsift.reading.sources.frames import PolarsSheet, read_rows
-from itemsift.reading.sources.lists import read_lists
-from itemsift.reading.sources.text import read_text
-from itemsift.text import listed
+from itemsift.reading.sources.frames import PolarsSheet, polars_errors, sheet_of_rows
+
+_SPACE = re.compile(r"\s*")
 
 
-def read_parquet(file: File, context: ReadContext) -> Transactions:
-    content = file.content
-    try:
-        frame = pl.scan_parquet(io.BytesIO(content) if isinstance(content, bytes) else content)
-        return read_sheet(PolarsSheet.of(frame, textual=True), context)
-    except (OSError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"{file.name} cannot be read as Parquet: {error}") from None
+def open_parquet(file: File, _: ReadContext) -> Sheet:
+    """pandas notes in the file which columns are its index, and which hold categories."""
+    source = io.BytesIO(file.content) if isinstance(file.content, bytes) else file.content
+    with polars_errors(f"{file.name} as Parquet"), file.raw() as stream:
+        sheet = PolarsSheet.of(pl.scan_parquet(source, glob=False), f"{file.name} as Parquet")
+        notes = json.loads(pl.read_parquet_metadata(stream).get("pandas", "{}"))
+    sheet.textual = True
+    sheet.index = [
+        place for place, x in enumerate(sheet.names) if x in notes.get("index_columns", ())
+    ]
+    sheet.names = [re.sub(r"^__index_level_\d+__$", "", str(name)) for name in sheet.names]
+    columns = notes.get("columns", ())
+    sheet.categorical |= {x["field_name"] for x in columns if x["pandas_type"] == "categorical"}
+    return sheet
 
 
-def read_excel(file: File, context: ReadContext) -> Transactions:
-    """A sheet is read as the CSV file it would be saved as, so titles and headers work alike."""
-    try:
-        cells = _chosen_sheet(fastexcel.read_excel(file.content), context).to_polars()
-    except fastexcel.FastExcelError as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"{file.name} cannot be read as a workbook: {cause}") from None
-    cells = cells.select(pl.all().str.strip_suffix(" 00:00:00"))
-    context.options.sep = ","
-    return read_text(
-        File(file.name, cells.write_csv(include_header=False).encode(), "utf-8"), context
-    )
-
-
-def _chosen_sheet(workbook: fastexcel.ExcelReader, context: ReadContext) -> fastexcel.ExcelSheet:
-    names, wanted = workbook.sheet_names, context.options.sheet
-    if wanted is not None:
-        by_key = {str(place): name for place, name in enumerate(names)}
-        by_key |= {name.casefold(): name for name in names}
-        if (chosen := by_key.get(str(wanted).casefold())) is None:
-            raise InputError(f"There is no sheet {wanted!r}. The sheets: {listed(names, 40)}.")
-        names = [chosen]
-    sheets = [workbook.load_sheet(name, header_row=None, dtypes="string") for name in names]
-    sheets = [sheet for sheet in sheets if sheet.visible == "visible"] or sheets
-    largest, *others = sorted(sheets, key=lambda sheet: -sheet.height)
-    if others and 5 * others[0].height > largest.height:
-        raise InputError(f"Several sheets hold data. Pass sheet= with one of: {listed(names, 40)}.")
-    if others:
-        context.notes.append(f"Took the sheet {largest.name}; sheet= picks another.")
-    return largest
-
-
-def read_json(file: File, context: ReadContext) -> Transactions:
+def open_json(file: File, context: ReadContext) -> Sheet | list[Any]:
     """JSON Lines, or one JSON list or object. A row is a list of items or an object of cells."""
-    text = b"".join(file.pieces()).decode()
-    first, _, rest = text.strip().partition("\n")
-    is_lines = bool(rest) and first.rstrip().endswith(("]", "}"))
-    rows = _parsed(text, file.name, is_lines)
+    rows = parse_json(file)
     if isinstance(rows, dict) and len(rows) == 1 and _is_nested(*rows.values()):
         (rows,) = rows.values()  # as in {"baskets": [...]}
     if isinstance(rows, dict) and any(map(_is_nested, rows.values())):
@@ -75,26 +45,25 @@ def read_json(file: File, context: ReadContext) -> Transactions:
             "as pandas does with orient='records'."
         )
     if isinstance(rows, dict) and all(isinstance(basket, list) for basket in rows.values()):
-        return read_rows({"id": list(rows), "items": list(rows.values())}, context)
+        return sheet_of_rows({"id": list(rows), "items": list(rows.values())}, context)
     if not all(isinstance(row, list | dict) for row in rows):
         rows = [rows]
     if context.options.implied_layout in (None, "baskets") and not (rows and type(rows[0]) is dict):
-        context.guessed = context.options.layout is None
-        return read_lists([_stripped(row) for row in rows], context)
-    return read_rows(rows, context)
+        return [_stripped(row) for row in rows]
+    return sheet_of_rows(rows, context)
 
 
-def _parsed(text: str, name: str, is_lines: bool) -> Any:
-    """Numbers stay as typed."""
-    decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
-    documents = []
-    for number, document in enumerate(text.split("\n") if is_lines else [text]):
-        try:
-            documents += [decode(document)] if document.strip() else []
-        except (json.JSONDecodeError, RecursionError) as error:
-            line, cause = number + getattr(error, "lineno", 1), getattr(error, "msg", "too deep")
-            raise InputError(f"{name} is not valid JSON: line {line}: {cause}.") from None
-    return documents if is_lines else documents[0]
+def parse_json(file: File) -> Any:
+    """One document, or a list of several. Numbers stay as they were typed."""
+    text, documents, end = b"".join(file.pieces()).decode().rstrip(), [], 0
+    decode = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode
+    try:
+        while end < len(text):
+            document, end = decode(text, _SPACE.match(text, end).end())  # type: ignore[union-attr]
+            documents.append(document)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{file.name} is not valid JSON: {error}.") from None
+    return documents if len(documents) > 1 else documents[0]
 
 
 def _is_nested(value: Any) -> bool:
@@ -104,8 +73,5 @@ def _is_nested(value: Any) -> bool:
     return isinstance(value, dict)
 
 
-def _stripped(row: Any) -> list[Any]:
-    return [item.strip() if isinstance(item, str) else item for item in row]
-
-
-READERS = {"parquet": read_parquet, "excel": read_excel, "json": read_json}
+def _stripped(row: Any) -> Any:
+    return [x.strip() if isinstance(x, str) else x for x in row] if type(row) is list else row

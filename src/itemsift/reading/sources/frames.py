@@ -2,44 +2,70 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
+from polars.exceptions import PanicException, PolarsError
 
-from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
-from itemsift.reading.layouts.sheets import read_sheet
+from itemsift.reading.heuristics import columns_of
 from itemsift.reading.sheet import CodedColumn, Sheet, spelled
-from itemsift.reading.sniff.header import columns_of
 from itemsift.reading.sources.matrices import column_names
+from itemsift.runtime.forks import require_polars
 
 _CELLS_AT_ONCE = 8_000_000
 
 
-def read_frame(source: Any, context: ReadContext) -> Transactions:
+def sheet_of_frame(source: Any, context: ReadContext) -> Sheet:
+    kind = type(source)
     if isinstance(source, np.ndarray) and not source.dtype.names:
         names = column_names(source, context)
         cells = [_series(column) for column in np.asarray(source).T]
-        return read_sheet(
-            SeriesSheet(names=names, named=bool(context.options.names), cells=cells), context
-        )
-    if type(source).__name__.endswith("GroupBy"):
+        return SeriesSheet(names=names, named=bool(context.options.names), cells=cells)
+    if kind.__name__.endswith("GroupBy"):
         raise InputError("Cannot read groups. Pass the frame itself, with id= and item=.")
-    if type(source).__module__.startswith("pandas"):
-        return read_sheet(PandasSheet.of(source), context)
+    if kind.__module__.startswith("pandas"):
+        return PandasSheet.of(source)
+    with polars_errors(f"this {kind.__name__}"):
+        if kind.__module__.startswith("pyarrow"):
+            return _arrow_sheet(source)
+        frame = source if isinstance(source, pl.LazyFrame) else pl.DataFrame(source).lazy()
+        return PolarsSheet.of(frame, f"this {kind.__name__}")
+
+
+@contextmanager
+def polars_errors(what: str) -> Iterator[None]:
     try:
-        frame = source if isinstance(source, pl.LazyFrame) else _eager(source)
-    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"Cannot read this {type(source).__name__}: {error}") from None
-    return read_sheet(PolarsSheet.of(frame), context)
+        yield
+    except InputError:
+        raise
+    except (OSError, TypeError, ValueError, PolarsError, PanicException) as error:
+        raise InputError(f"Cannot read {what}: {str(error).splitlines()[0]}") from None
 
 
-def read_rows(rows: Any, context: ReadContext) -> Transactions:
+def _arrow_sheet(source: Any) -> Sheet:
+    """The types that Polars lacks go through Python objects."""
+    import pyarrow as pa
+
+    table = pa.table({"": source} if isinstance(source, pa.Array | pa.ChunkedArray) else source)
+    lacked = re.compile("decimal256|list_view|run_end")
+    cells = [
+        _series(column.to_pylist()) if lacked.search(str(column.type)) else pl.Series(column)
+        for column in table.columns
+    ]
+    declared = frozenset(field.name for field in table.schema if pa.types.is_dictionary(field.type))
+    return SeriesSheet(names=table.column_names, cells=cells, categorical=declared)
+
+
+def sheet_of_rows(rows: Any, context: ReadContext) -> Sheet:
     """From a dict of columns, or a list of rows that are dicts or sequences."""
+    require_polars()
     if isinstance(rows, Mapping):
         names, columns = list(rows), list(rows.values())
     elif all(isinstance(row, Mapping) for row in rows):
@@ -60,14 +86,7 @@ def read_rows(rows: Any, context: ReadContext) -> Transactions:
         raise InputError("Every column must have a name, and a list of as many cells as the rest.")
     named = names != list(range(len(names)))
     cells = list(map(_series, columns))
-    return read_sheet(
-        SeriesSheet(names=names, named=named, cells=cells, textual=context.from_file), context
-    )
-
-
-def _eager(source: Any) -> pl.LazyFrame:
-    is_one_column = isinstance(source, pl.Series) or type(source).__name__.endswith("Array")
-    return (pl.Series(source).to_frame() if is_one_column else pl.DataFrame(source)).lazy()
+    return SeriesSheet(names=names, named=named, cells=cells, textual=context.from_file)
 
 
 def _series(cells: Any) -> pl.Series:
@@ -81,6 +100,8 @@ def _series(cells: Any) -> pl.Series:
         if any(isinstance(cell, str) and cell for cell in cells):
             raise InputError("A column holds both lists and text. Make every cell a list.")
         alike = {type(item) for cell in lists for item in cell or ()} - {type(None)}
+        if any(issubclass(kind, tuple | list | dict | np.ndarray) for kind in alike):
+            raise InputError("The lists must hold items, not lists, pairs or objects.")
         as_one_type = pl.List(pl.String) if str in alike else None
         return pl.Series(lists, dtype=as_one_type, strict=False)
     if dict in kinds:
@@ -103,6 +124,16 @@ def _sample_of(cells: Any) -> list[str]:
     return [(spelled(cell) or "").strip() if cell == cell else "" for cell in cells]
 
 
+def _coded(sheet: Sheet, columns: Sequence[int], cells: list[pl.Series]) -> list[CodedColumn]:
+    for place, column in zip(columns, cells, strict=True):
+        if column.dtype.base_type().__name__ == "Map":
+            raise InputError(
+                f"The column {sheet.names[place]!r} holds maps. Pass their keys as lists, "
+                "or leave it out with exclude=."
+            )
+    return CodedColumn.of_each(cells)
+
+
 @dataclass(kw_only=True)
 class SeriesSheet(Sheet):
     cells: Sequence[pl.Series]
@@ -111,30 +142,29 @@ class SeriesSheet(Sheet):
         return [_sample_of(column.head(n_rows).to_list()) for column in self.cells]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
-        yield [CodedColumn.of(self.cells[column]) for column in columns]
+        yield _coded(self, columns, [self.cells[column] for column in columns])
 
 
 @dataclass(kw_only=True)
 class PolarsSheet(Sheet):
     frame: pl.LazyFrame
+    what: str  # for messages
 
     @classmethod
-    def of(cls, frame: pl.LazyFrame, *, textual: bool = False) -> PolarsSheet:
-        return cls(names=frame.collect_schema().names(), frame=frame, textual=textual)
+    def of(cls, frame: pl.LazyFrame, what: str) -> PolarsSheet:
+        schema = frame.collect_schema()
+        declared = frozenset(x for x, kind in schema.items() if kind in (pl.Categorical, pl.Enum))
+        return cls(names=schema.names(), frame=frame, what=what, categorical=declared)
 
     def _sample(self, n_rows: int) -> list[Sequence[str]]:
-        return [_sample_of(column.to_list()) for column in self.frame.head(n_rows).collect()]
+        with polars_errors(self.what):
+            return [_sample_of(column.to_list()) for column in self.frame.head(n_rows).collect()]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
-        distinct = list(dict.fromkeys(columns))
-        wanted = self.frame.select(pl.nth(distinct))
-        is_empty = True
-        for batch in wanted.collect_batches(chunk_size=_CELLS_AT_ONCE // len(distinct)):
-            loaded = dict(zip(distinct, map(CodedColumn.of, batch), strict=True))
-            is_empty = False
-            yield [loaded[column] for column in columns]
-        if is_empty:
-            raise InputError("The data has no records.")
+        with polars_errors(self.what):
+            wanted = self.frame.select(pl.nth(columns))
+            for batch in wanted.collect_batches(chunk_size=_CELLS_AT_ONCE // len(columns)):
+                yield _coded(self, columns, batch.get_columns())
 
 
 @dataclass(kw_only=True)
@@ -150,6 +180,8 @@ class PandasSheet(Sheet):
         if names and isinstance(names[0], tuple) and len({name[:-1] for name in names}) == 1:
             names = [name[-1] for name in names]  # as `pivot_table` leaves them
         sheet = cls(names=names, named=names != list(range(len(names))), frame=frame)
+        kinds = zip(names, frame.dtypes, strict=True)
+        sheet.categorical = frozenset(name for name, kind in kinds if kind.name == "category")
         if index.names == [None] and np.array_equal(index, np.arange(len(index))):
             return sheet
         levels = [name or "" for name in index.names]
@@ -164,8 +196,8 @@ class PandasSheet(Sheet):
             return CodedColumn.of(pl.Series(cells.to_numpy()))
         try:
             codes, values = cells.factorize()
-        except TypeError:  # lists
-            return CodedColumn.of(_series(cells))
+        except (TypeError, NotImplementedError):  # lists
+            return CodedColumn.of(_series(np.where(cells.isna(), None, cells.to_numpy(object))))
         distinct = _series(np.asarray(values) if values.dtype.kind in "biuf" else values.tolist())
         return CodedColumn(distinct, codes).through(CodedColumn.of(distinct))
 

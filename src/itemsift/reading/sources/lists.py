@@ -32,6 +32,13 @@ def read_lists(baskets: list[Any], context: ReadContext) -> Transactions:
     codes, labels = encoded or _encode_objects(baskets, int(lengths.sum()))
     rows = CSR.from_lengths(lengths, codes)
     data = Transactions.from_rows(rows, labels, context.options.threads, summary="baskets")
+    if (
+        data.n_items == 2
+        and {*data.labels} == {0, 1}
+        and lengths[0] > 2
+        and not context.options.layout
+    ):
+        context.warn("Took 0 and 1 as items. If the rows are one-hot, pass layout='onehot'.")
     if encoded:
         data.labels = list(data.labels)
         return data

@@ -1,0 +1,21 @@
+"""Print the options with which FILE would be read.
+
+Passed to any other command, they leave nothing to guess.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from itemsift.cli.source import add_source_arguments, reading_options
+from itemsift.cli.status import Status
+from itemsift.text import printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_source_arguments(parser)
+
+
+def run(args: Namespace) -> Status:
+    from itemsift.inputs import sniff
+
+    print(printable(sniff(args.file, **reading_options(args)).flags))
+    return Status.DONE

@@ -1,0 +1,175 @@
+"""The separator and the comments of delimited text."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import islice
+
+from itemsift.errors import InputError
+from itemsift.reading.context import ReadContext
+from itemsift.reading.sniff.header import is_header
+from itemsift.reading.sniff.shapes import (
+    is_rectangular,
+    share,
+)
+from itemsift.reading.sources.delimited import Delimited
+from itemsift.reading.thresholds import (
+    CLEAR_CHANCE,
+    ENOUGH_ROWS,
+    FEW,
+    HEADER_CHANCE,
+    MANY_ROWS,
+    MOST,
+    NEARLY_ALL,
+    SOME,
+    TITLE_ROWS,
+)
+
+_SEPARATORS = "\t;,|"  # on equal evidence the first wins: commas also occur in names and numbers
+_QUOTED = re.compile(r'"[^"]*"')
+_DECLARED = re.compile(rb'"?sep=(.)"?[,;]*\r?\n')  # Excel's first line
+_COMMENT = re.compile(r"(#[ #]|% |// |#\r?$)")
+_NUMBERS = re.compile(r"\d+(?: \d+){2,}")
+_WORDED_COMMENT = re.compile(rb"(?m)^[#%].*\n")
+
+
+def settle_dialect(text: Delimited, context: ReadContext) -> None:
+    """Give the text its separator, comment marks and notation, and start it below any comments."""
+    options, file = context.options, text.file
+    if file.start.isspace() and all(map(bytes.isspace, file.pieces())):
+        raise InputError(f"{file.name} is empty.")
+    declared = _DECLARED.match(file.start)
+    is_open = options.skip_rows is None and not options.comment
+    text.start += bool(declared and options.skip_rows is None)
+    head = text.head(MANY_ROWS)
+    notation = options.notation or ("spmf" if _is_spmf(head) else None)
+    marks, top = options.comment, list[str]()
+    if notation == "spmf":
+        marks = marks or ("#", "%", "@")
+    elif is_open:
+        top = _top_comments(file.start.split(b"\n", text.start)[-1] if declared else file.start)
+        marks = tuple(sorted({line[:2] for line in top if line[1:].strip()})) or _among_numbers(
+            head
+        )
+    text.start += len(top)
+    text.dialect = text.dialect._replace(comment=marks, notation=notation)
+    sep = options.sep or (declared[1].decode() if declared else _separator(text, context))
+    text.dialect = text.dialect._replace(sep=sep)
+    if top and _is_row(text):
+        text.start, text.dialect = text.start - 1, text.dialect._replace(comment=())
+        top.pop()
+    context.dropped(len(top), "comment line", "at the top")
+
+
+def _is_spmf(head: bytes) -> bool:
+    """SPMF's names of items, its `items:total:utilities`, or its sequences."""
+    lines = (
+        _WORDED_COMMENT.sub(b"", head[:4096]).splitlines()[:-1]
+        if b"-2" in head or b":" in head
+        else []
+    )
+    shape = rb"\d[\d ]*:[-\d.]+:[-\d. ]+|\d[-\d ]* -1 -2 *"
+    is_listed = all(re.fullmatch(shape, line) for line in lines) and b" " in b"".join(lines)
+    return is_listed or head.startswith((b"@CONVERTED", b"@ITEM="))
+
+
+def _top_comments(text: bytes) -> list[str]:
+    lines, start = list[str](), 0
+    while text[start : start + 1] in (b"#", b"%", b"/"):
+        stop = text.index(b"\n", start)
+        if not _COMMENT.match(line := text[start:stop].decode()):
+            break
+        lines, start = [*lines, line], stop + 1
+    return lines
+
+
+def _among_numbers(head: bytes) -> tuple[str, ...]:
+    """A few marked lines among lines of numbers cannot be data."""
+    if not (marks := tuple(mark for mark in "#%" if mark.encode() in head)):
+        return ()
+    rest, n_marked = _WORDED_COMMENT.subn(b"", head)
+    is_few = n_marked < rest.count(b"\n")
+    return marks if is_few and re.fullmatch(rb"[\d\s,;]*", rest) else ()
+
+
+def _is_row(text: Delimited) -> bool:
+    """Whether what looks like the last comment is a header, as `# of kids,region` is, or data."""
+    plain = replace(text, start=text.start - 1, dialect=text.dialect._replace(comment=()))
+    cells, *rows = list(filter(None, plain.rows(200))) or [[]]
+    if text.sep == " " or len(rows) < 2:
+        return False
+    fits = len(cells) == len(rows[0]) > 1 and is_rectangular(rows)
+    if fits and not is_header(rows[0], rows[1:], CLEAR_CHANCE, True):
+        return is_header(cells, rows, HEADER_CHANCE, True) or any(cells[0] in row for row in rows)
+    return any(cells[0] in row[1:] for row in rows)
+
+
+def _separator(text: Delimited, context: ReadContext) -> str:
+    marks, head = tuple(text.dialect.comment), text.head(TITLE_ROWS)
+    present = [sep for sep in _SEPARATORS.encode() if sep in text.file.start]
+    if not present and not re.search(rb"[^\d\s]", head[:1000]):
+        return " "
+    lines = _lines(head, marks)
+    if present and not any(chr(sep) in line for line in lines for sep in present):
+        rest = text.file.start.split(b"\n", text.start + len(lines))[-1]  # if sorted by length
+        first = min((rest.find(sep) for sep in present if sep in rest), default=len(rest))
+        later = _lines(rest[rest.rfind(b"\n", 0, first) + 1 :][: len(head)], marks)
+        lines = later if any(chr(sep) in "".join(later) for sep in present) else lines
+    evidence = {sep: _evidence(sep, lines) for sep in _SEPARATORS}
+    sep = max(evidence, key=evidence.__getitem__)
+    if not any(sep in line.strip() for line in lines):
+        is_quoted = b"," in head and share(line.strip() == "_" for line in lines) > MOST
+        return "," if is_quoted or _are_names(lines, context) else " "
+    is_rare = evidence[sep] < FEW and share(" " in line.strip() for line in lines) > MOST
+    cells = (cell.strip() for line in lines for cell in line.split(sep))
+    if is_rare or (sep == "\t" and share(map(_NUMBERS.fullmatch, cells)) > SOME):
+        raise InputError(
+            f"Cannot tell whether spaces or {sep!r} separate the items. "
+            f"Pass sep='space' or sep={sep!r}."
+        )
+    return sep
+
+
+def _lines(head: bytes, marks: tuple[str, ...]) -> list[str]:
+    lines = _QUOTED.sub("_", head.decode(errors="ignore")).split("\n")
+    return list(islice((x for x in lines if x.strip() and not x.startswith(marks)), 300))
+
+
+def _evidence(sep: str, lines: list[str]) -> float:
+    """The share of lines that hold the separator, doubled if nearly all hold it equally often."""
+    counts = Counter(line.count(sep) for line in lines)
+    for commonest, times in counts.most_common(1):
+        if commonest and times >= NEARLY_ALL * len(lines):
+            return 2.0 + (lines[0].count(sep) == commonest) / 2
+    return share(sep in line.strip() for line in lines)
+
+
+def _are_names(lines: list[str], context: ReadContext) -> bool:
+    """Whether each line is one name, such as `whole milk`.
+
+    Words in baskets combine freely, so there are more different lines than words, and many a line
+    is part of another.
+    """
+    phrases = {frozenset(line.split()): line.strip() for line in lines}
+    words = set().union(*phrases)
+    if max(map(len, phrases), default=0) < 2 or len(words) < len(phrases):
+        return False
+    if share(len(word) > 2 and word.isalpha() for word in words) < MOST:
+        return False
+    if len(lines) < ENOUGH_ROWS or share(any(a < b for b in phrases) for a in phrases) > SOME:
+        return False
+    example = max(phrases.values(), key=len)
+    if len(phrases) > 2 and len(phrases) <= MOST * len(lines):
+        context.warn(
+            f"Took each line as one name, such as {example[:60]!r}; sep='space' cuts them."
+        )
+        return True
+    lengths = Counter(word for phrase in phrases for word in phrase)
+    if len(phrases) > 2 and lengths.total() > 2 * len(words):  # long baskets of many items
+        return False
+    raise InputError(
+        f"Cannot tell whether a line such as {example[:60]!r} is one name or several. "
+        "Pass sep=',' for one, or sep='space' for several."
+    )

@@ -1,0 +1,128 @@
+"""Which rows of a file with columns are data. A row is dropped only if it cannot be."""
+
+from __future__ import annotations
+
+import math
+import re
+
+import numpy as np
+
+from itemsift.arrays import Flags, Ints
+from itemsift.errors import InputError
+from itemsift.reading.context import ReadContext
+from itemsift.reading.heuristics import (
+    columns_of,
+    is_number_or_date,
+)
+from itemsift.reading.numbers import parse_values
+from itemsift.reading.sheet import CodedColumn, Sheet
+from itemsift.reading.sniff.shapes import (
+    is_numeric,
+)
+from itemsift.reading.sources.text_sheet import RowKind, TextSheet
+from itemsift.reading.thresholds import (
+    HEADING_ROWS,
+    TITLE_ROWS,
+)
+from itemsift.text import listed, plural
+
+_TOTAL = re.compile(r"(?i)(?:grand |sub-?)?total[es]?:?|totaal|summe|gesamt(?:summe|ergebnis)?")
+_MARGIN = re.compile(r"(?i)all|sum:?")  # common words, so the numbers must add up
+_NOTE = re.compile(
+    r"(?i)(?:sources?|notes?): .*|\(?\d+ (?:rows?|records?)(?: \w+)?\)?|[©*] ?\w.* .*"
+)
+_NOUNS = {
+    RowKind.BLANK: "blank line",
+    RowKind.EMPTY: "empty row",
+    RowKind.RULED: "ruled line",
+    RowKind.HEADING: "repeated header row",
+}
+
+
+def settle_rows(sheet: TextSheet, context: ReadContext) -> int:
+    """Leave the sheet, which has been loaded from, with its data. Gives the footer's rows."""
+    options, kinds = context.options, sheet.kinds
+    assert kinds is not None
+    is_ordinary = kinds == RowKind.ORDINARY
+    n_footer = (
+        _count_footer(sheet, is_ordinary) if options.skip_footer is None else options.skip_footer
+    )
+    end = len(kinds)
+    if n_footer:
+        end = int(np.flatnonzero(is_ordinary)[-n_footer:].min(initial=end))
+        lines = sheet.tail[end - len(kinds) :][:1]
+        reason = f"of totals or notes at the end: {listed(filter(None, sheet.cells(*lines)), 4)}"
+        context.dropped(n_footer, "row", reason, loud=options.skip_footer is None)
+        is_ordinary[end:] = False
+    is_kept, is_empty = is_ordinary.copy(), np.isin(kinds[:end], [RowKind.BLANK, RowKind.EMPTY])
+    is_kept[_like_data(sheet, np.flatnonzero(kinds[:end] > RowKind.BLANK), is_ordinary)] = True
+    if options.keep_empty is not None:
+        is_kept[:end][is_empty] = options.keep_empty
+    elif n_empty := np.count_nonzero(is_kept[:end] & is_empty):
+        rows = plural(int(n_empty), "empty row")
+        context.notes.append(f"Kept {rows}, as any cell may be blank; keep_empty=False drops them.")
+    n_dropped = np.bincount(kinds[~is_kept], minlength=len(RowKind))
+    for kind, noun in _NOUNS.items():
+        context.dropped(n_dropped[kind], noun)
+    if not is_kept.any():
+        raise InputError(f"{sheet.grid.name} has a header but no rows.")
+    sheet.keep(is_kept)
+    return n_footer
+
+
+def is_sum(column: CodedColumn, row: int) -> bool:
+    """Whether a row's number is the sum of those above it."""
+    numbers = np.nan_to_num(parse_values([column.values])[0].numbers(None))
+    cells = column.by_row(numbers, 0)
+    return bool(cells[row] != 0 and math.isclose(cells[row], cells[:row].sum(), rel_tol=1e-3))
+
+
+def _like_data(sheet: Sheet, rows: Ints, is_ordinary: Flags) -> Ints:
+    """Those of the rows whose every cell could stand in an ordinary row.
+
+    It could if one has the same cell, or if the column is a tick box: blank or one value.
+    """
+    for places in list(sheet.loaded), range(len(sheet.names)):
+        for values, codes in sheet.load(places if len(rows) else ()):
+            is_seen = np.zeros(len(values) + 1, bool)  # a blank is last
+            is_seen[codes[is_ordinary]] = True
+            rows = rows[is_seen[codes[rows]] | (is_seen[:-1].sum() <= (codes[rows] < 0))]
+            if not len(rows):
+                break
+    return rows
+
+
+def _count_footer(sheet: TextSheet, is_ordinary: Flags) -> int:
+    first = len(is_ordinary) - len(sheet.tail)
+    rows = first + np.flatnonzero(is_ordinary[first:])[::-1]
+    rows = rows[: max(0, min(TITLE_ROWS, int(is_ordinary.sum()) - 2))]
+    is_data = (not _is_footer(sheet, row, is_ordinary) for row in rows.tolist())
+    return next((place for place, found in enumerate(is_data) if found), len(rows))
+
+
+def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags) -> bool:
+    """Whether a last row starts with a word that no other has, and is a total or a note."""
+    cells = sheet.cells(sheet.tail[row - len(is_ordinary)])
+    (place, label), *rest = [pair for pair in enumerate(cells) if pair[1]]
+    has_numbers = all(is_number_or_date(cell) for _, cell in rest)
+    is_total = has_numbers and (_TOTAL.fullmatch(label) or _MARGIN.fullmatch(label))
+    is_set_off = len(cells) == 1 or not is_ordinary[row - 1] or label.count(" ") > 2
+    is_prose = not rest and " " in label and is_set_off and not is_number_or_date(label)
+    if not (is_total or is_prose or _NOTE.fullmatch(label)):
+        return False
+    (column,) = sheet.load([place])
+    if np.count_nonzero(column.codes == column.codes[row]) > 1:
+        return False
+    if _NOTE.fullmatch(label):
+        return len(sheet.names) > 1 or not is_ordinary[row - 1]
+    above = columns_of([x for x in sheet.first_rows[:row] if x])
+    above += [()] * (len(cells) - len(above))
+    lacks = [
+        x for i, x in enumerate(above) if not "".join(cells[i : i + 1]) and all(x[:-HEADING_ROWS])
+    ]
+    if is_prose:
+        return bool(lacks)
+    is_odd = is_numeric(above[place]) or not all(is_numeric(above[i]) for i, _ in rest)
+    if _TOTAL.fullmatch(label) and (lacks or is_odd or not rest):
+        return True
+    return any(is_sum(column, row) for column in sheet.load([i for i, _ in rest]))

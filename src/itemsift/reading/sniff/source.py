@@ -1,0 +1,82 @@
+"""The one step that guesses: it looks at a source, and makes the plan for reading it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from itemsift.errors import InputError
+from itemsift.reading.context import ReadContext
+from itemsift.reading.plan import Plan
+from itemsift.reading.sniff.baskets import basket_plan, is_plain_baskets
+from itemsift.reading.sniff.dialect import settle_dialect
+from itemsift.reading.sniff.header import settle_header
+from itemsift.reading.sniff.shapes import (
+    share,
+)
+from itemsift.reading.sources.delimited import Cells, Delimited, Grid
+from itemsift.reading.sources.files import File
+from itemsift.reading.sources.opening import open_source
+from itemsift.reading.thresholds import (
+    MANY_ROWS,
+    SOME,
+)
+
+_FOR_TEXT = "skip_rows", "skip_footer", "header_rows", "comment", "notation"
+
+
+def sniff_source(source: Any, context: ReadContext) -> tuple[Any, Plan]:
+    """The opened source, as `open_source` gives it, and the plan. A Grid is left at its data."""
+    options, opened = context.options, open_source(source, context)
+    if isinstance(opened, Grid):
+        opened, plan = _sniff_grid(opened, context)
+    elif given := [name for name in _FOR_TEXT if getattr(options, name)]:
+        raise InputError(f"{given[0]}= is for delimited text and workbooks only.")
+    elif hasattr(opened, "tallies"):
+        from itemsift.reading.sniff.sheets import sheet_plan
+
+        plan = sheet_plan(opened, context)
+    else:
+        plan = Plan("onehot" if hasattr(opened, "shape") else "baskets")
+    if options.na_by_column and not plan.items and not context.like:
+        raise InputError("na_values names columns, but this data has none. Pass a list.")
+    is_open = options.layout is None and context.like is None
+    context.guessed = is_open and (context.from_file or bool(plan.items))
+    return opened, plan
+
+
+def _sniff_grid(grid: Grid, context: ReadContext) -> tuple[Any, Plan]:
+    options = context.options
+    grid = _as_text_if_pasted(grid)
+    grid.start = options.skip_rows or 0
+    if isinstance(grid, Delimited):
+        settle_dialect(grid, context)
+    is_like_table = context.like and context.like.layout == "table" and not options.layout
+    is_open = options.implied_layout in (None, "baskets") and not is_like_table
+    is_open = is_open and not options.named_columns
+    if is_open and not options.header and is_plain_baskets(grid):
+        headings: list[Cells] = []
+        plan: Plan | None = Plan("baskets")
+        grid.dialect = grid.dialect._replace(skip_rows=grid.start, header=False)
+    else:
+        headings = settle_header(grid, context)
+        plan = basket_plan(grid, headings[0] if headings else [], is_open, context)
+    if plan and isinstance(grid, Delimited):
+        notation = grid.dialect.notation or "plain"
+        dialect = grid.dialect._replace(notation=notation, skip_footer=options.skip_footer)
+        context.dropped(options.skip_footer or 0, "line", "at the end, as asked", loud=False)
+        return grid, replace(plan, dialect=dialect)
+    from itemsift.reading.sniff.sheets import grid_plan
+
+    return grid_plan(grid, headings, plan, context)
+
+
+def _as_text_if_pasted(grid: Grid) -> Grid:
+    """A worksheet with lines of a CSV file in its one column."""
+    rows = [] if isinstance(grid, Delimited) else grid.rows(MANY_ROWS)
+    if share(len(row) == 1 and "," in row[0] for row in rows) <= SOME:
+        return grid
+    text = "\n".join("".join(row) for row in grid.rows(None))
+    return Delimited(
+        name=grid.name, dialect=grid.dialect, file=File(grid.name, text.encode(), "utf-8")
+    )

@@ -1,0 +1,160 @@
+"""The columns of delimited text or a worksheet, and the rows in them that may not be data."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from itemsift.arrays import Bytes, Flags, Int32s, Ints
+from itemsift.errors import InputError
+from itemsift.reading.heuristics import columns_of
+from itemsift.reading.kernels.text_scan import count_cells
+from itemsift.reading.sheet import CodedColumn, Sheet
+from itemsift.reading.sources.delimited import Cells, Delimited, Grid
+from itemsift.text import plural
+
+_TAIL_ROWS, _TAIL_BYTES = 1000, 1 << 18
+
+
+class RowKind(IntEnum):
+    ORDINARY = 0
+    BLANK = 1  # an empty line
+    EMPTY = 2  # a full row of empty cells
+    RULED = 3
+    HEADING = 4  # the same as the header, or as a line above the data
+
+
+class _Piece(NamedTuple):
+    cells: pl.DataFrame
+    widths: Int32s  # by row, the number of its cells
+    lines: Callable[[], pl.Series]
+    last_lines: Sequence[str]
+
+
+@dataclass(kw_only=True)
+class Worksheet(Grid):
+    cells: pl.DataFrame  # of text
+
+    def rows(self, limit: int | None) -> list[Cells]:
+        rows = self.cells.slice(self.start, limit).fill_null("").iter_rows()
+        return [[cell.strip() for cell in row] if "".join(row).strip() else [] for row in rows]
+
+
+@dataclass(kw_only=True)
+class TextSheet(Sheet):
+    """Its first load also finds `kinds` and `tail`."""
+
+    grid: Grid  # which starts at the data
+    headings: Sequence[Cells]
+    first_rows: Sequence[Cells]
+    kinds: Bytes | None = None  # by row, its RowKind
+    tail: Sequence[str] = ()  # the last lines
+
+    def keep(self, rows: Flags) -> None:
+        super().keep(rows)
+        self.first_rows = [row for row, kept in zip(self.first_rows, rows, strict=False) if kept]
+        self.kinds, self.tail = np.zeros(0, np.uint8), ()
+        vars(self).pop("sample", None)
+
+    def _sample(self, n_rows: int) -> Sequence[Sequence[str]]:
+        rows = self.first_rows[:n_rows]
+        blank = [("",) * len(rows)] * len(self.names)
+        return (columns_of(rows) + blank)[: len(self.names)]
+
+    def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
+        is_first, kinds = self.kinds is None, []
+        for piece in self._pieces([0, *columns] if is_first else columns):
+            coded = CodedColumn.of_each([piece.cells[str(x)] for x in columns], self._tidy)
+            if is_first:
+                kinds.append(self._kinds(piece, coded[columns.index(0)] if 0 in columns else None))
+            yield coded
+        if is_first and kinds:
+            self.kinds = np.concatenate(kinds)
+
+    def lines(self, rows: Ints) -> Ints:
+        return self.grid.row_lines(rows if self.kept is None else np.flatnonzero(self.kept)[rows])
+
+    def cells(self, line: str) -> Cells:
+        return [cell.strip() for cell in line.split(self.sep)]
+
+    def _tidy(self, values: pl.Series) -> pl.Series:
+        if isinstance(self.grid, Delimited):
+            values = values.str.replace_many(self.grid.hidden, leftmost=True)
+        return values
+
+    @property
+    def sep(self) -> str:
+        return "\t" if self.grid.sep == " " else self.grid.sep
+
+    def _pieces(self, columns: Sequence[int]) -> Iterator[_Piece]:
+        grid, sep, width = self.grid, self.sep, len(self.names)
+        if isinstance(grid, Worksheet):
+            cells = grid.cells.slice(grid.start)
+            line = pl.concat_str(pl.all().fill_null(""), separator=sep)
+            widths = np.full(len(cells), cells.width, np.int32)
+            last = cells.tail(_TAIL_ROWS).select(line).to_series().to_list()
+            yield _Piece(cells, widths, lambda: cells.select(line).to_series(), last)
+            return
+        assert isinstance(grid, Delimited)
+        for text in grid.pieces():
+            if grid.sep == " ":
+                text = re.sub(rb"[ \t]+", b"\t", re.sub(rb"(?m)^[ \t]+|[ \t]+\r?$", b"", text))
+            cells = _parsed(text, sep, width, columns)
+            widths = np.empty(len(cells), np.int32)
+            count_cells(np.frombuffer(text, np.uint8), ord(sep), widths)
+            last = (
+                text[-_TAIL_BYTES:].decode(errors="ignore").split("\n")[len(text) > _TAIL_BYTES :]
+            )
+            yield _Piece(cells, widths, cache(partial(_lines, text)), last[-_TAIL_ROWS - 1 : -1])
+
+    def _kinds(self, piece: _Piece, first: CodedColumn | None) -> Bytes:
+        """Only where the first column is odd are whole lines looked at."""
+        sep, width = self.sep, len(self.names)
+        if piece.widths.max(initial=0) > width:
+            long = piece.lines().filter(piece.widths > width).str.strip_chars_end(" \r" + sep)
+            for line in long.filter(long.str.count_matches(sep, literal=True) >= width).head(1):
+                raise InputError(
+                    f"{self.grid.name} has {plural(width, 'column')}, but this line has more "
+                    f"cells (is a {self.grid.sep!r} not quoted?): {line[:120]}"
+                )
+        self.tail = piece.last_lines
+        if first is None:
+            cells = piece.cells["0"].fill_null("").str.strip_chars()
+            first = CodedColumn(cells, np.arange(len(cells)))
+        is_odd = first.values.is_in(["", *(row[0] for row in self.headings)])
+        is_odd |= first.values.str.contains("^[-=_]{3}")
+        places = np.flatnonzero(first.by_row(is_odd.to_numpy(), True))
+        kinds = np.zeros(len(piece.cells), np.uint8)
+        if len(places):
+            lines, gap = piece.lines().gather(places).fill_null(""), rf"\s\x{ord(sep):02x}"
+            is_ruled = lines.str.contains(f"^[{gap}]*[-=_]{{3}}[-=_+{gap}]*$")
+            kinds[places[is_ruled.to_numpy()]] = RowKind.RULED
+            empty = places[lines.str.contains(f"^[{gap}]*$").to_numpy()]
+            kinds[empty] = np.where(piece.widths[empty] < width, RowKind.BLANK, RowKind.EMPTY)
+            headings = [re.sub(f"[{gap}\x1f]", "", "".join(row)) for row in self.headings]
+            is_heading = lines.str.replace_all(f"[{gap}\x1e\x1f]", "").is_in(headings)
+            kinds[places[is_heading.to_numpy()]] = RowKind.HEADING
+        return kinds
+
+
+def _lines(text: bytes) -> pl.Series:
+    return _parsed(text, "\0", 1, [0]).to_series()
+
+
+def _parsed(text: bytes, sep: str, width: int, columns: Sequence[int]) -> pl.DataFrame:
+    """These columns, named by position."""
+    return pl.read_csv(
+        sep.join(map(str, range(width))).encode() + b"\n" + text,
+        columns=sorted(set(columns)),
+        separator=sep,
+        quote_char=None,
+        infer_schema=False,
+        truncate_ragged_lines=True,
+    )

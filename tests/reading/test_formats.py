@@ -1,0 +1,267 @@
+"""Each format is read by its own rules."""
+
+import datetime as dt
+import io
+import json
+import random
+import uuid
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
+from oracles.reading import covers_of, held_by
+
+from itemsift import InputError, mine, read, sniff
+from itemsift.reading.kernels.text_scan import count_cells
+from itemsift.reading.sources import files
+
+_rng = random.Random(0)
+NUMBERS = [sorted(_rng.sample(range(1, 11), _rng.randint(1, 4))) for _ in range(40)]
+SPACED = [" ".join(map(str, basket)) for basket in NUMBERS]
+EXPECTED = covers_of([list(map(str, basket)) for basket in NUMBERS])
+
+CASES = [
+    ("tick_boxes.csv", {}, (200, 2)),
+    ("hash_header.csv", {}, (60, 7)),
+    ("long_header.csv.gz", {}, (60, 2000)),
+    ("long_no_header.csv", {"layout": "long"}, (61, 11)),
+    ("three_header_rows.csv", {}, (60, 4)),
+    ("region_na.csv", {"na_values": {"region": []}}, (60, 5)),
+    ("comments.arff", {}, (60, 4)),
+    *(
+        (name, {}, (60, 10))
+        for name in [
+            "numbered_baskets.csv",
+            "web_shop_export.csv",
+            "windows_1251.csv",
+            "spmf_names.txt",
+            "spmf_utility.txt",
+            "numbers.jsonl",
+            "pandas_index.parquet",
+            "uuid_ids.parquet",
+        ]
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "options", "shape"), CASES)
+def test_shared_cases(shared, name, options, shape):
+    path = shared / "cases" / name
+    for data in read(path, **options), read(path, **sniff(path, **options).options):
+        assert (data.n_records, data.n_items) == shape
+
+
+@given(st.text("a,,\n", max_size=300))
+def test_cells_are_counted_as_python_counts_them(text):
+    lines = text.split("\n")
+    widths = np.empty(len(lines), np.int32)
+    count_cells(np.frombuffer(f"{text}\n".encode(), np.uint8), ord(","), widths)
+    assert widths.tolist() == [len(line.split(",")) for line in lines]
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda i, items: f"{i + 1} {items}",
+        lambda i, items: f"{i + 1},{items.replace(' ', ',')}",
+        lambda i, items: f"{len(items.split())} {items}",
+        lambda i, items: f"{i // 3} {i % 3 * 10} {len(items.split())} {items}",
+        lambda i, items: f"{items}:9:{items}",
+        lambda i, items: f"{items.replace(' ', ' -1 ')} -1 -2",
+        lambda i, items: items + "\n%half" * (i == 20),
+        lambda i, items: json.dumps([float(x) for x in items.split()]).replace(".0", ""),
+    ],
+)
+def test_what_stands_beside_the_items_is_no_item(saved, spell):
+    path = saved("".join(f"{spell(i, items)}\n" for i, items in enumerate(SPACED)))
+    assert held_by(read(path)) == held_by(read(path, **sniff(path).options)) == EXPECTED
+
+
+def test_line_numbers_are_pointed_out_when_the_layout_is_given(saved):
+    path = saved("".join(f"{100 + i} {items}\n" for i, items in enumerate(SPACED)))
+    assert "start with its id" in read(path, layout="baskets").warnings[0]
+
+
+def test_a_basket_with_a_blank_id_or_no_items_is_a_record(saved):
+    assert read(saved("7,a,b\n,b\n9\n"), layout="baskets", id=0).n_records == 3
+    assert read(saved("{a,b}\n{}\n\n{b}\n")).records(["b"]) == [0, 2]
+
+
+def test_spmf_names(saved):
+    path = saved("@CONVERTED_FROM_TEXT\n@ITEM=1=green tea\n@ITEM=2=jam\n1 2\n% more\n2\n")
+    assert held_by(read(path)) == {"green tea": [0], "jam": [0, 1]}
+
+
+def test_one_name_a_line(saved):
+    assert read(saved("whole milk\nrye bread\ntea\n" * 9)).items == [
+        "rye bread",
+        "tea",
+        "whole milk",
+    ]
+    assert read(saved("bread milk\nbread\nmilk tea\ntea\nbread milk tea\n" * 9)).n_items == 3
+    with pytest.raises(InputError, match="one name or several"):
+        read(saved("whole milk\nrye bread\n" * 9))
+
+
+def test_a_comma_that_may_mark_thousands_is_asked_about(saved):
+    amounts, bins = [f"{i},{700 + i}" for i in range(1, 21)], {"x": [1000]}
+    path = saved("k\tx\n" + "".join(f"a\t{x}\n" for x in amounts))
+    with pytest.raises(InputError, match=r"1,701.*decimal="):
+        read(path, bins=bins)
+    assert read(path, bins=bins, decimal=",").count(["x=under 1000"]) == 20
+    first = read(saved("k\tx\n" + "".join(f"0,5\t{x}\n" for x in amounts)), bins=bins)
+    assert first.count(["x=under 1000"]) == 20
+    assert read(saved("k\tx\na\t1,790\n"), like=first).count(["x=under 1000"]) == 1
+
+
+def test_a_column_s_own_marks_replace_the_defaults():
+    frame = pd.DataFrame(
+        {"region": ["NA", "EU", "-"] * 3, "plan": ["NA", "x", "-", "y"] * 2 + ["x"]}
+    )
+    data = read(frame, na_values={"Region": "-"})
+    assert data.items == ["plan=-", "plan=x", "plan=y", "region=EU", "region=NA"]
+    assert read(frame[:1], like=data).items == ["region=NA"]
+    assert (
+        read(frame, id="region", item="plan", na_values={"region": [], "plan": "-"}).n_records == 3
+    )
+    with pytest.raises(InputError, match="no column 'area'"):
+        read(frame, na_values={"area": []})
+    with pytest.raises(InputError, match="has none"):
+        read([["a"]], na_values={"area": []})
+
+
+def test_a_record_beside_its_owner_and_a_code_beside_its_name():
+    lines = pd.DataFrame({"line_id": range(60), "InvoiceNo": np.arange(60) // 3})
+    lines = lines.assign(CustomerID=lines.InvoiceNo // 2, StockCode=np.arange(60) % 7)
+    lines["Description"] = [f"thing {code}" for code in lines.StockCode]
+    assert repr(sniff(lines)) == "layout='long', id=['InvoiceNo'], item='Description'"
+    lines.loc[0, "Description"] = "damaged"
+    data = read(lines)
+    assert (data.items, len(data.record_columns["CustomerID"]().values)) == ([*range(7)], 10)
+    with pytest.raises(InputError, match="perhaps CustomerID, stay_id"):
+        read(lines.rename(columns={"InvoiceNo": "stay_id"}))
+
+
+def test_an_id_on_first_lines_only_gives_way_to_a_filled_one():
+    rows = [(f"#{i // 3}", "abcd"[i % 4], None if i % 3 else i) for i in range(60)]
+    assert sniff(pd.DataFrame(rows, columns=["Name", "Item", "Id"])).options["id"] == ["Name"]
+
+
+def test_a_large_parquet_path_is_no_pattern(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "PIECE_BYTES", 10)
+    for name, item in ("sales[1]", "right"), ("sales1", "wrong"):
+        pd.DataFrame({"order": [1, 1], "item": [item, "a"]}).to_parquet(
+            tmp_path / f"{name}.parquet"
+        )
+    assert read(tmp_path / "sales[1].parquet").items == ["a", "right"]
+
+
+def test_parquet_indexes_and_uuids(tmp_path):
+    path, ids = tmp_path / "a.parquet", [uuid.UUID(int=2**127 + i) for i in range(2)]
+    pd.DataFrame({"a": [True, False, True], "b": True}, index=[7, 3, 9]).to_parquet(path)
+    assert read(path).records(["a"]) == ["7", "9"]
+    pq.write_table(pa.table({"order": [x.bytes for x in ids * 2], "item": list("abca")}), path)
+    assert read(path).records(["b"]) == [str(ids[1])]
+
+
+CODES = pd.DataFrame({"branch": pd.Categorical([*range(10, 40)] * 3), "k": list("abc") * 30})
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        CODES,
+        pa.table(CODES),
+        io.BytesIO(CODES.to_parquet()),
+        pl.DataFrame(CODES.astype(str).to_dict("list"), {"branch": pl.Categorical, "k": pl.String}),
+    ],
+)
+def test_declared_categories_are_not_binned(source):
+    assert read(source, bins=3).n_items == 33
+
+
+def test_arrow_types():
+    baskets = [["a", "b"], None, ["b"]]
+    for kind in pa.list_(pa.string()), pa.list_view(pa.string()):
+        cells = pa.array(baskets, kind)
+        for source in pa.table({"items": cells}), pd.Series(pd.arrays.ArrowExtensionArray(cells)):
+            assert held_by(read(source)) == {"a": [0], "b": [0, 2]}
+    wide = pa.table({"x": pa.array([Decimal("1.5"), Decimal("20")], pa.decimal256(40, 1))})
+    assert read(wide, bins={"x": [2]}).items == ["x=2 and over", "x=under 2"]
+    maps = pa.table({"items": pa.array([[("a", 1)]], pa.map_(pa.string(), pa.int8()))})
+    for source in maps, maps.to_pandas(types_mapper=pd.ArrowDtype), maps.to_pandas():
+        with pytest.raises(InputError, match=r"maps|pairs"):
+            read(source)
+
+
+def test_arff_escapes_gaps_and_comments(saved):
+    head = "@relation r\n@attribute a {NA,'x\\ty','5%'} % why\n@attribute b {u,v w}\n@data\n"
+    data = read(saved(head + "NA\tu % checked\n'x\\ty' u\n'5%',v w\n?, u\n"))
+    assert held_by(data) == {
+        "a=NA": [0],
+        "a=x\ty": [1],
+        "a=5%": [2],
+        "b=u": [0, 1, 3],
+        "b=v w": [2],
+    }
+
+
+def workbook(cells):
+    """From (row, column, value, number format)."""
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream) as book:
+        sheet = book.add_worksheet()
+        for row, column, value, form in cells:
+            sheet.write(row, column, value, book.add_format({"num_format": form}))
+    return io.BytesIO(stream.getvalue())
+
+
+def test_a_workbook_s_cells_are_read_as_they_are_shown():
+    shown = [(dt.time(9, 5), "hh:mm"), (dt.time(0), "hh:mm"), (dt.date(2020, 1, 2), "d/m/yy")]
+    shown += [(123, "00000"), (123, "0"), ("12", "00000")]
+    data = read(workbook((2, 1 + i, *cell) for i, cell in enumerate(shown)), layout="baskets")
+    assert data.items == ["00123", "00:00:00", "09:05:00", "12", "123", "2020-01-02"]
+
+
+def test_a_far_cell_is_named_unless_it_is_empty():
+    assert read(workbook([(0, 0, "a", "0"), (1048575, 16383, None, "0.0")])).items == ["a"]
+    with pytest.raises(InputError, match="XFD1048576"):
+        read(workbook([(0, 0, "a", "0"), (1048575, 16383, "b", "0")]))
+
+
+def test_text_pasted_into_one_column_of_a_workbook():
+    assert read(workbook((i, 0, x, "@") for i, x in enumerate(["a,b", "b", "c,a"]))).n_items == 3
+
+
+@pytest.mark.parametrize("kind", ["parquet", "xlsx", "json", "csv.gz"])
+def test_a_hierarchy_in_any_format(tmp_path, kind):
+    path, parents = tmp_path / f"h.{kind}", pd.DataFrame({"item": [1, 2, 3], "up": list("xxy")})
+    {
+        "parquet": parents.to_parquet,
+        "xlsx": lambda to: parents.to_excel(to, index=False, engine="xlsxwriter"),
+        "json": lambda to: parents.to_json(to, orient="records"),
+        "csv.gz": lambda to: parents.to_csv(to, index=False, sep=";"),
+    }[kind](path)
+    assert mine([[1, 3], [2], [3]], hierarchy=path, level=1).data.items == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "kind"), [("a", b"%PDF-1.4\n", "pdf"), ("a.rds", b"X\n", r"\(R\)")]
+)
+def test_other_binary_formats_are_named(saved, name, start, kind):
+    with pytest.raises(InputError, match=kind) as refusal:
+        read(saved(start + bytes(range(256)), name))
+    assert "encoding" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(("encoding", "word"), [("cp1251", "хлеб"), ("cp1250", "żółty")])
+def test_other_code_pages_are_found_and_named(saved, encoding, word):
+    data = read(saved((f"{word},{word[::-1]}\n{word}\n" * 9).encode(encoding)), layout="baskets")
+    assert word in data.items and encoding in data.warnings[0]
