@@ -86,7 +86,7 @@ def test_what_stands_beside_the_items_is_no_item(saved, spell):
 
 def test_line_numbers_are_pointed_out_when_the_layout_is_given(saved):
     path = saved("".join(f"{100 + i} {items}\n" for i, items in enumerate(SPACED)))
-    assert "start with its id" in read(path, layout="baskets").warnings[0]
+    assert "pass id=0" in read(path, layout="baskets").warnings[0]
 
 
 def test_a_basket_with_a_blank_id_or_no_items_is_a_record(saved):

@@ -53,6 +53,10 @@ def test_a_ruled_row_is_data_where_dashes_are_a_value():
         ("May sales\n" + TABLE.replace("own\n", "own\nMay sales\n", 1), "1 repeated header row"),
         (TABLE.replace("\n", "\n------,------\n", 1), "1 ruled line"),
         (TABLE + "Total,60\n\nPrinted on Monday\n", "2 rows of totals or notes at the end: Total"),
+        (
+            TABLE.replace("own\n", "own\nnorth Total,1\nSubtotal,\n", 1) + "Grand Total,\n",
+            "2 subtotals",
+        ),
         ("Homes in May\n" + TABLE, "title above the data: Homes in May"),
         ("# by us\n" + TABLE.replace("own\n", "own\n# checked\n", 1), "1 comment line."),
         (TABLE.replace("\n", "\nWhere?,Own or rent?\n", 1), "units or labels"),
@@ -68,6 +72,29 @@ def test_what_cannot_be_data_is_dropped_aloud(capsys, content, warning, options)
     data = text(content, **options)
     assert (data.n_records, held_by(data)) == (60, held_by(text(TABLE)))
     assert warning in " ".join(data.warnings) and warning in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        BASKETS + "Total,27\n\nSource: the till\n",
+        "Sales in May\nitems\n" + BASKETS,
+        "items\n" + BASKETS.replace("jam\n", "jam\nitems\n", 1),
+    ],
+    ids=["footer", "title", "header"],
+)
+def test_what_is_no_basket_is_dropped_aloud(content):
+    data = text(content, layout="baskets")
+    assert data.warnings and held_by(data) == held_by(text(BASKETS))
+
+
+def test_short_files_that_were_joined():
+    assert text("order,item\n1,a\n1,b\n2,a\n" * 5).items == ["a", "b"]
+
+
+def test_a_header_of_order_lines_that_could_be_a_line_is_pointed_out():
+    rows = "".join(f"{'o' * (1 + i // 2)},{'abc'[i % 3]}\n" for i in range(90))
+    assert "header=False keeps it" in text("ann,caviar\n" + rows, layout="long").warnings[0]
 
 
 def test_results_carry_the_report():

@@ -12,6 +12,10 @@ YES = frozenset(["true", "yes", "y", "t", "x", "checked", "✓"])
 NO = frozenset(["false", "no", "n", "f", "unchecked"])
 FLAGS = YES | NO | {"0", "1", "0.0", "1.0", "0,0", "1,0"}
 
+TOTAL = re.compile(r"(?i)(?:grand |sub-?)?total[es]?:?|totaal|summe|gesamt(?:summe|ergebnis)?")
+FOOTNOTE = re.compile(
+    r"(?i)(?:sources?|notes?): .*|\(?\d+ (?:rows?|records?)(?: \w+)?\)?|[©*] ?\w.* .*"
+)
 LIST_LITERAL = r"(?s)^(?:\[.*\]|\{[^:]*\})$"  # as Python, JSON, R or SQL write a list or a set
 _NUMBER_OR_DATE = re.compile(r"[-+−(]?[$€£]?\s?[.,]?\d[\d\s.,:/TZ+e-]*[%€£)]?")  # noqa: RUF001
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b|\d{4}-\d\d-\d\dT|\d\d?:\d\d")

@@ -11,10 +11,13 @@ from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import (
     FLAGS,
+    FOOTNOTE,
     MISSING,
+    TOTAL,
     columns_of,
     is_date,
     is_missing,
+    is_number_or_date,
     role_of,
     stem_of,
 )
@@ -40,7 +43,6 @@ from itemsift.reading.thresholds import (
     NEARLY_ALL,
     SOME,
 )
-from itemsift.text import listed
 
 _RECORD_ID = re.compile(r"(?:t|tid|txn|trans|order|basket|id|#)?[ _-]?(\d{1,18})", re.IGNORECASE)
 _WRAPPED = re.compile(r"\{.*\}|\w*\d: .*")
@@ -88,18 +90,29 @@ def basket_plan(grid: Grid, header: Cells, is_open: bool, context: ReadContext) 
         )
     if grid.dialect.notation not in (None, "plain"):
         return Plan("baskets")
-    leading = _leading(rows)
-    if leading and options.layout:
-        context.warn(
-            f"Took every cell as an item, though each line seems to start with its "
-            f"{listed(leading)}. Name such cells in id= or exclude=, as column1 and so on."
-        )
+    leading = () if options.notation else _leading(rows)
+    roles = " and ".join(dict.fromkeys(leading))
+    if leading and options.layout and not ("size" in leading and len(rows) >= ENOUGH_ROWS):
+        context.warn(f"Took every cell as an item; if the first is the line's {roles}, pass id=0.")
         leading = ()
     elif leading:
-        context.warn(f"Took each line to start with its {listed(leading)}, which is no item.")
+        context.warn(f"Took each line to start with its {roles}; notation='plain' makes all items.")
     if options.layout or leading or _are_baskets(rows, grid.sep):
         return _plan(leading, [], padding(rows))
     return None
+
+
+def count_footer(text: Delimited) -> int:
+    """The last lines of baskets that are a footnote, or `Total` and numbers, and do not recur."""
+    content, n_lines = text.file.start, 0
+    lines = content[-2000:].decode(errors="ignore").split("\n")[2:] if text.file.is_whole else []
+    for row in filter(None, (list(filter(None, text.cells(line))) for line in reversed(lines))):
+        label, *rest = row
+        is_total = TOTAL.fullmatch(label) and rest and all(map(is_number_or_date, rest))
+        if not (is_total or FOOTNOTE.fullmatch(" ".join(row))) or content.count(label.encode()) > 1:
+            break
+        n_lines += 1
+    return n_lines
 
 
 def numbered_names(n_columns: int) -> list[str]:

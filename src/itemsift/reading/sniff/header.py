@@ -36,6 +36,7 @@ from itemsift.reading.thresholds import (
     FEW,
     HEADER_CHANCE,
     HEADING_ROWS,
+    MOST,
     NAMED_COLUMNS,
     NEARLY_ALL,
     SOME,
@@ -98,7 +99,8 @@ def find_header(rows: Sequence[Cells], sep: str, context: ReadContext) -> int | 
         body = _without_footer([row for row in rows[place + 1 : place + 200] if row])
         chance = _chance_of_title(above, body)
         if chance and is_header(row, body, doubt * chance, is_expected):
-            if not options.header and not is_header(row, body, CLEAR_CHANCE, True):
+            clear = SURE_CHANCE if options.layout == "long" else CLEAR_CHANCE  # new ids are common
+            if not options.header and not is_header(row, body, clear, True):
                 context.warn(f"Took this row as the header; header=False keeps it: {listed(row)}.")
             return place
     if options.header:
@@ -113,7 +115,7 @@ def _possible_places(rows: Sequence[Cells], used: list[int]) -> list[int]:
     after_gap = next((place for i, place in enumerate(used) if place - used[0] != i), None)
     for place in used:
         width = sum(map(bool, rows[place]))
-        if width > widest or place == after_gap:
+        if width > widest or place == after_gap or (widest == 1 and role_of(rows[place][0])):
             places.append(place)
         widest = max(widest, width)
     return places
@@ -189,7 +191,8 @@ def is_header(row: Cells, body: Sequence[Cells], doubt: float, is_expected: bool
 def _without_repeats(row: Cells, body: Sequence[Cells]) -> Sequence[Cells]:
     """Without a few copies of this row, if no other row shares a cell with them."""
     others = [other for other in body if other != row]
-    if not NEARLY_ALL * len(body) <= len(others) < len(body):
+    least = MOST if any(map(role_of, row)) else NEARLY_ALL
+    if not least * len(body) <= len(others) < len(body):
         return body
     pairs = [pair for pair in zip(row, columns_of(others), strict=False) if not _are_ticks(*pair)]
     is_apart = not any(name in column for name, column in pairs if name)

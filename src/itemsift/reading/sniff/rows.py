@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from itertools import compress
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from itemsift.arrays import Flags, Ints
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import (
+    FOOTNOTE,
+    TOTAL,
     columns_of,
     is_number_or_date,
 )
@@ -26,16 +29,13 @@ from itemsift.reading.thresholds import (
 )
 from itemsift.text import listed, plural
 
-_TOTAL = re.compile(r"(?i)(?:grand |sub-?)?total[es]?:?|totaal|summe|gesamt(?:summe|ergebnis)?")
 _MARGIN = re.compile(r"(?i)all|sum:?")  # common words, so the numbers must add up
-_NOTE = re.compile(
-    r"(?i)(?:sources?|notes?): .*|\(?\d+ (?:rows?|records?)(?: \w+)?\)?|[©*] ?\w.* .*"
-)
 _NOUNS = {
     RowKind.BLANK: "blank line",
     RowKind.EMPTY: "empty row",
     RowKind.RULED: "ruled line",
     RowKind.HEADING: "repeated header row",
+    RowKind.SUBTOTAL: "subtotal",
 }
 
 
@@ -105,17 +105,17 @@ def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags) -> bool:
     cells = sheet.cells(sheet.tail[row - len(is_ordinary)])
     (place, label), *rest = [pair for pair in enumerate(cells) if pair[1]]
     has_numbers = all(is_number_or_date(cell) for _, cell in rest)
-    is_total = has_numbers and (_TOTAL.fullmatch(label) or _MARGIN.fullmatch(label))
+    is_total = has_numbers and (TOTAL.fullmatch(label) or _MARGIN.fullmatch(label))
     is_set_off = len(cells) == 1 or not is_ordinary[row - 1] or label.count(" ") > 2
     is_prose = not rest and " " in label and is_set_off and not is_number_or_date(label)
-    if not (is_total or is_prose or _NOTE.fullmatch(label)):
+    if not (is_total or is_prose or FOOTNOTE.fullmatch(label)):
         return False
     (column,) = sheet.load([place])
     if np.count_nonzero(column.codes == column.codes[row]) > 1:
         return False
-    if _NOTE.fullmatch(label):
+    if FOOTNOTE.fullmatch(label):
         return len(sheet.names) > 1 or not is_ordinary[row - 1]
-    above = columns_of([x for x in sheet.first_rows[:row] if x])
+    above = columns_of(list(compress(sheet.first_rows[:row], is_ordinary)))
     above += [()] * (len(cells) - len(above))
     lacks = [
         x for i, x in enumerate(above) if not "".join(cells[i : i + 1]) and all(x[:-HEADING_ROWS])
@@ -123,6 +123,6 @@ def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags) -> bool:
     if is_prose:
         return bool(lacks)
     is_odd = is_numeric(above[place]) or not all(is_numeric(above[i]) for i, _ in rest)
-    if _TOTAL.fullmatch(label) and (lacks or is_odd or not rest):
+    if TOTAL.fullmatch(label) and (lacks or is_odd or not rest):
         return True
     return any(is_sum(column, row) for column in sheet.load([i for i, _ in rest]))

@@ -8,7 +8,7 @@ from typing import Any
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.plan import Plan
-from itemsift.reading.sniff.baskets import basket_plan, is_plain_baskets
+from itemsift.reading.sniff.baskets import basket_plan, count_footer, is_plain_baskets
 from itemsift.reading.sniff.dialect import settle_dialect
 from itemsift.reading.sniff.header import settle_header
 from itemsift.reading.sniff.shapes import (
@@ -62,9 +62,11 @@ def _sniff_grid(grid: Grid, context: ReadContext) -> tuple[Any, Plan]:
         headings = settle_header(grid, context)
         plan = basket_plan(grid, headings[0] if headings else [], is_open, context)
     if plan and isinstance(grid, Delimited):
+        n_footer = count_footer(grid) if options.skip_footer is None else options.skip_footer
+        context.dropped(n_footer, "row", "of totals or notes at the end", not options.skip_footer)
         notation = grid.dialect.notation or "plain"
-        dialect = grid.dialect._replace(notation=notation, skip_footer=options.skip_footer)
-        context.dropped(options.skip_footer or 0, "line", "at the end, as asked", loud=False)
+        dialect = grid.dialect._replace(notation=notation, skip_footer=n_footer)
+        grid.header = headings[0] if headings else ()
         return grid, replace(plan, dialect=dialect)
     from itemsift.reading.sniff.sheets import grid_plan
 

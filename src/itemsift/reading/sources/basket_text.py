@@ -50,7 +50,7 @@ def read_basket_text(text: Delimited, plan: Plan, context: ReadContext) -> Trans
     if notation == "spmf":
         names = dict(_SPMF_NAME.findall(text.file.start.decode())) | {"-1": None, "-2": None}
         data = renamed(data, [names.get(label, label) for label in data.labels])
-    context.dropped(text.n_comments, "comment line")
+    context.dropped(text.n_comments, "comment or header line" if text.header else "comment line")
     context.dropped(scan.n_blank + n_blank[0], "blank line")
     return dropping(data, plan.padding, context, "used as padding", loud=True)
 

@@ -48,6 +48,7 @@ class Delimited(Grid):
     """Lines of cells. Its pieces hold no quoting: every separator and line end in them is real."""
 
     file: File
+    header: Cells = ()  # if its repeats are to be left out, as comments are
     n_comments: int = 0  # in the pieces that were read last
 
     def rows(self, limit: int | None) -> list[Cells]:
@@ -119,9 +120,13 @@ class Delimited(Grid):
 
     def _without_comments(self, text: bytes, stand_in: bytes) -> tuple[bytes, int]:
         marks = [mark.encode() for mark in self.dialect.comment]
+        lines = [re.escape(mark) + b".*" for mark in marks]
+        if self.header:
+            marks.append(self.sep.join(self.header).encode())
+            lines.append(re.escape(marks[-1]) + rb"\r?")
         if not any(text.startswith(mark) or b"\n" + mark in text for mark in marks):
             return text, 0
-        pattern = rb"^(?:%s).*\n" % b"|".join(map(re.escape, marks))
+        pattern = rb"^(?:%s)\n" % b"|".join(lines)
         quoted = rb'(?<![^\n%s])"(?:[^"]|"")*+"' % re.escape(self.sep).encode()
         parts = re.split(rb"(?m)%s|(%s)" % (pattern, quoted), text)  # None for each comment
         return b"".join(stand_in if part is None else part for part in parts), parts.count(None)

@@ -81,10 +81,14 @@ class File:
         """The first piece."""
         return self._first_piece[0]
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether the first piece is the only one."""
+        return self._first_piece[1]
+
     def pieces(self) -> Iterator[bytes]:
         """The text as UTF-8, in pieces that end with a line end."""
-        piece, is_last = self._first_piece
-        return iter([piece]) if is_last else (piece for piece, _ in self._read_pieces())
+        return iter([self.start]) if self.is_whole else (piece for piece, _ in self._read_pieces())
 
     def raw(self) -> IO[bytes]:
         content = self.content

@@ -29,6 +29,7 @@ class RowKind(IntEnum):
     EMPTY = 2  # a full row of empty cells
     RULED = 3
     HEADING = 4  # the same as the header, or as a line above the data
+    SUBTOTAL = 5
 
 
 class _Piece(NamedTuple):
@@ -129,7 +130,7 @@ class TextSheet(Sheet):
             cells = piece.cells["0"].fill_null("").str.strip_chars()
             first = CodedColumn(cells, np.arange(len(cells)))
         is_odd = first.values.is_in(["", *(row[0] for row in self.headings)])
-        is_odd |= first.values.str.contains("^[-=_]{3}")
+        is_odd |= first.values.str.contains("^[-=_]{3}|(?i:total:?)$")
         places = np.flatnonzero(first.by_row(is_odd.to_numpy(), True))
         kinds = np.zeros(len(piece.cells), np.uint8)
         if len(places):
@@ -138,6 +139,10 @@ class TextSheet(Sheet):
             kinds[places[is_ruled.to_numpy()]] = RowKind.RULED
             empty = places[lines.str.contains(f"^[{gap}]*$").to_numpy()]
             kinds[empty] = np.where(piece.widths[empty] < width, RowKind.BLANK, RowKind.EMPTY)
+            label = lines.str.extract(rf"(?i)^(sub-?|[^\x{ord(sep):02x}]+ )total:?[^\pL]*$")
+            is_group = label.str.strip_chars().is_in(first.values.implode())  # as in `North Total`
+            is_subtotal = (is_group | ~label.str.ends_with(" ")).fill_null(False)
+            kinds[places[is_subtotal.to_numpy()]] = RowKind.SUBTOTAL
             headings = [re.sub(f"[{gap}\x1f]", "", "".join(row)) for row in self.headings]
             is_heading = lines.str.replace_all(f"[{gap}\x1e\x1f]", "").is_in(headings)
             kinds[places[is_heading.to_numpy()]] = RowKind.HEADING
