@@ -27,7 +27,7 @@ from itemsift.reading.thresholds import (
     TITLE_ROWS,
 )
 
-_SEPARATORS = "\t;,|"  # on equal evidence the first wins: commas also occur in names and numbers
+_SEPARATORS = "\t;|,"  # on equal evidence the first wins: commas also occur in names and numbers
 _QUOTED = re.compile(r'"[^"]*"')
 _DECLARED = re.compile(rb'"?sep=(.)"?[,;]*\r?\n')  # Excel's first line
 _COMMENT = re.compile(r"(#[ #]|% |// |#\r?$)")
@@ -57,7 +57,7 @@ def settle_dialect(text: Delimited, context: ReadContext) -> None:
     text.dialect = text.dialect._replace(comment=marks, notation=notation)
     sep = options.sep or (declared[1].decode() if declared else _separator(text, context))
     text.dialect = text.dialect._replace(sep=sep)
-    if top and _is_row(text):
+    while top and _is_row(text):
         text.start, text.dialect = text.start - 1, text.dialect._replace(comment=())
         top.pop()
     context.dropped(len(top), "comment line", "at the top")

@@ -25,7 +25,7 @@ PIECE_BYTES = 30 << 20  # small enough for malloc to reuse, which saves page fau
 _PART_BYTES = 1 << 16
 # A few accents fit most code pages, of which Windows-1252 is by far the commonest. An accent and
 # the letter after it also pass for Chinese, Japanese, Korean or Thai.
-_PRIOR = {"Windows-1252": 2.0, "zh": 0.05, "ja": 0.05, "ko": 0.05, "th": 0.05}
+_PRIOR = {"Windows-1252": 3.0, "zh": 0.05, "ja": 0.05, "ko": 0.05, "th": 0.05}
 # Formats that chardet has no name for.
 _NOT_READ = {".sav": "SPSS", ".dta": "Stata", ".xpt": "SAS", ".sas7bdat": "SAS", ".pkl": "pickle"}
 _NOT_READ |= {".rds": "R", ".rda": "R", ".rdata": "R", ".mdb": "Access", ".accdb": "Access"}
