@@ -1,4 +1,4 @@
-"""Reading: basket text, lists, Online Retail beside pandas and mlxtend, and growth with size.
+"""Reading: basket text, lists, Online Retail beside pandas and mlxtend, a wide table, growth.
 
 With --large, also 50 million order lines and 300 million occurrences of 5 million items.
 """
@@ -81,6 +81,14 @@ def online_retail():
     print_row("frequent at 1%", seconds := best_time(retail_with_itemsift, runs=3), peer / seconds)
 
 
+def wide_tables(folder):
+    print_header("100 rows, 5,000 columns", "s", "Times the speed of read_csv and get_dummies")
+    rng, path = np.random.default_rng(0), Path(folder, "wide.csv")
+    pd.DataFrame(rng.choice(list("abc"), (100, 5000))).add_prefix("q").to_csv(path, index=False)
+    ours = best_time(lambda: itemsift.read(path, layout="table"), runs=2)
+    print_row("answers", ours, best_time(lambda: pd.get_dummies(pd.read_csv(path)), runs=2) / ours)
+
+
 def skewed(rng, size, n_items):
     """Items whose frequency falls as one over their rank."""
     return (n_items ** rng.random(size)).astype(np.int64)
@@ -132,4 +140,5 @@ if __name__ == "__main__":
         basket_text(scratch)
         lists(scratch)
         online_retail()
+        wide_tables(scratch)
         growth(scratch, "--large" in sys.argv)
