@@ -5,7 +5,7 @@ Passed to any other command, they leave nothing to guess.
 
 from argparse import ArgumentParser, Namespace
 
-from itemsift.cli.source import add_source_arguments, reading_options
+from itemsift.cli.options.source import add_source_arguments, reading_options
 from itemsift.cli.status import Status
 from itemsift.text import printable
 

@@ -3,8 +3,6 @@
 That needs only the columns' distinct values and their counts, so any engine can supply those.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence

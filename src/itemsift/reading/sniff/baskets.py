@@ -1,7 +1,5 @@
 """Deciding whether rows of text are baskets, and what stands before their items."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -36,13 +34,7 @@ from itemsift.reading.sniff.shapes import (
     share,
 )
 from itemsift.reading.sources.delimited import Cells, Delimited, Grid
-from itemsift.reading.thresholds import (
-    ENOUGH_ROWS,
-    FEW,
-    MANY_VALUES,
-    NEARLY_ALL,
-    SOME,
-)
+from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, MANY_VALUES, NEARLY_ALL, SOME
 
 _RECORD_ID = re.compile(r"(?:t|tid|txn|trans|order|basket|id|#)?[ _-]?(\d{1,18})", re.IGNORECASE)
 _WRAPPED = re.compile(r"\{.*\}|\w*\d: .*")

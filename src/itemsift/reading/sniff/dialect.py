@@ -1,7 +1,5 @@
 """The separator and the comments of delimited text."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import replace
@@ -10,10 +8,7 @@ from itertools import islice
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.sniff.header import is_header
-from itemsift.reading.sniff.shapes import (
-    is_rectangular,
-    share,
-)
+from itemsift.reading.sniff.shapes import is_rectangular, share
 from itemsift.reading.sources.delimited import Delimited
 from itemsift.reading.thresholds import (
     CLEAR_CHANCE,
@@ -50,9 +45,8 @@ def settle_dialect(text: Delimited, context: ReadContext) -> None:
         marks = marks or ("#", "%", "@")
     elif is_open:
         top = _top_comments(file.start.split(b"\n", text.start)[-1] if declared else file.start)
-        marks = tuple(sorted({line[:2] for line in top if line[1:].strip()})) or _among_numbers(
-            head
-        )
+        marks = tuple(sorted({line[:2] for line in top if line[1:].strip()}))
+        marks = marks or _among_numbers(head)
     text.start += len(top)
     text.dialect = text.dialect._replace(comment=marks, notation=notation)
     sep = options.sep or (declared[1].decode() if declared else _separator(text, context))
@@ -65,11 +59,7 @@ def settle_dialect(text: Delimited, context: ReadContext) -> None:
 
 def _is_spmf(head: bytes) -> bool:
     """SPMF's names of items, its `items:total:utilities`, or its sequences."""
-    lines = (
-        _WORDED_COMMENT.sub(b"", head[:4096]).splitlines()[:-1]
-        if b"-2" in head or b":" in head
-        else []
-    )
+    lines = _WORDED_COMMENT.sub(b"", head[:4096]).splitlines()[:-1]
     shape = rb"\d[\d ]*:[-\d.]+:[-\d. ]+|\d[-\d ]* -1 -2 *"
     is_listed = all(re.fullmatch(shape, line) for line in lines) and b" " in b"".join(lines)
     return is_listed or head.startswith((b"@CONVERTED", b"@ITEM="))

@@ -1,7 +1,5 @@
 """The rows above the data: a title, the header, and units or questions below it."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Sequence

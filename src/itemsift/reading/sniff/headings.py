@@ -1,7 +1,5 @@
 """Rows at the top that are neither the header nor data: titles, units and questions."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence
@@ -9,27 +7,10 @@ from itertools import chain
 
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
-from itemsift.reading.heuristics import (
-    columns_of,
-    is_missing,
-    is_number_or_date,
-)
-from itemsift.reading.sniff.shapes import (
-    chance_of_new,
-    extent,
-    filled,
-    is_rectangular,
-    share,
-)
+from itemsift.reading.heuristics import columns_of, is_missing, is_number_or_date
+from itemsift.reading.sniff.shapes import chance_of_new, extent, filled, is_rectangular, share
 from itemsift.reading.sources.delimited import Cells
-from itemsift.reading.thresholds import (
-    ENOUGH_ROWS,
-    FEW,
-    HEADING_ROWS,
-    MOST,
-    SOME,
-    SURE_CHANCE,
-)
+from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, HEADING_ROWS, MOST, SOME, SURE_CHANCE
 from itemsift.text import listed
 
 _SCALE = re.compile(r"\(?\d+ ?- ?\d+\)?")

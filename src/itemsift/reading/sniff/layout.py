@@ -1,7 +1,5 @@
 """Deciding a sheet's layout and the part that each column plays. In doubt, it asks."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -30,14 +28,7 @@ from itemsift.reading.sheet import Sheet
 from itemsift.reading.sniff.baskets import padding
 from itemsift.reading.sniff.long import list_separator, long_plan, seems_long
 from itemsift.reading.sniff.rows import is_sum
-from itemsift.reading.sniff.shapes import (
-    filled,
-    is_numeric,
-    padded,
-    pooled,
-    repeating,
-    share,
-)
+from itemsift.reading.sniff.shapes import filled, is_numeric, padded, pooled, repeating, share
 from itemsift.reading.sources.delimited import Cells
 from itemsift.reading.thresholds import (
     ENOUGH_ROWS,

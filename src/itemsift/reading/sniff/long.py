@@ -1,7 +1,5 @@
 """Recognising long data, and finding its id and item columns."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from itertools import islice
@@ -10,22 +8,11 @@ import numpy as np
 import polars as pl
 
 from itemsift.errors import InputError
-from itemsift.reading.heuristics import (
-    LIST_LITERAL,
-    is_date,
-    is_key_name,
-    role_of,
-    words_of,
-)
+from itemsift.reading.heuristics import LIST_LITERAL, is_date, is_key_name, role_of, words_of
 from itemsift.reading.options import ReadConfig
 from itemsift.reading.plan import Plan
 from itemsift.reading.sheet import Sheet
-from itemsift.reading.sniff.shapes import (
-    filled,
-    groups_items,
-    is_numeric,
-    share,
-)
+from itemsift.reading.sniff.shapes import filled, groups_items, is_numeric, share
 from itemsift.reading.thresholds import (
     ENOUGH_ROWS,
     FEW,

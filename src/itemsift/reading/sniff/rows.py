@@ -1,7 +1,5 @@
 """Which rows of a file with columns are data. A row is dropped only if it cannot be."""
 
-from __future__ import annotations
-
 import math
 import re
 from itertools import compress
@@ -11,22 +9,12 @@ import numpy as np
 from itemsift.arrays import Flags, Ints
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
-from itemsift.reading.heuristics import (
-    FOOTNOTE,
-    TOTAL,
-    columns_of,
-    is_number_or_date,
-)
+from itemsift.reading.heuristics import FOOTNOTE, TOTAL, columns_of, is_number_or_date
 from itemsift.reading.numbers import parse_values
 from itemsift.reading.sheet import CodedColumn, Sheet
-from itemsift.reading.sniff.shapes import (
-    is_numeric,
-)
+from itemsift.reading.sniff.shapes import is_numeric
 from itemsift.reading.sources.text_sheet import RowKind, TextSheet
-from itemsift.reading.thresholds import (
-    HEADING_ROWS,
-    TITLE_ROWS,
-)
+from itemsift.reading.thresholds import HEADING_ROWS, TITLE_ROWS
 from itemsift.text import listed, plural
 
 _MARGIN = re.compile(r"(?i)all|sum:?")  # common words, so the numbers must add up

@@ -1,16 +1,12 @@
 """The plan for a source with columns."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
 from itemsift.errors import InputError
 from itemsift.reading.context import FittedReader, ReadContext
-from itemsift.reading.heuristics import (
-    role_of,
-)
+from itemsift.reading.heuristics import role_of
 from itemsift.reading.numbers import likely_decimal
 from itemsift.reading.options import ReadConfig, unpacked
 from itemsift.reading.plan import Plan
@@ -18,9 +14,7 @@ from itemsift.reading.sheet import SAMPLE_ROWS, Sheet
 from itemsift.reading.sniff.baskets import numbered_names
 from itemsift.reading.sniff.layout import layout_plan
 from itemsift.reading.sniff.rows import settle_rows
-from itemsift.reading.sniff.shapes import (
-    extent,
-)
+from itemsift.reading.sniff.shapes import extent
 from itemsift.reading.sources.delimited import Cells, Grid
 from itemsift.reading.sources.text_sheet import TextSheet
 

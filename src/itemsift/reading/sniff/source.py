@@ -1,7 +1,5 @@
 """The one step that guesses: it looks at a source, and makes the plan for reading it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 
@@ -11,16 +9,11 @@ from itemsift.reading.plan import Plan
 from itemsift.reading.sniff.baskets import basket_plan, count_footer, is_plain_baskets
 from itemsift.reading.sniff.dialect import settle_dialect
 from itemsift.reading.sniff.header import settle_header
-from itemsift.reading.sniff.shapes import (
-    share,
-)
+from itemsift.reading.sniff.shapes import share
 from itemsift.reading.sources.delimited import Cells, Delimited, Grid
 from itemsift.reading.sources.files import File
 from itemsift.reading.sources.opening import open_source
-from itemsift.reading.thresholds import (
-    MANY_ROWS,
-    SOME,
-)
+from itemsift.reading.thresholds import MANY_ROWS, SOME
 
 _FOR_TEXT = "skip_rows", "skip_footer", "header_rows", "comment", "notation"
 
@@ -51,6 +44,8 @@ def _sniff_grid(grid: Grid, context: ReadContext) -> tuple[Any, Plan]:
     grid.start = options.skip_rows or 0
     if isinstance(grid, Delimited):
         settle_dialect(grid, context)
+    elif options.comment or options.notation:
+        raise InputError("comment= and notation= are for text files. A sheet takes skip_rows=.")
     is_like_table = context.like and context.like.layout == "table" and not options.layout
     is_open = options.implied_layout in (None, "baskets") and not is_like_table
     is_open = is_open and not options.named_columns

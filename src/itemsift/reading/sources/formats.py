@@ -1,7 +1,5 @@
 """Parquet and JSON files."""
 
-from __future__ import annotations
-
 import io
 import json
 import re

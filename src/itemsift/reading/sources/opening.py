@@ -1,7 +1,5 @@
 """What kind of thing a source is. Libraries are imported only for the sources that need them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping
