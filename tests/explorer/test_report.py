@@ -270,6 +270,11 @@ def test_says_openly_what_data_when_in_what_order_and_allowing_for_what(report, 
     assert not re.search("[`_=]|--|leverage", header.replace("online_retail", ""))
 
 
+def test_a_reordered_result_does_not_claim_the_searchs_order(found):
+    assert "Ordered by extra records" in found[::2].to_html()
+    assert "Ordered by" not in found[::-1].to_html()
+
+
 def test_a_share_says_which_records_it_counts(report, titanic):
     page = report(itemsift.mine(titanic))
     page.fill("#search", "Age=42 and over, Pclass=1")

@@ -1,10 +1,13 @@
 """What the report and the plots show of the findings. No record is among them."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import numpy as np
+
+from itemsift.arrays import Floats
 from itemsift.errors import one_of, whole_number
 from itemsift.miners.itemsets import Itemsets
 from itemsift.report.about import about, allowed_for
@@ -47,8 +50,12 @@ def plot(found: Itemsets, path: FilePath | None, kind: str, n: int | None) -> "F
 
 
 def network_of(top: Itemsets) -> Network:
-    measure = "value" if "value" in top.columns else top.run.options["measure"]
-    return network(top["items"], top[measure])
+    return network(top["items"], _values(top))
+
+
+def _values(found: Itemsets) -> Floats:
+    """Of the measure that the search ranked by."""
+    return np.asarray(found["value" if "value" in found.columns else found.run.options["measure"]])
 
 
 def content(
@@ -79,7 +86,7 @@ def content(
     listed = (item for one in lists for entry in one["entries"] for item in entry["items"])
     return about(data, listed) | {
         "kind": "itemsets",
-        "facts": [_order(run.options), allowed_for(data), *_limits(found)],
+        "facts": [_order(found), allowed_for(data), *_limits(found)],
         "account": [*data.summary.splitlines(), run.method, *run.notes],
         "cautions": cautions,
         "lists": lists,
@@ -103,11 +110,14 @@ def _rows(itemsets: Itemsets) -> list[Json]:
     ]
 
 
-def _order(options: Mapping[str, Any]) -> tuple[str, str]:
-    measure, k, size = options["measure"], options["k"], options["max_size"]
+def _order(found: Itemsets) -> tuple[str, str]:
+    measure, k, size = map(found.run.options.__getitem__, ("measure", "k", "max_size"))
     label, meaning = MEASURES.get(measure, (measure, "a measure of the analyst's own"))
-    sets = f"sets of up to {size} items" if size else "sets"
-    scope = f"The search kept {'all' if k is None else f'the best {k:,}'} {sets} that beat chance."
+    sets = f"sets of up to {size} items" if size else "sets of any size"
+    scope = f"The search was for {'all' if k is None else f'the best {k:,}'} {sets}."
+    values = _values(found)
+    if np.any((values[1:] > values[:-1]) & ~np.isclose(values[1:], values[:-1])):
+        return "In an order that the analyst chose.", scope
     return f"Ordered by {label[0].lower()}{label[1:]}:", f"{meaning}. {scope}"
 
 
