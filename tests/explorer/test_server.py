@@ -150,6 +150,21 @@ def test_a_table_offers_its_columns_and_names_its_records(serve, tmp_path):
     assert (answer["count"], answer["records"][0]) == (30, {"name": "t1", "others": ["d"]})
 
 
+@pytest.mark.parametrize(
+    ("layout", "head", "rows", "item"),
+    [
+        ("baskets", [], ["gin,tonic", "", "bread,butter"], "bread"),
+        ("table", ["age,ill"], ["old,yes", "", "young,no"], "age=young"),
+    ],
+)
+def test_a_record_without_an_id_goes_by_its_line(serve, tmp_path, layout, head, rows, item):
+    lines = head + rows * 20
+    (tmp_path / "data.csv").write_text("\n".join(lines))
+    explorer = serve(tmp_path / "data.csv", layout=layout)
+    names = [one["name"] for one in ask(explorer, "records", items=[item])["answer"]["records"]]
+    assert names == [f"Line {n}" for n, line in enumerate(lines, 1) if line == rows[-1]]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
 def test_the_command_serves_until_ctrl_c(tmp_path, baskets):
     (tmp_path / "shop.csv").write_text("\n".join(map(",".join, baskets)))
