@@ -168,14 +168,16 @@ def _leading(rows: Sequence[Cells]) -> _Leading:
         return ()
     if n_cells := _size_place(rows):
         return ("id",) * (n_cells - 1) + ("size",)
-    rest = [row[1:] for row in rows]
-    are_numbers = share(_RECORD_ID.fullmatch(cell) for cell in chain(*rest) if cell) > FEW
+    is_dated, rest = all(is_date(row[0]) for row in rows), [row[1:] for row in rows]
+    if not (is_dated or _rise(rows, 1)):
+        return ()
     are_items = len(rows[0]) > 2 and pooled(columns_of(rest)) and repeating(rest) < SOME
     if is_rectangular(rows) and not are_items:
         return ()
-    if all(is_date(row[0]) for row in rows):
+    if is_dated:
         return () if any(map(is_date, chain(*rest))) else ("date",)
-    return ("id",) if _rise(rows, 1) and (len(rows) >= ENOUGH_ROWS or not are_numbers) else ()
+    are_numbers = share(_RECORD_ID.fullmatch(cell) for cell in chain(*rest) if cell) > FEW
+    return ("id",) if len(rows) >= ENOUGH_ROWS or not are_numbers else ()
 
 
 def _size_place(rows: Sequence[Cells]) -> int:

@@ -161,10 +161,10 @@ def _is_shuffled(sheet: Sheet, columns: Sequence[int]) -> bool:
 
 
 def _items(sheet: Sheet, columns: Sequence[int]) -> list[int]:
-    lists = [place for place in columns if list_separator(sheet, place)]
     named = _with_role(sheet, columns, "item")
+    lists = [place for place in named or columns if list_separator(sheet, place)]
     if named or lists:
-        return [place for place in named if place in lists] or _code_or_name(sheet, named) or lists
+        return lists or _code_or_name(sheet, named)
     keys = _with_role(sheet, columns, "record", "owner")
     rest = [place for place in columns if place not in keys and not _is_dates(sheet, place)]
     return rest[1:] if len(rest) == 2 == len(columns) and not sheet.index else rest

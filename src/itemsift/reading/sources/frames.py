@@ -119,6 +119,8 @@ def _list_kinds(cells: Iterable[Any]) -> set[type]:
 
 
 def _sample_of(cells: Any) -> list[str]:
+    if {bool}.issuperset(map(type, cells)):  # one-hot frames are wide
+        return list(map(str, cells))
     if list_kinds := _list_kinds(cells):
         cells = [list(cell) if type(cell) in list_kinds else cell for cell in cells]
     return [(spelled(cell) or "").strip() if cell == cell else "" for cell in cells]

@@ -15,8 +15,9 @@ import polars as pl
 from itemsift.arrays import Bytes, Flags, Int32s, Ints
 from itemsift.errors import InputError
 from itemsift.reading.heuristics import columns_of
+from itemsift.reading.kernels.quotes import HIDDEN_NEWLINE, HIDDEN_SEPARATOR
 from itemsift.reading.kernels.text_scan import count_cells
-from itemsift.reading.sheet import CodedColumn, Sheet
+from itemsift.reading.sheet import CodedColumn, Sheet, Tidy
 from itemsift.reading.sources.delimited import Cells, Delimited, Grid
 from itemsift.text import plural
 
@@ -37,6 +38,7 @@ class _Piece(NamedTuple):
     widths: Int32s  # by row, the number of its cells
     lines: Callable[[], pl.Series]
     last_lines: Sequence[str]
+    tidy: Tidy | None = None  # restores what quotes held
 
 
 @dataclass(kw_only=True)
@@ -72,7 +74,7 @@ class TextSheet(Sheet):
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
         is_first, kinds = self.kinds is None, []
         for piece in self._pieces([0, *columns] if is_first else columns):
-            coded = CodedColumn.of_each([piece.cells[str(x)] for x in columns], self._tidy)
+            coded = CodedColumn.of_each([piece.cells[str(x)] for x in columns], piece.tidy)
             if is_first:
                 kinds.append(self._kinds(piece, coded[columns.index(0)] if 0 in columns else None))
             yield coded
@@ -84,11 +86,6 @@ class TextSheet(Sheet):
 
     def cells(self, line: str) -> Cells:
         return [cell.strip() for cell in line.split(self.sep)]
-
-    def _tidy(self, values: pl.Series) -> pl.Series:
-        if isinstance(self.grid, Delimited):
-            values = values.str.replace_many(self.grid.hidden, leftmost=True)
-        return values
 
     @property
     def sep(self) -> str:
@@ -110,10 +107,11 @@ class TextSheet(Sheet):
             cells = _parsed(text, sep, width, columns)
             widths = np.empty(len(cells), np.int32)
             count_cells(np.frombuffer(text, np.uint8), ord(sep), widths)
-            last = (
-                text[-_TAIL_BYTES:].decode(errors="ignore").split("\n")[len(text) > _TAIL_BYTES :]
-            )
-            yield _Piece(cells, widths, cache(partial(_lines, text)), last[-_TAIL_ROWS - 1 : -1])
+            last = text[-_TAIL_BYTES:].decode(errors="ignore").split("\n")
+            last = last[len(text) > _TAIL_BYTES :][-_TAIL_ROWS - 1 : -1]
+            has_hidden = HIDDEN_SEPARATOR in text or HIDDEN_NEWLINE in text
+            tidy = partial(_restored, grid.hidden) if has_hidden else None
+            yield _Piece(cells, widths, cache(partial(_lines, text)), last, tidy)
 
     def _kinds(self, piece: _Piece, first: CodedColumn | None) -> Bytes:
         """Only where the first column is odd are whole lines looked at."""
@@ -147,6 +145,10 @@ class TextSheet(Sheet):
             is_heading = lines.str.replace_all(f"[{gap}\x1e\x1f]", "").is_in(headings)
             kinds[places[is_heading.to_numpy()]] = RowKind.HEADING
         return kinds
+
+
+def _restored(hidden: dict[str, str], values: pl.Series) -> pl.Series:
+    return values.str.replace_many(hidden, leftmost=True)
 
 
 def _lines(text: bytes) -> pl.Series:
