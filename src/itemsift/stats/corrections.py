@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,13 +24,17 @@ class CriticalValues:
 
     def log(self, size: int) -> float:
         """The natural logarithm of the critical value for itemsets of this size."""
-        sizes = range(1, min(size, self.n_items) + 1) if self.correction else ()
-        tests = max((math.comb(self.n_items, i) << (i - 1) for i in sizes), default=1)
-        return math.log(self.alpha) - math.log(tests)
+        return math.log(self.alpha) - (_log_tests(self.n_items, size) if self.correction else 0)
 
     def passing(self, size: int) -> float:
         """The greatest computed log p that counts as significant."""
         return self.log(size) + _ROUNDING
+
+
+@lru_cache(256)
+def _log_tests(n_items: int, size: int) -> float:
+    sizes = range(1, min(size, n_items) + 1)
+    return math.log(max((math.comb(n_items, i) << (i - 1) for i in sizes), default=1))
 
 
 def holm(log_p: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from itemsift.arrays import Counts, Floats, Ranks
 from itemsift.errors import InputError
 from itemsift.stats.pruning.bounds import ItemBounds
-from itemsift.stats.scores import ANY_SCORE, SLACK, Scores, Thresholds
+from itemsift.stats.scores import SLACK, Scores, Thresholds
 
 SupportFunction = Callable[[float, float, float], float]
 
@@ -19,8 +19,8 @@ class Measure:
 
     name = "leverage"
 
-    def thresholds(self, min_value: float) -> Thresholds:
-        return Thresholds(min_leverage=min_value)
+    def thresholds(self, min_value: float, max_log_p: float = math.inf) -> Thresholds:
+        return Thresholds(min_leverage=min_value, max_log_p=max_log_p)
 
     def estimates(self, leverage: Floats, lift: Floats) -> Floats:
         """The most that the value can be, from the most that leverage and lift can be."""
@@ -37,8 +37,8 @@ class Measure:
 class Lift(Measure):
     name = "lift"
 
-    def thresholds(self, min_value: float) -> Thresholds:
-        return Thresholds(min_lift=min_value)
+    def thresholds(self, min_value: float, max_log_p: float = math.inf) -> Thresholds:
+        return Thresholds(min_lift=min_value, max_log_p=max_log_p)
 
     def estimates(self, leverage: Floats, lift: Floats) -> Floats:
         return lift
@@ -55,8 +55,8 @@ class CustomMeasure(Measure):
         self._function = function
         self._reached: dict[int, int] = {}  # by item count, the last minimum count
 
-    def thresholds(self, min_value: float) -> Thresholds:
-        return ANY_SCORE
+    def thresholds(self, min_value: float, max_log_p: float = math.inf) -> Thresholds:
+        return Thresholds(max_log_p=max_log_p)
 
     def estimates(self, leverage: Floats, lift: Floats) -> Floats:
         return np.full(len(leverage), math.inf)

@@ -87,8 +87,7 @@ class SearchConfig:
 
     def thresholds(self, size: int, min_value: float) -> Thresholds:
         """What an itemset of this size must reach."""
-        thresholds = self.options.measure.thresholds(min_value)
-        return thresholds._replace(max_log_p=self.critical.passing(size))
+        return self.options.measure.thresholds(min_value, self.critical.passing(size))
 
     def pruning(self, size: int, min_value: float) -> Thresholds:
         """The same, as far as the bounds are in use."""

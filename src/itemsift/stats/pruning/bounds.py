@@ -39,11 +39,22 @@ def _best_excess(facts: ItemFacts, item: int, count: int) -> float:
     return count * float(1 - max(facts.least_rate[item], count / (count + facts.lacking[item])))
 
 
+@routine
+def _alike(facts: ItemFacts, a: int, b: int) -> bool:
+    same = (facts.counts[a] == facts.counts[b]) & (facts.lacking[a] == facts.lacking[b])
+    return bool(
+        same & (facts.sure[a] == facts.sure[b]) & (facts.least_rate[a] == facts.least_rate[b])
+    )
+
+
 @kernel
 def _least_significant(facts: ItemFacts, log_alpha: float, least: Out[Counts]) -> None:
     """For each item, the least count at which an itemset that holds it could be significant."""
     alpha = math.exp(log_alpha) * (1 + SLACK)
     for item in range(len(least)):
+        if item and _alike(facts, item - 1, item):
+            least[item] = least[item - 1]
+            continue
         sure, lacking, count, p = facts.sure[item], facts.lacking[item], 0, 1.0
         in_strata, rate = 1.0, facts.least_rate[item] / math.e  # C(a, c) / C(n, c) >= (a / en)^c
         while count < facts.counts[item] and (max(p, in_strata) > alpha or count == 0):
@@ -58,14 +69,19 @@ def _raise_to_value(
 ) -> None:
     """Raise each item's least count until its best case reaches the thresholds, by bisection."""
     for i in range(len(items)):
-        item, low = items[i], least[i]
-        rate, high, probe = facts.least_rate[item], facts.counts[item] + 1, low
+        item, rate = items[i], facts.least_rate[items[i]]
+        guess = thresholds.min_leverage * n / (1 - rate + SLACK) * (1 - 1e-6)  # seldom far too low
+        low = probe = max(least[i], int(min(max(guess, 0.0), NEVER)))
+        high = facts.counts[item] + 1
         while low < high:
             if may_grow(_best_excess(facts, item, probe), rate, n, thresholds):
                 high = probe
             else:
                 low = probe + 1
-            probe = (low + high) >> 1 if high <= facts.counts[item] else high - 1
+            if high <= facts.counts[item]:
+                probe = (low + high) >> 1
+            else:  # the next count, and then whether any will do
+                probe = low if low < guess + 3 else high - 1
         least[i] = low if low <= facts.counts[item] else NEVER
 
 
