@@ -13,6 +13,7 @@ from itemsift.counting import window
 from itemsift.counting.local import LocalBackend
 from itemsift.miners.selfsufficient import closures, miner, search, topk
 from itemsift.stats import supersets
+from itemsift.stats.pruning import screens
 
 
 @pytest.fixture
@@ -27,6 +28,8 @@ def cramp(monkeypatch):
 
     def cramp():
         monkeypatch.setattr(LocalBackend, "__init__", create_cramped)
+        monkeypatch.setattr(screens, "_SPARSE_FROM", 0)
+        monkeypatch.setattr(screens, "_NODES_AT_ONCE", 2)
         monkeypatch.setattr(window, "_PIECE", 1)
         monkeypatch.setattr(topk, "_SPARE", 0)
         monkeypatch.setattr(miner, "_FIRST_STEP", 1)

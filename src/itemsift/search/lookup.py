@@ -12,6 +12,10 @@ from itemsift.search.trie import PRUNED, Trie, child
 class Margins(Protocol):
     """What a test can tell of a partition from the nodes of its two parts, inside a kernel."""
 
+    @property
+    def is_cheap(self) -> bool:
+        """Whether asking costs less than finding a node."""
+
     def expected_or_fail(self, count: int, y: int, z: int) -> float:
         """At most the expected count; infinite if the partition plainly fails."""
 
@@ -22,7 +26,7 @@ class Margins(Protocol):
 class NoMargins(NamedTuple):
     """Implements `Margins`, and rules nothing out."""
 
-    nothing: int = 0
+    is_cheap: bool = True
 
     @method
     def expected_or_fail(self, count: int, y: int, z: int) -> float:

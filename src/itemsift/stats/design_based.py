@@ -75,6 +75,7 @@ def worst_log_p(pairs: Counts, log_p: Floats, largest: int) -> Floats:
 class DesignBasedTest(FisherTest):
     """It goes before any exact test among a class's bases."""
 
+    takes_sparse_tables = False
     # Most itemsets that enter a top k leave it again. If this is set, one that would pass however
     # its records were clustered gets the threshold itself for its p, until `settle` is called.
     defers = False

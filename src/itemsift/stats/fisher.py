@@ -60,6 +60,7 @@ class PooledMargins(NamedTuple):
     n: int
     thresholds: Thresholds
     chi_square: float  # from `weak_chi_square`
+    is_cheap: bool = True
 
     @method
     def expected_or_fail(self, count: int, y: int, z: int) -> float:

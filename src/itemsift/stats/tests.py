@@ -23,6 +23,8 @@ _CELLS_AT_ONCE = 1 << 20  # subsets times the terms of their distributions
 class FisherTest:
     """The paper's test, on the records where an itemset's columns are known."""
 
+    takes_sparse_tables = True  # whether `score` need not know which stratum is which
+
     def __init__(self, data: Dataset) -> None:
         self.data = data
 
@@ -86,7 +88,7 @@ class StratifiedTest(FisherTest):
     def screen(self, order: Codes) -> TrieScreen:
         if self.data.has_unknowns:
             return super().screen(order)
-        return StrataScreen(self.data, order, self._item_margins)
+        return StrataScreen(self.data, order, self._item_margins, self.takes_sparse_tables)
 
     @cached_property
     def _item_margins(self) -> ItemMargins:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from itemsift.arrays import Codes, Counts, Flags, Int64s, Rank, Ranks
-from itemsift.counting.tables import count_together, table_batches
+from itemsift.counting.tables import count_together
 from itemsift.kernels.csr import CSR
 from itemsift.miners.selfsufficient.config import SearchConfig
 from itemsift.miners.selfsufficient.topk import Entries, TopK
@@ -74,22 +74,22 @@ class TopKMiner:
     def evaluate(self, batch: Batch) -> Flags:
         thresholds = self._config.thresholds(batch.size, self._top.min_value)
         margins = self._screen.margins(batch, thresholds)
-        keep, rows, *estimates = self._screen.refine(
-            batch, self._first_look(batch, margins), thresholds
-        )
+        screened = self._first_look(batch, margins)
+        keep, rows, *estimates = self._screen.refine(batch, screened, thresholds)
         values, k = self._options.measure.estimates(*estimates), self._options.k
         if k is not None:  # the best first, to raise the k-th value for the rest
             best_first = np.argsort(-values)
             rows, values = rows[best_first], values[best_first]
-        step = next(table_batches(self._test.backend, 1 << 30, 1 << batch.size)).stop
-        if k is not None and self._test.backend.limits.concurrent:
+        limits = self._test.backend.limits
+        step = max(limits.table_counts // (self._screen.table_width(batch, rows) << batch.size), 1)
+        if k is not None and limits.concurrent:
             step = min(step, max(k, _FIRST_STEP))
         for start in range(0, len(rows), step):
             self._budget.check(self.nbytes)
             part = slice(start, start + step)
             if not len(contenders := rows[part][values[part] >= self._top.min_value]):
                 break
-            self._offer(batch, np.sort(contenders))  # neighbours share their look-ups
+            self._offer(batch, np.sort(contenders), margins)  # neighbours share their look-ups
         return keep
 
     def _first_look(self, batch: Batch, margins: Margins) -> Screened:
@@ -115,10 +115,10 @@ class TopKMiner:
         """In the subsets that hold no required item, and so are in no branch."""
         return self._options.redundancy and batch.size > 2 and not batch.trie.tracks_all
 
-    def _offer(self, batch: Batch, rows: Int64s) -> None:
+    def _offer(self, batch: Batch, rows: Int64s, margins: Margins) -> None:
         """Score contenders on all their partitions, and pass on those that hold up."""
         thresholds = self._config.thresholds(batch.size, self._top.min_value)
-        tables = self._screen.tables(batch, rows, self._screen.margins(batch, thresholds))
+        tables = self._screen.tables(batch, rows, margins)
         scores = self._test.score(tables, thresholds)
         passed = np.flatnonzero(scores.log_p < math.inf)
         if len(passed) and self._redundancy_may_hide(batch):

@@ -46,7 +46,9 @@ def screen(
     for c in range(len(counted.items)):
         parent, item, count = unsigned32(counted.parents[c]), counted.items[c], counted.counts[c]
         y, z = parent_nodes[parent], wide(trie.roots[unsigned32(item)])
-        most, enough = margins.expected_or_fail(count, y, z), count >= min_counts[parent]
+        is_tried = margins.is_cheap or len(subsets) == 2  # else the smaller rests go first
+        most = margins.expected_or_fail(count, y, z) if is_tried else 0.0
+        enough = count >= min_counts[parent]
         screened.keep[c] = False
         if most == math.inf and not enough:
             continue
@@ -57,12 +59,14 @@ def screen(
         if not alive:
             continue
         screened.keep[c] = enough & (is_generator(trie, subsets, count) | (not only_generators))
-        for j in range(parents.shape[1] if len(subsets) > 2 else 0):
+        for j in range(len(subsets) - is_tried if len(subsets) > 2 else 0):
             if most < math.inf and subsets[j] != UNTRACKED:
-                alone = wide(trie.roots[unsigned32(parents[parent, j])])
-                expected = margins.expected_or_fail(count, alone, wide(subsets[j]))
-                if expected > most:
-                    most, y, z = expected, alone, wide(subsets[j])
+                alone = item if j == parents.shape[1] else parents[parent, j]
+                one, rest = wide(trie.roots[unsigned32(alone)]), wide(subsets[j])
+                one, rest = (rest, one) if alone == item else (one, rest)  # the shared part first
+                expected = margins.expected_or_fail(count, one, rest)
+                if expected >= most:
+                    most, y, z = expected, one, rest
         if most < math.inf:
             screened.leverage[n], screened.lift[n] = margins.optimistic_estimate(count, y, z)
             screened.rows[n], n = c, n + (screened.lift[n] > -math.inf)

@@ -1,5 +1,6 @@
 """A test's part in one search: its bounds, its first look, and where its tables come from."""
 
+import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from itemsift.counting.backend import Domain
 from itemsift.counting.margins import StratumCounts
 from itemsift.counting.tables import Tables, table_batches
 from itemsift.data.dataset import Dataset
+from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import BLOCK_BITS
 from itemsift.runtime.budget import check_limits
 from itemsift.runtime.threads import run_in_order
@@ -31,6 +33,7 @@ from itemsift.stats.scores import Scores, Thresholds
 ExactTest = Callable[[Counts, int, Thresholds], Scores]
 _NODES_AT_ONCE = 1 << 12
 _SLOTS = 8
+_SPARSE_FROM = 256  # strata
 
 
 class TrieScreen:
@@ -69,6 +72,10 @@ class TrieScreen:
     def refine(self, batch: Batch, screened: Screened, thresholds: Thresholds) -> Screened:
         """A second look, which may leave fewer rows, with lower estimates."""
         return screened
+
+    def table_width(self, batch: Batch, rows: Int64s) -> int:
+        """The number of strata in `tables`."""
+        return self._backend.n_strata
 
     def tables(self, batch: Batch, rows: Int64s, margins: Margins) -> Tables:
         """The tables of those rows that the margins do not rule out."""
@@ -135,11 +142,9 @@ class ItemMargins(NamedTuple):
 
     @classmethod
     def of(cls, data: Dataset) -> "ItemMargins":
-        sizes = data.strata_found.sizes
-        singles = np.arange(data.n_items, dtype=Code)[:, None]
-        indptr, strata, holding = found = data.backend.stratum_counts(
-            singles, data.counts
-        ).trimmed()
+        sizes, singles = data.strata_found.sizes, np.arange(data.n_items, dtype=Code)[:, None]
+        found = data.backend.stratum_counts(singles, data.counts).trimmed()
+        indptr, strata, holding = found
         least = np.minimum.reduceat(np.append(holding / sizes.take(strata), 1), indptr[:-1])
         return cls(sizes, found, np.where(np.diff(indptr), least, 1))
 
@@ -149,9 +154,13 @@ class StrataScreen(TrieScreen):
 
     stores_margins = True
 
-    def __init__(self, data: Dataset, order: Codes, items: ItemMargins) -> None:
-        self._sizes, by_item, self._least_rates = items
-        self._by_node = by_item  # until the search starts
+    def __init__(self, data: Dataset, order: Codes, items: ItemMargins, sparse: bool) -> None:
+        """If `sparse`, tables may leave out the strata that tell the exact test nothing."""
+        self._sizes, self._least_rates = items.sizes.astype(float), items.least_rates
+        self._by_node = items.counts  # by code, until the search starts
+        self._by_thread = threading.local()
+        self._is_whole = items.sizes.sum() == data.n_records
+        self._sparse = sparse and self._is_whole and len(items.sizes) >= _SPARSE_FROM
         super().__init__(data, order)
 
     @property
@@ -170,7 +179,7 @@ class StrataScreen(TrieScreen):
         return len(counts) * (50 + blocks) + 25 * int(np.minimum(counts, len(self._sizes)).sum())
 
     def store(self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds) -> None:
-        trie, backend, sizes = search.store.trie, self._backend, self._sizes.astype(float)
+        trie, backend, sizes = search.store.trie, self._backend, self._sizes
         if search.size == 1:
             self._by_node = self._by_node.take(self._order[trie.items[: len(trie.roots)]])
             return
@@ -201,19 +210,32 @@ class StrataScreen(TrieScreen):
         self._by_node = StratumCounts(indptr, np.concatenate(strata), np.concatenate(counts))
 
     def margins(self, batch: Batch, thresholds: Thresholds) -> Margins:
-        nodes, n = np.append(np.full(_SLOTS, -1), 0), self._data.n_records
-        spread = SpreadRows(nodes, np.zeros((_SLOTS, len(self._sizes), 2)))
+        own, n = self._by_thread, self._data.n_records
+        if not hasattr(own, "spread"):
+            nodes = np.append(np.full(_SLOTS, -1), 0)
+            own.spread = SpreadRows(nodes, np.zeros((_SLOTS, len(self._sizes), 2)))
         chi_square = weak_chi_square(thresholds.max_log_p, n)
-        return StrataMargins(
-            self._by_node, self._sizes.astype(float), spread, n, thresholds, chi_square
-        )
+        return StrataMargins(self._by_node, self._sizes, own.spread, n, thresholds, chi_square)
+
+    def table_width(self, batch: Batch, rows: Int64s) -> int:
+        if not (self._sparse and batch.trie.tracks_all):
+            return len(self._sizes)
+        last, indptr = batch.trie.roots[batch.counted.items[rows]], self._by_node.indptr
+        return int((indptr[last + 1] - indptr[last]).max(initial=1))
 
     def tables(self, batch: Batch, rows: Int64s, margins: Margins) -> Tables:
         """Of the itemset itself, they hold only the total."""
-        if not batch.trie.tracks_all or self._sizes.sum() < self._data.n_records:
+        if not (batch.trie.tracks_all and self._is_whole):
             return Tables.of(self._backend, batch.codes(rows))
-        rows, nodes = batch.nodes(rows, margins)
-        counts = np.zeros((*nodes.shape, len(self._sizes)), np.int64)
-        counts[:, 0], counts[:, -1, 0] = self._sizes, batch.counted.counts[rows]
-        fill_tables(self._by_node, nodes, counts)
+        (rows, nodes), n_strata = batch.nodes(rows, margins), len(self._sizes)
+        counts = np.zeros((*nodes.shape, self.table_width(batch, rows)), np.int64)
+        counts[:, -1, 0] = batch.counted.counts[rows]
+        if self._sparse:  # without the last item, one part of each partition is absent
+            chosen = CSR(*self._by_node[:2]).take(nodes[:, nodes.shape[1] // 2])
+            keys = (np.arange(len(rows)) * n_strata).repeat(chosen.lengths)
+            chosen.indices[:] = np.sort(keys + chosen.indices) - keys
+        else:
+            chosen = CSR.from_matrix(np.arange(n_strata)[None])
+        columns = np.full(n_strata, -1, np.int32)
+        fill_tables(self._by_node, nodes, chosen, self._sizes, columns, counts)
         return Tables(batch.codes(rows), counts)

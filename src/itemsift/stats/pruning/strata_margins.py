@@ -9,6 +9,7 @@ from typing import NamedTuple
 from itemsift.arrays import Counts, Flags, Floats, Int32s, Int64s, Out
 from itemsift.counting.margins import StratumCounts
 from itemsift.kernels.casts import unsigned, unsigned32, wide
+from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, method, routine
 from itemsift.stats.distributions.tail_bounds import is_weak, quick_log_p
 from itemsift.stats.pruning.bounds import may_grow
@@ -31,6 +32,7 @@ class StrataMargins(NamedTuple):
     n: int
     thresholds: Thresholds
     chi_square: float  # from `weak_chi_square`
+    is_cheap: bool = False
 
     @method
     def expected_or_fail(self, count: int, y: int, z: int) -> float:
@@ -117,10 +119,25 @@ def keep_promising(
 
 
 @kernel
-def fill_tables(by_node: StratumCounts, nodes: Int32s, tables: Out[Counts]) -> None:
-    """Write the proper subsets of `nodes`, which is [itemset, subset], into zeroed tables."""
+def fill_tables(
+    by_node: StratumCounts,
+    nodes: Int32s,  # [itemset, subset]
+    chosen: CSR,  # the strata of each table's columns; one row may serve them all
+    sizes: Floats,
+    columns: Out[Int32s],  # by stratum; -1 between uses
+    tables: Out[Counts],  # zeroed
+) -> None:
+    """Write the domain and the proper subsets."""
+    indptr, strata, counts = by_node
     for row in range(len(nodes)):
+        place, table = min(row, len(chosen.indptr) - 2), tables[row]
+        own = chosen.indices[chosen.indptr[place] : chosen.indptr[place + 1]]
+        for column, t in enumerate(own):
+            columns[unsigned32(t)], table[0, column] = column, sizes[unsigned32(t)]
         for mask in range(1, nodes.shape[1] - 1):
-            node, cells = nodes[row, mask], tables[row, mask]
-            for i in range(by_node.indptr[node], by_node.indptr[node + 1]):
-                cells[unsigned32(by_node.strata[unsigned(i)])] = by_node.counts[unsigned(i)]
+            for i in range(indptr[nodes[row, mask]], indptr[nodes[row, mask] + 1]):
+                column = columns[unsigned32(strata[unsigned(i)])]
+                if column >= 0:
+                    table[mask, unsigned32(column)] = counts[unsigned(i)]
+        for t in own:
+            columns[unsigned32(t)] = -1
