@@ -17,6 +17,7 @@ from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 
+import realistic
 from harness import BENCHMARK_SETS, SHARED, best_time, print_header, print_row, unpacked
 
 import itemsift
@@ -34,6 +35,8 @@ UNSEEN = {
     "vote": lambda: itemsift.read(WILD / "vote.arff", missing="absent"),
     "quest": lambda: synthetic.quest(100_000, mean_length=25, mean_size=8, seed=11),
     "sparse": lambda: synthetic.skewed(200_000, n_items=15_000, n_itemsets=300, seed=11),
+    "clicks": lambda: realistic.clicks(60_000, 500, 2.5, seed=11),
+    "rare clicks": lambda: realistic.clicks(80_000, 30_000, 2, seed=11),
     "dense": lambda: synthetic.skewed(50_000, n_items=400, mean_length=35, n_itemsets=300, seed=11),
 }
 
