@@ -1,6 +1,4 @@
-"""Searches with unknown values and strata, and recommendations."""
-
-from functools import partial
+"""Recommendations from rules."""
 
 from harness import SHARED, best_time, print_header, print_row
 
@@ -11,21 +9,6 @@ WILD = SHARED / "data/wild"
 
 def read(name, **options):
     return itemsift.read(WILD / name, **options)
-
-
-def searches(groceries, retail):
-    """Each beside the plain search of the same records, where blanks mean absent."""
-    print_header("Top 100", "Seconds", "Target", "Plain search", "Ratio")
-    cases = [
-        (name, read(name, layout="table"), read(name, layout="table", missing="absent"), None, 2)
-        for name in ("adult.data.gz", "census_pums_2019.csv.gz", "vote.arff")
-    ]
-    cases += [("Groceries, given size", groceries, groceries, "size", 2)]
-    cases += [("Online Retail, given size", retail, retail, "size", 10)]
-    for name, data, plain, given, target in cases:
-        seconds = best_time(partial(itemsift.mine, data, given=given, adjust=False), runs=3)
-        baseline = best_time(partial(itemsift.mine, plain, adjust=False), runs=3)
-        print_row(name, seconds, target, baseline, seconds / baseline)
 
 
 def recommendations(groceries, retail):
@@ -48,6 +31,4 @@ if __name__ == "__main__":
         read("groceries.csv", layout="baskets"),
         read("online_retail.csv.gz", layout="long", id="InvoiceNo", item="StockCode"),
     )
-    itemsift.mine(shops[0], given="size")  # compiles
-    searches(*shops)
     recommendations(*shops)

@@ -20,6 +20,7 @@ from itemsift.stats.redundancy import are_redundant
 from itemsift.stats.scores import Scores
 
 _SLIGHT_WORK = WORK_BUDGET / 20  # a size with less is not reckoned, which would cost more
+_PREPARING_BYTES = 60  # a node, with the lists that pruning and storing it take
 _FIRST_STEP = 256  # contenders to score, at least, before another look at the k-th value
 
 
@@ -63,6 +64,7 @@ class TopKMiner:
         is_reckoned = work_left < math.inf and most_work(search, cost) >= _SLIGHT_WORK
         if not (is_reckoned or screen.stores_margins):
             return 0.0
+        self._budget.check(self.nbytes + _PREPARING_BYTES * search.store.n_nodes)
         least = self.min_counts(np.arange(len(search.store.trie.roots), dtype=Rank), size)
         nodes, counts = search.prune(least), search.store.trie.counts
         if (work := screen.storing_cost(counts[nodes].astype(np.int64))) > work_left:
