@@ -173,6 +173,9 @@ def _is_onehot(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> boo
     cells -= FLAGS | MISSING | {str(mark).lower() for mark in marks}
     if options.missing == "item" or not all(map(_COUNT.fullmatch, cells)):
         return False
+    keys = (place for place in columns if role_of(sheet.names[place]) in ("record", "owner"))
+    if any(len({*sheet.sample[place]}) > MOST_CATEGORIES for place in keys):  # lines of numbers
+        return False
     answers = list(_answers(sheet, columns, options))
     if all(x.are_flags for x in answers):
         return any(x.n_present for x in answers) and not any(x.is_survey for x in answers)
