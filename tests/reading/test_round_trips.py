@@ -143,6 +143,14 @@ def round_trip(make, seed):
 MAKERS = [basket_lines, order_lines, table, tick_boxes]
 
 
+@pytest.mark.parametrize(
+    ("make", "seed"),
+    [(basket_lines, 1063), (basket_lines, 2222), (table, 604), (table, 2391), (tick_boxes, 1022)],
+)
+def test_hard_files(make, seed):
+    assert round_trip(make, seed) or seed == 2391  # which could be pairs, and is refused
+
+
 @pytest.mark.parametrize("make", MAKERS)
 def test_files_are_read_exactly_or_refused(make):
     assert sum(round_trip(make, seed) for seed in range(80)) >= 76

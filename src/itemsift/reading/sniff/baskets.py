@@ -219,7 +219,8 @@ def _are_baskets(rows: Sequence[Cells], sep: str) -> bool:
                 "Pass layout='baskets' or layout='long'."
             )
         return False
-    if sep == " " or (padded(rows) and (is_pooled or not any(numeric))):
+    has_spare = not any(chain(*columns[-2:]))  # padding, which a table has no use for
+    if sep == " " or (padded(rows) and (is_pooled or has_spare or not any(numeric))):
         return True
     if any(numeric) and not (all(numeric) and all(map(str.isdigit, filter(None, values)))):
         return False

@@ -181,7 +181,7 @@ def is_header(row: Cells, body: Sequence[Cells], doubt: float, is_expected: bool
         return chance <= doubt
     if not pooled([column for _, column in columns]) or repeating(body) > FEW:
         return True
-    if chance < CLEAR_CHANCE * FEW:
+    if chance < CLEAR_CHANCE * (1 if repeating(body) else FEW):
         raise _cannot_tell(row)
     return False
 
