@@ -11,9 +11,9 @@ from oracles.opus import exact_log10
 from selfsufficient.cases import KINDS, random_case, record_column, rows_of
 
 import itemsift
-from itemsift.counting import clusters as cluster_index
 from itemsift.counting.backend import ExclusiveDomain, Sampling
 from itemsift.counting.local import LocalBackend
+from itemsift.counting.sampling import clusters as cluster_index
 from itemsift.kernels.csr import CSR
 from itemsift.miners.selfsufficient import mine as mine_module
 from itemsift.stats.design_based import DesignBasedTest, scaled_tests

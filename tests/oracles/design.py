@@ -86,3 +86,31 @@ class ClusterOracle(Oracle):
             return replace(split, p=Fraction(math.exp(log_p)))
 
         return replace(exact, splits=tuple(map(scaled, exact.splits)))
+
+
+class WeightedOracle(Oracle):
+    """Each of the three has an entry for each record. A record of no weight is left out."""
+
+    def __init__(self, records, *, weights, clusters, design_strata, strata, **options):
+        strata = [label if weight else None for label, weight in zip(strata, weights, strict=True)]
+        super().__init__(records, strata=strata, **options)
+        self.labels, self.weights = strata, list(map(Fraction, weights))
+        self.drawn = clusters, weights, design_strata
+
+    def weight(self, rows):
+        return sum(self.weights[row] for row in rows)
+
+    def score(self, items, removed=frozenset()):
+        """Its count, its expected count and its number of records are in weights."""
+        exact, rows = super().score(items, removed), self.domain(items) - removed
+
+        def weighted(split):
+            ys, zs = self.cover(split.left), self.cover(split.right)
+            strata = [stratum & rows for stratum in self.strata if stratum & rows]
+            terms = (self.weight(t & ys) * self.weight(t & zs) / self.weight(t) for t in strata)
+            log_p = exact_log10(split.p) * math.log(10)
+            log_p = design_log_p(log_p, rows, ys, zs, self.labels, *self.drawn)
+            return replace(split, expected=sum(terms), p=Fraction(math.exp(log_p)))
+
+        count, splits = self.weight(self.cover(items) & rows), tuple(map(weighted, exact.splits))
+        return replace(exact, count=count, n_records=self.weight(self.rows), splits=splits)

@@ -42,7 +42,7 @@ class Sampling(NamedTuple):
     """How the records were drawn. Each array is by record."""
 
     clusters: Ints  # any number for each cluster; -1 for a record that is its own
-    weights: Floats | None = None
+    weights: Floats | None = None  # whole numbers, so that their sums are exact
     design_strata: Ints | None = None  # numbered from 0; each has clusters of its own
     n_design_strata: int = 1
 
@@ -78,6 +78,11 @@ class CountingBackend(Protocol):
     n_records: int
     n_strata: int
     limits: BatchLimits
+    is_weighted: bool
+
+    @property
+    def clusters_by_design_stratum(self) -> Counts:
+        """With those that are in no stratum of the tests."""
 
     def support_counter(self, order: Codes) -> SupportCounter:
         """A counter of candidates whose items are ranks in `order`."""
@@ -94,6 +99,20 @@ class CountingBackend(Protocol):
         A subset is a bit mask of positions in the itemset. The masks ascend from 0, which counts
         the domain itself, and with each mask comes the mask that lacks its highest bit.
         """
+
+    def subset_weights(
+        self,
+        itemsets: Codes,
+        subsets: Ints,
+        domain: Domain = Domain.KNOWN,
+        without: ExclusiveDomain | None = None,
+    ) -> Floats:
+        """As `subset_counts`, with each record's weight in place of 1."""
+
+    def linearised_sums(
+        self, itemsets: Codes, lefts: Int64s, slopes: Floats, without: ExclusiveDomain | None = None
+    ) -> Floats:
+        """As `design_sums`, for those of `sum_slopes`."""
 
     def design_sums(
         self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None = None

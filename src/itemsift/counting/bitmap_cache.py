@@ -22,16 +22,17 @@ class BitmapCache:
     def __init__(
         self, n_records: int, covers: CSR, strata: Ints | None, positions: Int64s | None = None
     ) -> None:
-        """Without strata, `positions` may put the records in any order."""
+        """`positions` may put the records of each stratum in any order."""
         self.width = max(-(-n_records // BLOCK_BITS), 1) * LANES
         self.budget = max(_LEAST_BUDGET, covers.indices.nbytes)
         self.capacity = max(self.budget // (8 * self.width), 64)  # in bitmaps
         self._covers = covers
         self._positions = np.empty(0, np.int64) if positions is None else positions
         self.boundaries = np.array([0, n_records])
-        if strata is not None:
+        if strata is not None and positions is None:
             self._positions = np.empty(n_records, np.int64)
             self._positions[np.argsort(strata, kind="stable")] = np.arange(n_records)
+        if strata is not None:
             self.boundaries = np.bincount(strata + 1, minlength=2).cumsum()
         self._lock = threading.Lock()
         self._start_afresh(0)

@@ -7,9 +7,11 @@ import numpy as np
 from itemsift.arrays import Code, Codes, Counts, Flags, Floats, Int32s, Int64s, Ints
 from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain, Sampling
 from itemsift.counting.bitmap_cache import BitmapCache
-from itemsift.counting.clusters import ClusterIndex
 from itemsift.counting.margins import StratumCounts, count_by_stratum, count_last_against_rest
-from itemsift.counting.subset_counts import BitmapLayout, SubsetPlan, count_subsets
+from itemsift.counting.sampling.cluster_sums import Partitions
+from itemsift.counting.sampling.clusters import ClusterIndex
+from itemsift.counting.sampling.weights import WeightIndex
+from itemsift.counting.subset_counts import BitmapLayout, ByRecord, SubsetPlan, Units, count_subsets
 from itemsift.counting.support import LocalSupportCounter
 from itemsift.kernels.bitmaps import aligned_words
 from itemsift.kernels.csr import CSR
@@ -32,6 +34,7 @@ class LocalBackend:
         sampling: Sampling | None = None,
     ) -> None:
         self._strata, self._sampling = strata, sampling
+        self.is_weighted = sampling is not None and sampling.weights is not None
         self._unknown_row: Ints | None = None
         if unknown is not None and column_of is not None:
             # Unknowns get bitmaps as if they were items. Then come no records, and the incomplete.
@@ -57,8 +60,35 @@ class LocalBackend:
         domain: Domain = Domain.KNOWN,
         without: ExclusiveDomain | None = None,
     ) -> Counts:
-        n, bitmaps = len(itemsets), self._bitmaps
-        itemsets = np.ascontiguousarray(itemsets, Code)
+        return self._tabulate(self._bitmaps, ByRecord(), itemsets, subsets, domain, without)
+
+    def subset_weights(
+        self,
+        itemsets: Codes,
+        subsets: Ints,
+        domain: Domain = Domain.KNOWN,
+        without: ExclusiveDomain | None = None,
+    ) -> Floats:
+        if not self.is_weighted:
+            return self.subset_counts(itemsets, subsets, domain, without).astype(float)
+        bitmaps, units = self._by_weight.bitmaps, self._by_weight.units
+        return self._tabulate(bitmaps, units, itemsets, subsets, domain, without).astype(float)
+
+    @cached_property
+    def _by_weight(self) -> WeightIndex:
+        assert self._sampling and self._sampling.weights is not None
+        return WeightIndex(self._covers, self._strata, self._sampling.weights)
+
+    def _tabulate(
+        self,
+        bitmaps: BitmapCache,
+        units: Units,
+        itemsets: Codes,
+        subsets: Ints,
+        domain: Domain,
+        without: ExclusiveDomain | None,
+    ) -> Counts:
+        n, itemsets = len(itemsets), np.ascontiguousarray(itemsets, Code)
         without = without or ExclusiveDomain(np.zeros(n + 1, np.int64), _NO_ITEMSETS)
         unknowns = self._unknowns(itemsets, domain)
         rows = np.concatenate([itemsets.ravel(), unknowns[unknowns >= 0], without.itemsets.indices])
@@ -68,7 +98,9 @@ class LocalBackend:
                 halves = [(0, n // 2), (n // 2, n)]
                 return np.concatenate(
                     [
-                        self.subset_counts(itemsets[a:b], subsets, domain, without.part(a, b))
+                        self._tabulate(
+                            bitmaps, units, itemsets[a:b], subsets, domain, without.part(a, b)
+                        )
                         for a, b in halves
                     ]
                 )
@@ -76,16 +108,29 @@ class LocalBackend:
         layout = BitmapLayout(*bitmaps.holding(rows), bitmaps.width, boundaries)
         scratch = aligned_words(bitmaps.width + LANES * (2 * len(subsets) + itemsets.shape[1]))
         tables = np.empty((n, len(subsets), len(boundaries) - 1), np.int64)
-        count_subsets(layout, itemsets, _plan(subsets), unknowns, *without, scratch, tables)
+        count_subsets(layout, units, itemsets, _plan(subsets), unknowns, *without, scratch, tables)
         return tables
 
     def design_sums(
         self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None = None
     ) -> Floats:
-        itemsets = np.ascontiguousarray(itemsets, Code)
+        return self._clusters.sums(self._partitions(itemsets, lefts, means, without))
+
+    def linearised_sums(
+        self, itemsets: Codes, lefts: Int64s, slopes: Floats, without: ExclusiveDomain | None = None
+    ) -> Floats:
+        return self._clusters.linearised(self._partitions(itemsets, lefts, slopes, without))
+
+    @property
+    def clusters_by_design_stratum(self) -> Counts:
+        return self._clusters.by_design_stratum
+
+    def _partitions(
+        self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None
+    ) -> Partitions:
+        itemsets, means = np.ascontiguousarray(itemsets, Code), np.ascontiguousarray(means)
         without = without or ExclusiveDomain(np.zeros(len(itemsets) + 1, np.int64), _NO_ITEMSETS)
-        unknowns = self._unknowns(itemsets, Domain.KNOWN)
-        return self._clusters.sums(itemsets, lefts, means, unknowns, without)
+        return Partitions(itemsets, lefts, means, self._unknowns(itemsets, Domain.KNOWN), *without)
 
     @cached_property
     def _clusters(self) -> ClusterIndex:

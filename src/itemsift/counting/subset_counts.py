@@ -1,13 +1,13 @@
 """Contingency tables from vertical bitmaps: subset counts by stratum, on part of the records."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from itemsift.arrays import Codes, Counts, Int32s, Int64s, Out, Words
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
-from itemsift.kernels.jit import kernel, routine
+from itemsift.kernels.jit import kernel, method, routine
 from itemsift.kernels.simd import BLOCK_BITS, LANES, fill, load, popcount, store, total
 
 # Block b has its first b bits set.
@@ -30,6 +30,23 @@ class SubsetPlan(NamedTuple):
     positions: Int64s
 
 
+class Units(Protocol):
+    """What records are counted in."""
+
+    def amount(self, bits: Any, start: int) -> Any:
+        """A block whose lanes add up to that of these records, from bit `start` on."""
+
+
+class ByRecord(NamedTuple):
+    """Implements `Units`."""
+
+    nothing: int = 0
+
+    @method
+    def amount(self, bits: Any, start: int) -> Any:
+        return popcount(bits)
+
+
 @routine
 def within(bit: int, low: int, high: int) -> Any:
     """Of the block that starts at `bit`, the bits from `low` up to `high`."""
@@ -50,6 +67,7 @@ def _remove(layout: BitmapLayout, rows: Int32s, start: int, stop: int, domain: O
 @kernel
 def count_subsets(
     layout: BitmapLayout,
+    units: Units,
     itemsets: Codes,  # [itemset, position]
     plan: SubsetPlan,
     unknowns: Int32s,  # [itemset, any]
@@ -81,7 +99,7 @@ def count_subsets(
                 word = bit >> 6
                 inside = within(bit, low, high) & load(domain, word)
                 store(scratch, subsets, inside)
-                store(scratch, sums, load(scratch, sums) + popcount(inside))
+                store(scratch, sums, load(scratch, sums) + units.amount(inside, bit))
                 for i in range(size):
                     at = layout.offsets[unsigned32(itemsets[row, i])]
                     store(scratch, items + i * LANES, load(layout.words, at + word))
@@ -89,8 +107,7 @@ def count_subsets(
                     bits = load(scratch, subsets + plan.sources[unsigned(c)] * LANES)
                     bits &= load(scratch, items + plan.positions[unsigned(c)] * LANES)
                     store(scratch, subsets + c * LANES, bits)
-                    store(
-                        scratch, sums + c * LANES, load(scratch, sums + c * LANES) + popcount(bits)
-                    )
+                    so_far = load(scratch, sums + c * LANES)
+                    store(scratch, sums + c * LANES, so_far + units.amount(bits, bit))
             for c in range(n_subsets):
                 tables[row, c, stratum] = total(load(scratch, sums + c * LANES))

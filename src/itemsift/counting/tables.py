@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Codes, Counts, Ints
+from itemsift.arrays import Codes, Counts, Floats, Ints
 from itemsift.counting.backend import CountingBackend, Domain, ExclusiveDomain, with_prefixes
 from itemsift.kernels.csr import CSR
 
@@ -43,6 +43,16 @@ def partition_counts(
     subsets = with_prefixes(cells, itemsets.shape[1])
     counts = backend.subset_counts(itemsets, subsets, without=without)
     return counts.take(subsets.searchsorted(cells), 1)
+
+
+def partition_weights(
+    backend: CountingBackend, itemsets: Codes, lefts: Ints, without: ExclusiveDomain | None = None
+) -> Floats:
+    """As `partition_counts`, in weights. Each itemset may have its own row of `lefts`."""
+    cells = partition_cells(lefts, itemsets.shape[1])
+    subsets = with_prefixes(cells, itemsets.shape[1])
+    weights = backend.subset_weights(itemsets, subsets, without=without)
+    return np.asarray(weights[np.arange(len(itemsets))[:, None, None], subsets.searchsorted(cells)])
 
 
 def count_together(backend: CountingBackend, itemsets: CSR) -> Counts:

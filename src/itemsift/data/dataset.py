@@ -88,6 +88,11 @@ class Dataset(ABC):
         return len(self.labels)
 
     @property
+    def total_weight(self) -> float:
+        """In the units of `CountingBackend.subset_weights`."""
+        return self.design.weight.total if self.design.weight else self.n_records
+
+    @property
     def layout(self) -> str:
         """As it was read."""
         return getattr(self.reading.get("like"), "layout", "table" if self.columns else "baskets")

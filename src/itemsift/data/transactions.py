@@ -35,7 +35,7 @@ class Transactions(Dataset):
     ids: Callable[[Ints], list[Any]] | None = None  # the ids of the given records
     lines: Callable[[Ints], Ints] | None = None  # their first lines in a text file or sheet, from 1
     record_columns: Mapping[str, Callable[[], RecordColumn]] = field(default_factory=dict)
-    strata: Ints | None = None  # by record, numbered from 0; -1 if a covariate is blank
+    strata: Ints | None = None  # by record, numbered from 0; -1 if it is left out of the tests
     stratum_keys: Int64s | None = None  # as in `Strata`
     sampling: Sampling | None = None
 
@@ -125,9 +125,20 @@ class Transactions(Dataset):
         if design.size:
             covers = self.covers if counted.all() else self.covers.take(np.flatnonzero(counted))
             levels.append(np.bincount(covers.indices, minlength=self.n_records))
+        sampling = self._sampling(design) if design.is_sampled else None
+        if sampling and sampling.weights is not None and design.weight and design.weight.n_zero:
+            levels[:1] = [np.where(sampling.weights > 0, levels[0] if levels else 0, -1)]
         strata, keys = stratify(levels) if levels else (None, None)
-        sampling = Sampling(self._clusters(design.cluster)) if design.cluster else None
         return replace(self, design=design, strata=strata, stratum_keys=keys, sampling=sampling)
+
+    def _sampling(self, design: Design) -> Sampling:
+        weight, strata = design.weight, design.design_strata
+        return Sampling(
+            self._clusters(design.cluster) if design.cluster else np.full(self.n_records, -1),
+            weight.of(self.record_column(weight.name)) if weight else None,
+            strata.of(self.record_column(strata.name)) if strata else None,
+            len(strata.values) if strata else 1,
+        )
 
     def _clusters(self, name: str) -> Ints:
         return self.record_column(name).codes

@@ -1,14 +1,15 @@
-"""From `given`, `cluster` and `adjust` to a data set with its strata and clusters."""
+"""From `given`, `adjust` and the options of sampling to a data set with its design."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from itemsift.data.dataset import Dataset
 from itemsift.data.design import Design
-from itemsift.data.labels import match_name
+from itemsift.data.labels import as_list, match_name
 from itemsift.design.covariates import covariate
 from itemsift.design.detection import has_size_effect, names_clusters, owner_columns
-from itemsift.errors import InputError, VaryingColumnError
+from itemsift.design.sampling import check_design_strata, design_strata_of, weighting
+from itemsift.errors import InputError, VaryingColumnError, shown
 
 _SIZE, _BASKET_SIZE = "size", "basket size"  # the second, where a column has the first name
 _MOST_KEPT = 3  # designs of one data set
@@ -18,7 +19,9 @@ def with_design(
     data: Dataset,
     *,
     given: Sequence[str] | None = None,
-    cluster: str | None = None,
+    cluster: Hashable = None,
+    weight: Hashable = None,
+    design_strata: Hashable = None,
     adjust: bool = True,
     size_obstacle: str | None = None,
     like: Design | None = None,
@@ -26,16 +29,19 @@ def with_design(
     """The data as it is to be tested; its `design` says how. It is kept for the next search.
 
     Args:
-        given, cluster, adjust: as for `mine`. By default, what was named for this data before.
+        given, cluster, weight, design_strata, adjust: as for `mine`. By default, what was named
+            for this data before.
         size_obstacle: what keeps basket size from being added, as in "negate".
         like: the design of earlier data, whose bins and allowance for size to follow.
     """
     earlier = like or data.design
     given = given or earlier.named_given
-    cluster = cluster if cluster is not None or "cluster" in earlier.added else earlier.cluster
+    asked = {"cluster": cluster, "weight": weight, "design_strata": design_strata}
+    named = {name: column for name, column in earlier.sampling.items() if name not in earlier.added}
+    named |= {name: one_column(name, value) for name, value in asked.items() if value is not None}
     bins = {one.name: one.bins for one in earlier.covariates}
     had_size = bool(like and like.size)
-    key = tuple(given), cluster, adjust, size_obstacle, had_size, repr(bins)
+    key = tuple(given), *map(named.get, asked), adjust, size_obstacle, had_size, repr(bins)
     if key not in data.designs:
         columns = [
             name for name in given if _column(data, name) or name not in (_SIZE, _BASKET_SIZE)
@@ -44,8 +50,8 @@ def with_design(
         design = Design(
             tuple(covariate(data, name, bins.get(name, "auto")) for name in columns),
             _size_name(data) if any(not _column(data, name) for name in given) else None,
-            None if cluster is None else _required(data, "cluster", cluster),
         )
+        design = _sampled(data, design, named)
         if had_size and not design.size:
             design = design._replace(size=_size_name(data), added=("size",))
         designed = _adjusted(data, design, size_obstacle) if adjust else _applied(data, design)
@@ -55,6 +61,26 @@ def with_design(
     for old in list(data.designs)[:-_MOST_KEPT]:
         data.designs.pop(old, None)
     return kept or data
+
+
+def one_column(option: str, value: object) -> str | None:
+    if value is None:
+        return None
+    if len(names := as_list(value)) != 1:
+        raise InputError(f"{option} takes one column, not {shown(value)}.")
+    return str(names[0])
+
+
+def _sampled(data: Dataset, design: Design, named: dict[str, str | None]) -> Design:
+    found = {
+        option: _required(data, option, name) for option, name in named.items() if name is not None
+    }
+    weight, strata = found.get("weight"), found.get("design_strata")
+    return design._replace(
+        cluster=found.get("cluster"),
+        weight=None if weight is None else weighting(data, weight),
+        design_strata=None if strata is None else design_strata_of(data, strata),
+    )
 
 
 def _adjusted(data: Dataset, design: Design, size_obstacle: str | None) -> Dataset:
@@ -86,7 +112,7 @@ def _adjusted(data: Dataset, design: Design, size_obstacle: str | None) -> Datas
 
 
 def _applied(data: Dataset, design: Design) -> Dataset:
-    if design.given or design.cluster or data.design.given or data.design.cluster:
+    if design.given or design.is_sampled or data.design.given or data.design.is_sampled:
         return data.designed(design)
     return data if design == data.design else replace(data, design=design)
 
@@ -94,8 +120,11 @@ def _applied(data: Dataset, design: Design) -> Dataset:
 def _check(data: Dataset) -> None:
     design = data.design
     if not data.strata_found.sizes.any():
-        raise InputError(f"No record has a value in each of {' and '.join(design.given)}.")
-    if design.cluster and data.cluster_count.total < 2:
+        above = " and a weight above 0" * bool(design.weight)
+        raise InputError(f"No record has a value in each of {' and '.join(design.given)}{above}.")
+    if strata := design.design_strata:
+        check_design_strata(strata, data.backend.clusters_by_design_stratum, design.cluster)
+    elif design.cluster and data.cluster_count.total < 2:
         raise InputError(
             f"cluster={design.cluster!r} has only one value, and a test takes several."
         )

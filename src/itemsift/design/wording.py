@@ -12,7 +12,7 @@ _OWNERS = "customer", "household", "member", "patient", "client", "user", "respo
 
 def recorded(data: Dataset) -> dict[str, Any]:
     """For a run's options: what was used, additions included."""
-    return {"given": data.design.given or None, "cluster": data.design.cluster}
+    return {"given": data.design.given or None, **data.design.sampling}
 
 
 def has_small_strata(data: Dataset) -> bool:
@@ -37,12 +37,48 @@ def repeats(data: Dataset) -> str:
     return f"clusters by {name}" if noun == "cluster" else f"repeat {noun}s ({name})"
 
 
+def sampling(data: Dataset) -> list[str]:
+    """What is allowed for in how the records were drawn."""
+    design = data.design
+    parts = [f"weights ({design.weight.name})"] if design.weight else []
+    parts += [repeats(data)] if design.cluster else []
+    return parts + (
+        [f"design strata ({design.design_strata.name})"] if design.design_strata else []
+    )
+
+
 def allowance(data: Dataset) -> str:
     """A clause such as "allowing for basket size", or nothing."""
-    parts = alike_in(data) + [repeats(data)] * bool(data.design.cluster)
+    parts = alike_in(data) + sampling(data)
     if len(parts) > 1:
         parts = [", ".join(parts[:-1]), parts[-1]]
     return f"allowing for {' and '.join(parts)}" if parts else ""
+
+
+def left_out(data: Dataset) -> str:
+    """The records that are in no stratum, as in "3 records with a blank age", or nothing."""
+    design, n = data.design, data.n_records - int(data.strata_found.sizes.sum())
+    n_zero = design.weight.n_zero if design.weight else 0
+    names = " or ".join(covariate.name for covariate in design.covariates)
+    causes = [f"a blank {names}"] * (n > n_zero) + ["a weight of 0"] * bool(n_zero)
+    return f"{plural(n, 'record')} with {', or '.join(causes)}" if n else ""
+
+
+def survey_notes(data: Dataset) -> list[str]:
+    design, notes = data.design, []
+    if design.weight:
+        notes.append(
+            "Counts are of records, and the other measures are weighted. The weights leave the "
+            f"precision of about {plural(round(design.weight.effective_records), 'record')}."
+        )
+    if design.is_survey and (design.cluster or design.design_strata):
+        n = data.backend.clusters_by_design_stratum
+        units = plural(int(n.sum()), cluster_noun(data) if design.cluster else "record")
+        strata = f" in {len(n):,} design strata" * (len(n) > 1)
+        notes.append(
+            f"The sample has {units}{strata}: {plural(int(n.sum()) - len(n), 'degree')} of freedom."
+        )
+    return notes
 
 
 def design_notes(data: Dataset) -> list[str]:
@@ -59,9 +95,9 @@ def design_notes(data: Dataset) -> list[str]:
             f"In this data, {', and '.join(reasons)}. "
             "To ignore that, use adjust=False (--no-adjust)."
         )
-    if left_out := data.n_records - int(sizes.sum()):
-        names = " or ".join(covariate.name for covariate in design.covariates)
-        notes.append(f"Left out of the tests: {plural(left_out, 'record')} with a blank {names}.")
+    if left := left_out(data):
+        notes.append(f"Left out of the tests: {left}.")
+    notes += survey_notes(data)
     if design.covariates:
         cut = [
             f"{one.name} in {plural(one.n_ranges, 'range')}"

@@ -52,6 +52,8 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
         excluding: Names = None,
         given: Names = None,
         cluster: Hashable = None,
+        weight: Hashable = None,
+        design_strata: Hashable = None,
         adjust: bool = True,
         negate: Names = None,
         hierarchy: Any = None,
@@ -66,6 +68,7 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
         self.k, self.measure, self.alpha, self.max_size = k, measure, alpha, max_size
         self.including, self.excluding, self.given = including, excluding, given
         self.cluster, self.adjust = cluster, adjust
+        self.weight, self.design_strata = weight, design_strata
         self.negate, self.hierarchy, self.level = negate, hierarchy, level
         self.filter, self.correction = filter, correction
         self.time_limit, self.threads, self.reading = time_limit, threads, reading

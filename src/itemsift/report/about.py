@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from itemsift.data.dataset import Dataset
-from itemsift.design.wording import alike_in, allowance, cluster_noun, repeats
+from itemsift.design.wording import alike_in, allowance, cluster_noun, sampling
 
 _MOST_NAMES = 50_000  # the commonest, among which to look for names that are part of others
 
@@ -38,7 +38,11 @@ def allowed_for(data: Dataset) -> tuple[str, str]:
         sentences.append(f"Records are compared within the same {_and(shared)}.")
     if data.design.cluster:
         sentences.append(f"A {cluster_noun(data)}'s records are not separate evidence.")
-    named = [*shared, repeats(data)] if data.design.cluster else shared
+    if data.design.weight:
+        sentences.append("Shares and lifts are weighted; counts are of records.")
+    if data.design.design_strata:
+        sentences.append("Chance is judged within the strata that the sample was drawn in.")
+    named = shared + sampling(data)
     if not named:
         return "Allowed for chance alone:", "all records are compared alike, each on its own."
     return f"Allowed for {_and(named)}.", " ".join(sentences)

@@ -7,15 +7,17 @@ itemset of two items. A measure that compares with chance does so within the str
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from itemsift.arrays import Counts, Floats, Ints
 from itemsift.stats.design_effect import Scaled
-from itemsift.stats.distributions.tails import t_quantile
+from itemsift.stats.intervals import errors_95
 from itemsift.stats.odds import mantel_haenszel, two_by_two
 from itemsift.stats.scores import WITHOUT_P, Scores
 from itemsift.stats.tests import FisherTest
+from itemsift.stats.weighted import score_weights
 
 _Z_95 = 1.959963984540054
 
@@ -28,6 +30,11 @@ MEASURES = (
     *("representativity", "leverage", "conviction", "zhangs_metric", "jaccard", "certainty"),
     *("kulczynski", "count", "antecedent_only", "consequent_only", "neither", "expected"),
     *("odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value", "log10_p"),
+)
+WEIGHTED = (  # the others count records, or come from the design
+    *("antecedent support", "consequent support", "support", "confidence", "lift"),
+    *("representativity", "leverage", "conviction", "zhangs_metric", "jaccard", "certainty"),
+    "kulczynski",
 )
 
 
@@ -175,9 +182,7 @@ class Measures:
         """The standard errors that a 95% interval reaches. Clusters widen it as they shrink z."""
         if self._scaled is None:
             return _Z_95
-        df, places = np.unique(self._scaled.df, return_inverse=True)
-        reach = np.array([t_quantile(0.025, one) if one else np.inf for one in df.tolist()])
-        return np.asarray(reach[places] / self._scaled.ratio.clip(0))[:, 0]
+        return np.asarray(errors_95(self._scaled.df) / self._scaled.ratio.clip(0))[:, 0]
 
     @cached_property
     def _odds(self) -> tuple[Floats, Floats, Floats]:
@@ -190,6 +195,18 @@ class Measures:
         reach = np.exp(self._errors_95 * error)
         low, high = np.where(ratio > 0, centre / reach, 0), centre * reach
         return ratio, low, np.where(ratio < np.inf, high, np.inf)
+
+
+class WeightedMeasures(Measures):
+    """Those of `WEIGHTED`, from sums of weights by [rule, 4, stratum]."""
+
+    def __init__(self, weights: Any, total: Any) -> None:
+        super().__init__(list(weights.swapaxes(0, 1)), total)
+        self._tables = weights
+
+    @cached_property
+    def _scores(self) -> Scores:
+        return score_weights(self._tables.astype(float, copy=False), self._n_records)
 
 
 def _over_strata(products: Ints, n: Ints) -> Floats:

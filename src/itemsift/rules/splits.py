@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from itemsift.arrays import Int32s, Int64s, Ints
+from itemsift.arrays import Codes, Counts, Floats, Int32s, Int64s, Ints
 from itemsift.counting.backend import with_prefixes
 from itemsift.counting.tables import table_batches
 from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-from itemsift.rules.measures import ADJUSTED, Measures
+from itemsift.rules.measures import ADJUSTED, WEIGHTED, Measures, WeightedMeasures
 from itemsift.rules.rule_generation import CountIndex, Splits, Wanted, fill_slots, split, sum_keys
 from itemsift.stats.design_based import scaled_tests
+from itemsift.stats.intervals import ODDS_RATIO, estimate
 from itemsift.stats.tests import exact_test
 
 Fields = dict[str, NDArray[Any]]  # those of `Splits`, and what else is stored with each rule
@@ -68,26 +69,22 @@ def from_records(data: Dataset, itemsets: CSR, rows: Int32s, wanted: Wanted) -> 
         masks, subsets, places = _plan(size, min(wanted.max_consequent, size - 1))
         by_stratum = data.backend.subset_counts(codes, subsets)
         pooled = by_stratum.sum(2)
-        counts = pooled[:, -1:]
-        keep = (counts > 0) & (counts / pooled[:, places[:, 1]].clip(1) >= wanted.min_confidence)
+        weights = data.backend.subset_weights(codes, subsets) if data.design.weight else None
+        sums = pooled if weights is None else weights.sum(2)
+        held = sums[:, -1:]
+        keep = (held > 0) & (held / sums[:, places[:, 1]].clip(1) >= wanted.min_confidence)
         keep &= masks & ~(wanted.consequent[codes] @ bits)[:, None] == 0
         keep &= ~masks & (wanted.antecedent[codes] @ bits)[:, None] != 0
         row, rule = np.nonzero(keep)
         cells = row[:, None], places[rule]
         domains, antecedents, consequents, both = pooled[cells].T.astype(np.uint32, order="C")
         fields = Splits(part[row], masks[rule], both, antecedents, consequents)._asdict()
-        if data.has_unknowns or data.design.covariates:
+        if data.has_unknowns or data.design.covariates or data.design.weight:
             fields["domains"] = domains
-        if data.backend.n_strata > 1 or data.design.cluster:
-            antecedent_masks = (bits.sum() - masks[rule])[:, None]
-            scale = partial(scaled_tests, data.backend, codes[row], antecedent_masks)
-            measures = Measures(
-                list(by_stratum[cells].swapaxes(0, 1)),
-                data.n_records,
-                type(exact_test(data)),
-                scale if data.design.cluster else None,
-            )
-            fields |= {name: measures[name] for name in ADJUSTED}
+        if data.backend.n_strata > 1 or data.design.is_sampled:
+            lefts = (bits.sum() - masks[rule])[:, None]
+            weighted = None if weights is None else weights[cells]
+            fields |= _adjusted(data, codes[row], lefts, by_stratum[cells], weighted)
         return fields
 
     sizes = itemsets.lengths[rows]
@@ -102,6 +99,28 @@ def from_records(data: Dataset, itemsets: CSR, rows: Int32s, wanted: Wanted) -> 
         n_subsets = len(_plan(size, min(wanted.max_consequent, size - 1))[1])
         for batch in table_batches(data.backend, len(alike), n_subsets):
             yield size, partial(task, alike[batch], size)
+
+
+def _adjusted(
+    data: Dataset, itemsets: Codes, lefts: Ints, counts: Counts, weights: Floats | None
+) -> Fields:
+    """The measures that allow for the design, from tables by [rule, 4, stratum]."""
+    design, weighted = data.design, None if weights is None else weights[:, None]
+    scale = partial(scaled_tests, data.backend, itemsets, lefts, weighted=weighted)
+    by_cell, test = list(counts.swapaxes(0, 1)), type(exact_test(data))
+    measures = Measures(by_cell, data.n_records, test, scale if design.is_sampled else None)
+    fields = {name: measures[name] for name in ADJUSTED}
+    if weights is not None:
+        measures = WeightedMeasures(weights, data.total_weight)
+        fields |= {name: measures[name] for name in WEIGHTED}
+        fields["expected"] = counts[:, -1].sum(1) / fields["lift"]
+    if design.is_survey:  # with an empty cell, the interval stays the widened one of the counts
+        tables = counts[:, None] if weighted is None else weighted
+        odds = estimate(ODDS_RATIO, data.backend, itemsets, lefts, tables)
+        fields["odds_ratio"], regular = odds.value[:, 0], np.isfinite(odds.error[:, 0])
+        for name, ends in ("odds_ratio_low", odds.low), ("odds_ratio_high", odds.high):
+            fields[name] = np.where(regular, ends[:, 0], fields[name])
+    return fields
 
 
 def most_splits(sizes: Ints, wanted: Wanted) -> Ints:

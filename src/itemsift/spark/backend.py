@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
-from operator import methodcaller
+from operator import attrgetter, methodcaller
 
 import numpy as np
 
@@ -37,8 +37,8 @@ _LIMITS = BatchLimits(
 class SparkBackend:
     """Implements `CountingBackend`."""
 
-    def __init__(self, cached: CachedBlocks) -> None:
-        self._cached = cached
+    def __init__(self, cached: CachedBlocks, is_weighted: bool = False) -> None:
+        self._cached, self.is_weighted = cached, is_weighted
         self._strata = {key: number for number, key in enumerate(sorted(cached.census.strata))}
         self.n_records = cached.census.n_records
         self.n_strata = len(self._strata)
@@ -57,6 +57,17 @@ class SparkBackend:
         shape = len(itemsets), len(subsets), 1 if domain is Domain.ALL else self.n_strata
         ask = methodcaller("subset_counts", itemsets, subsets, domain, without)
         return self._tables(ask, shape, by_stratum=domain is not Domain.ALL)
+
+    def subset_weights(
+        self,
+        itemsets: Codes,
+        subsets: Ints,
+        domain: Domain = Domain.KNOWN,
+        without: ExclusiveDomain | None = None,
+    ) -> Floats:
+        shape = len(itemsets), len(subsets), 1 if domain is Domain.ALL else self.n_strata
+        ask = methodcaller("subset_weights", itemsets, subsets, domain, without)
+        return self._tables(ask, shape, by_stratum=domain is not Domain.ALL).astype(float)
 
     def last_against_rest(self, itemsets: Codes) -> Counts:
         shape = len(itemsets), 4, self.n_strata
@@ -78,9 +89,19 @@ class SparkBackend:
     def design_sums(
         self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None = None
     ) -> Floats:
-        return self._by_cluster.total(
-            partial(_design_sums, self._strata, itemsets, lefts, means, without)
-        )
+        ask = partial(_by_cluster, "design_sums", self._strata, itemsets, lefts, means, without)
+        return self._by_cluster.total(ask)
+
+    def linearised_sums(
+        self, itemsets: Codes, lefts: Int64s, slopes: Floats, without: ExclusiveDomain | None = None
+    ) -> Floats:
+        asked = self._strata, itemsets, lefts, slopes, without
+        return self._by_cluster.total(partial(_by_cluster, "linearised_sums", *asked))
+
+    @cached_property
+    def clusters_by_design_stratum(self) -> Counts:
+        ask = attrgetter("backend.clusters_by_design_stratum")
+        return self._by_cluster.total(ask).astype(np.int64)
 
     @cached_property
     def _by_cluster(self) -> CachedBlocks:
@@ -146,7 +167,8 @@ def _stratum_counts(
     return tally.take(tally.keys.argsort())
 
 
-def _design_sums(
+def _by_cluster(
+    question: str,
     numbers: Mapping[Stratum, int],
     itemsets: Codes,
     lefts: Int64s,
@@ -154,4 +176,5 @@ def _design_sums(
     without: ExclusiveDomain | None,
     block: Block,
 ) -> Floats:
-    return block.backend.design_sums(itemsets, lefts, means.take(_own(numbers, block), -1), without)
+    own = means.take(_own(numbers, block), -1)
+    return np.asarray(getattr(block.backend, question)(itemsets, lefts, own, without))

@@ -1,4 +1,4 @@
-"""The design-based test: the exact test, with its p scaled by the design effect of clusters.
+"""The design-based test: the exact test, with its p scaled by the design effect of the sample.
 
 That p is never below the exact one, so the exact test's bounds and screens still hold, and only
 the itemsets that pass it are summed by cluster.
@@ -10,15 +10,18 @@ import numpy as np
 
 from itemsift.arrays import Codes, Counts, Floats, Ints, Out
 from itemsift.counting.backend import CountingBackend, ExclusiveDomain
-from itemsift.counting.tables import Tables, partition_cells, partition_counts
+from itemsift.counting.tables import Tables, partition_cells, partition_counts, partition_weights
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.csr import CSR
 from itemsift.runtime.threads import map_in_threads
 from itemsift.stats.corrections import CriticalValues
 from itemsift.stats.design_effect import Scaled, scale
 from itemsift.stats.odds import two_by_two
+from itemsift.stats.pruning.screens import TrieScreen
+from itemsift.stats.pruning.weighted import WeightedScreen, by_p
 from itemsift.stats.scores import ANY_SCORE, Scores, Thresholds
 from itemsift.stats.tests import FisherTest, StratifiedTest, exact_test
+from itemsift.stats.weighted import weighted_scores
 
 _MARGIN = 1e-6  # for rounding
 
@@ -38,8 +41,10 @@ def scaled_tests(
         lefts: by [itemset, partition], the mask of one part.
         pairs: by [itemset, partition, 4, stratum], the counts of the domain, that part, the other
             part and both.
-        weighted: the same in weights, if the records have any.
+        weighted: the same in weights. If the records have any, they are summed here by default.
     """
+    if weighted is None and backend.is_weighted and lefts.size:
+        weighted = partition_weights(backend, itemsets, lefts, without)
     plain = _means(pairs)
     means = np.concatenate([plain, plain if weighted is None else _means(weighted)], 2)
     means = np.ascontiguousarray(means)
@@ -81,8 +86,13 @@ class DesignBasedTest(FisherTest):
     defers = False
 
     def score(self, tables: Tables, thresholds: Thresholds = ANY_SCORE) -> Scores:
-        scores, size = super().score(tables, thresholds), tables.itemsets.shape[1]
-        rows = np.flatnonzero(scores.log_p < math.inf)
+        return self._scaled(tables, super().score(tables, thresholds), thresholds)
+
+    def _scaled(
+        self, tables: Tables, scores: Scores, thresholds: Thresholds, weights: Floats | None = None
+    ) -> Scores:
+        """The scores, with the design-based p in place of the exact one."""
+        rows, size = np.flatnonzero(scores.log_p < math.inf), tables.itemsets.shape[1]
         if size < 2 or not len(rows):
             return scores
         if self.defers and thresholds.max_log_p < math.inf:
@@ -95,10 +105,13 @@ class DesignBasedTest(FisherTest):
         while done < len(masks) and len(rows):
             stop = 4 * done + 1 if self.backend.limits.concurrent or not done else len(masks)
             tried, done = lefts[rows, done:stop], stop
-            pairs = tables.counts[rows[:, None, None], partition_cells(tried, size)]
+            cells = rows[:, None, None], partition_cells(tried, size)
+            pairs, weighted = tables.counts[cells], None if weights is None else weights[cells]
             log_p = scores.log_p[rows] if size == 2 else self.score_pairs(pairs).log_p
             without = tables.without and tables.without.take(rows)
-            scaled = scaled_tests(self.backend, tables.itemsets[rows], tried, pairs, log_p, without)
+            scaled = scaled_tests(
+                self.backend, tables.itemsets[rows], tried, pairs, log_p, without, weighted
+            )
             worst = np.maximum(scores.log_p[rows], scaled.log_p.max(1))
             scores.log_p[rows] = np.where(worst > thresholds.max_log_p, math.inf, worst)
             rows = rows[worst <= thresholds.max_log_p]
@@ -137,11 +150,39 @@ class DesignBasedStratifiedTest(DesignBasedTest, StratifiedTest):
     pass
 
 
+class WeightedTest(DesignBasedTest):
+    """Its leverage and lift are weighted. The exact test, and so `score_pairs`, is of records."""
+
+    def score(self, tables: Tables, thresholds: Thresholds = ANY_SCORE) -> Scores:
+        subsets = np.arange(tables.counts.shape[1])
+        weights = self.backend.subset_weights(tables.itemsets, subsets, without=tables.without)
+        scores = weighted_scores(self.data, tables.counts, weights)
+        rows = (scores.leverage >= thresholds.min_leverage) & (scores.lift >= thresholds.min_lift)
+        exact = self.score_counts(tables.counts[rows], self.data.n_records, by_p(thresholds))
+        scores.log_p[rows] = exact.log_p
+        return self._scaled(tables, scores, thresholds, weights)
+
+    def score_partitions(
+        self, itemsets: Codes, lefts: Ints, without: ExclusiveDomain | None = None
+    ) -> tuple[Counts, Scores]:
+        domains, tested = super().score_partitions(itemsets, lefts, without)
+        weights = partition_weights(self.backend, itemsets, lefts, without)
+        scores = weighted_scores(self.data, tested.count[..., None, None], weights)
+        return domains, scores._replace(log_p=tested.log_p)
+
+    def screen(self, order: Codes) -> TrieScreen:
+        return WeightedScreen(super().screen(order), self.data, order)
+
+
+class WeightedStratifiedTest(WeightedTest, StratifiedTest):
+    pass
+
+
 def make_test(data: Dataset) -> FisherTest:
     """The test that allows for all of a data set's design, and for its unknown values."""
     exact = exact_test(data)
-    if not data.design.cluster:
+    if not data.design.is_sampled:
         return exact
-    return (DesignBasedStratifiedTest if isinstance(exact, StratifiedTest) else DesignBasedTest)(
-        data
-    )
+    if isinstance(exact, StratifiedTest):
+        return (WeightedStratifiedTest if data.design.weight else DesignBasedStratifiedTest)(data)
+    return (WeightedTest if data.design.weight else DesignBasedTest)(data)

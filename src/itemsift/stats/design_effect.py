@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from itemsift.arrays import Floats, Out
-from itemsift.counting.cluster_sums import (
+from itemsift.counting.sampling.cluster_sums import (
     N_CLUSTERS,
     N_HOLDING,
     N_RECORDS,

@@ -4,11 +4,11 @@ import numpy as np
 
 from itemsift.arrays import Floats, Ints
 from itemsift.counting.backend import CountingBackend
-from itemsift.counting.tables import batches_by_size, partition_counts
+from itemsift.counting.tables import batches_by_size, partition_weights
 from itemsift.kernels.csr import CSR
 
 
-def two_by_two(pairs: Ints) -> Floats:
+def two_by_two(pairs: Ints | Floats) -> Floats:
     """The four cells, from counts by [..., 4, stratum] of the domain, each part and both."""
     n, first, second, both = np.moveaxis(pairs, -2, 0)
     return np.array([both, first - both, second - both, n - first - second + both], float)
@@ -30,6 +30,6 @@ def least_odds_ratios(backend: CountingBackend, itemsets: CSR) -> Floats:
     """For each row of codes, the least over its partitions."""
     ratios = np.empty(itemsets.n_rows)
     for rows, codes in batches_by_size(backend, itemsets):
-        pairs = partition_counts(backend, codes, np.arange(1, 1 << (codes.shape[1] - 1)))
+        pairs = partition_weights(backend, codes, np.arange(1, 1 << (codes.shape[1] - 1)))
         ratios[rows] = mantel_haenszel(two_by_two(pairs))[0].min(1)
     return ratios

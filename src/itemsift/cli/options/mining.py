@@ -50,6 +50,8 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
         metavar="COLUMN",
         help="allow for records that share this, such as a customer or a sampling unit",
     )
+    add("--weight", metavar="COLUMN", help="a survey's sampling weights")
+    add("--design-strata", metavar="COLUMN", help="the strata that a survey's sample was drawn in")
     add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
     add(
         "--max-size",
@@ -80,6 +82,7 @@ def mining_options(args: Namespace, data: Dataset) -> dict[str, Any]:
     """The keyword arguments for `itemsift.mine`."""
     as_typed = "k", "measure", "alpha", "max_size", "hierarchy", "level", "closures", "cluster"
     options = {name: getattr(args, name) for name in (*as_typed, *_SWITCHES)} | limit_options(args)
+    options |= {"weight": args.weight, "design_strata": args.design_strata}
     for name in "given", "including", "excluding":
         options[name] = typed_names(data, getattr(args, name))
     options["negate"] = True if args.negate == [] else typed_names(data, args.negate)

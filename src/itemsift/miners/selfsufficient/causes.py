@@ -18,7 +18,7 @@ from itemsift.text import plural
 def with_cause(test: FisherTest, codes: Codes, explanation: Explanation) -> Explanation:
     """For an itemset that is not productive. Allowances are dropped in turn until it passes."""
     data, design, partition = test.data, test.data.design, explanation.partition
-    if not (design.given or design.cluster):
+    if not (design.given or design.is_sampled):
         return explanation
     lefts = np.arange(1, (1 << len(codes)) - 1, 2)
     pairs = partition_counts(test.backend, codes[None], lefts)
@@ -34,6 +34,13 @@ def with_cause(test: FisherTest, codes: Codes, explanation: Explanation) -> Expl
         log10_p = float(scores.log_p[place][0]) / math.log(10)
         return Cause(name, reason, float(scores.expected[place][0]), log10_p)
 
+    if design.weight and (found := cause("the weights", "", pairs)):
+        if partition.count - partition.expected < (partition.count - found.expected) / 2:
+            reason = "its excess in the sample comes from records that have low weights"
+        else:
+            reason = "the sample's design leaves too little precision"
+        name = "the sample's design" if design.cluster else found.name
+        return replace(explanation, cause=replace(found, name=name, reason=reason))
     if design.cluster and (found := cause(design.cluster, "", pairs)):
         log_p = np.array([[found.log10_p * math.log(10)]])
         scaled = scaled_tests(test.backend, codes[None], lefts[None, place], pairs[:, place], log_p)

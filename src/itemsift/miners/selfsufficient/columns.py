@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from itemsift.arrays import Floats
+from itemsift.counting.tables import batches_by_size
 from itemsift.data.dataset import Dataset
 from itemsift.design.wording import has_small_strata
 from itemsift.kernels.csr import CSR
@@ -12,13 +14,23 @@ from itemsift.stats.odds import least_odds_ratios
 from itemsift.stats.scores import Scores
 
 
+def _weights(data: Dataset, itemsets: CSR, scores: Scores) -> Floats:
+    if not data.design.weight:
+        return scores.count
+    weights = np.empty(itemsets.n_rows)
+    for rows, codes in batches_by_size(data.backend, itemsets):
+        prefixes = (1 << np.arange(codes.shape[1] + 1)) - 1
+        weights[rows] = data.backend.subset_weights(codes, prefixes)[:, -1].sum(1)
+    return weights
+
+
 def tested_columns(data: Dataset, itemsets: CSR, scores: Scores) -> dict[str, Column]:
     odds = (
         {"odds_ratio": least_odds_ratios(data.backend, itemsets)} if has_small_strata(data) else {}
     )
     return {
         "count": scores.count.astype(np.int64),
-        "support": scores.count / data.n_records,
+        "support": _weights(data, itemsets, scores) / data.total_weight,
         "leverage": scores.leverage,
         "lift": scores.lift,
         **odds,

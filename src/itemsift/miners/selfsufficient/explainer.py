@@ -11,7 +11,7 @@ from itemsift.arrays import Code, Codes, Flags
 from itemsift.counting.backend import ExclusiveDomain
 from itemsift.counting.tables import batches_by_size
 from itemsift.data.labels import Names, by_label
-from itemsift.design.wording import alike_in, repeats
+from itemsift.design.wording import alike_in, sampling
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.miners.selfsufficient.causes import with_cause
@@ -118,8 +118,8 @@ class Explainer:
     def _conditions(self, known: int) -> str:
         data, shared = self._data, alike_in(self._data)
         clauses = [f" among records of the same {' and '.join(shared)}" if shared else ""]
-        if data.design.cluster:
-            clauses.append(f"allowing for {repeats(data)}")
+        if parts := sampling(data):
+            clauses.append(f"allowing for {' and '.join(parts)}")
         if known < data.n_records:
             clauses.append(f"counting the {known:,} records where these columns are known")
         return ", ".join(clauses)

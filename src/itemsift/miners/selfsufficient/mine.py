@@ -39,6 +39,8 @@ def mine(
     excluding: Names = None,
     given: Names = None,
     cluster: Hashable = None,
+    weight: Hashable = None,
+    design_strata: Hashable = None,
     adjust: bool = True,
     negate: Names = None,
     hierarchy: Any = None,
@@ -69,8 +71,10 @@ def mine(
         excluding: items or columns that no itemset may hold.
         given: "size" or columns; records are compared only with those that are alike in them.
         cluster: a column, such as the customer, whose records are not independent of each other.
+        weight: a column of sampling weights. Support, leverage and lift are then weighted.
+        design_strata: a column of the strata that a survey's sample was drawn in.
         adjust: also allow for basket size and for repeat customers, where the data shows them.
-            False, with neither `given` nor `cluster`, is the test of Webb and Vreeken.
+            False, with none of the four above, is the test of Webb and Vreeken.
         negate: items or columns that get a "not" item, or True for all.
         hierarchy: each item's parent, as a mapping or a two-column file.
         level: mine at one level of the hierarchy: 1 is the items' parents, 2 is theirs.
@@ -101,7 +105,7 @@ def mine(
 def _search(config: SearchConfig, budget: Budget, threads: int) -> SearchResult:
     """Where summing by cluster is slow, that waits until the top k is known."""
     test, k = config.test, config.options.k or math.inf
-    if not isinstance(test, DesignBasedTest):
+    if not isinstance(test, DesignBasedTest) or config.data.design.is_survey:
         return search(config, budget, threads)
     test.defers = config.data.n_records >= _DEFERRING_FROM and k <= _MOST_DEFERRED
     result = search(config, budget, threads)
@@ -121,6 +125,8 @@ def _configure(source: Any, options: MineOptions, reading: dict[str, Any]) -> Se
             "A measure of your own takes three plain supports, so it cannot allow for `given` "
             'or for unknown values. Leave out `given`, and read with missing="absent".'
         )
+    if isinstance(options.measure, CustomMeasure) and data.design.weight:
+        raise InputError('A measure of your own cannot go with weight. Use "leverage" or "lift".')
     critical = CriticalValues(options.alpha, data.n_items, options.correction)
     constraints = Constraints.resolve(data, options, conflicts)
     return SearchConfig(options, make_test(data), critical, constraints)

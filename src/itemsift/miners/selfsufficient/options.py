@@ -8,8 +8,8 @@ from typing import Any, Self
 from itemsift.data.dataset import Dataset
 from itemsift.data.design import Design
 from itemsift.data.labels import as_list
-from itemsift.design.resolve import with_design
-from itemsift.errors import InputError, flag, real_number, shown, whole_number
+from itemsift.design.resolve import one_column, with_design
+from itemsift.errors import flag, real_number, whole_number
 from itemsift.search.work import WORK_BUDGET
 from itemsift.stats.measures import CustomMeasure, Measure, as_measure
 
@@ -26,6 +26,8 @@ class MineOptions:
     excluding: list[Hashable] | None
     given: list[str] | None
     cluster: str | None
+    weight: str | None
+    design_strata: str | None
     adjust: bool
     negate: list[Hashable] | bool | None
     hierarchy: Any
@@ -56,10 +58,8 @@ class MineOptions:
         for name in (field.name for field in fields(cls) if field.type is bool):
             given[name] = flag(name, given[name])
         given["alpha"] = real_number("alpha", given["alpha"], 0, 1, above=True, below=True)
-        if (cluster := given["cluster"]) is not None:
-            if len(names := as_list(cluster)) != 1:
-                raise InputError(f"cluster takes one column, not {shown(cluster)}.")
-            given["cluster"] = str(names[0])
+        for name in "cluster", "weight", "design_strata":
+            given[name] = one_column(name, given[name])
         given["measure"] = as_measure(given["measure"])
         if is_auto and given["adjust"] and given["k"] and arguments["time_limit"] is None:
             given["work_budget"] = WORK_BUDGET
@@ -72,6 +72,8 @@ class MineOptions:
             data,
             given=self.given,
             cluster=self.cluster,
+            weight=self.weight,
+            design_strata=self.design_strata,
             adjust=self.adjust,
             size_obstacle="negate" if self.negate else obstacle,
             like=like,

@@ -118,6 +118,7 @@ def record_column(
         return RecordColumn(values, codes)
     (parsed,), binned = parse_values([values]), bool(own) and bins is not None
     numbers = amounts(name, parsed, np.ones(len(values), bool), options.decimal, binned)
-    if numbers is not None and (binned or len(values) > MOST_CATEGORIES):
-        numbers = parsed.numbers(options.decimal or parsed.mark(name, sheet.decimal))
+    if numbers is not None:
+        otherwise = None if binned or len(values) > MOST_CATEGORIES else "."
+        numbers = parsed.numbers(options.decimal or parsed.mark(name, sheet.decimal, otherwise))
     return RecordColumn(values, codes, numbers, bins)

@@ -198,6 +198,36 @@ def _fill(target: Out[Words], word: int) -> None:
         target[unsigned(place)] = word
 
 
+@routine
+def mark_outside(
+    words: Words, offsets: Int64s, splits: Partitions, row: int, bits: Out[Words]
+) -> None:
+    """Make `bits[2]` the records that are outside an itemset's domain."""
+    exclusions = splits.exclusions
+    _fill(bits[2], unsigned(0))
+    for unknown in splits.unknowns[row]:
+        for word in range(bits.shape[1] - 1 if unknown >= 0 else 0):
+            bits[2, word] |= words[offsets[unknown] + word]
+    for exclusion in range(splits.exclusion_starts[row], splits.exclusion_starts[row + 1]):
+        _fill(bits[0], ~unsigned(0))
+        for i in range(exclusions.indptr[exclusion], exclusions.indptr[exclusion + 1]):
+            _intersect(words, offsets[exclusions.indices[i]], bits[0])
+        for word in range(bits.shape[1]):
+            bits[2, word] |= bits[0, word]
+
+
+@routine
+def mark_parts(
+    words: Words, offsets: Int64s, splits: Partitions, row: int, partition: int, bits: Out[Words]
+) -> None:
+    """Make `bits[0]` and `bits[1]` the records that hold the left part and the right one."""
+    _fill(bits[0], ~unsigned(0))
+    _fill(bits[1], ~unsigned(0))
+    for i in range(splits.itemsets.shape[1]):
+        side = 1 - (splits.lefts[row, partition] >> i & 1)
+        _intersect(words, offsets[splits.itemsets[row, i]], bits[side])
+
+
 @kernel
 def sum_by_cluster(
     records: ClusteredRecords,
@@ -209,24 +239,10 @@ def sum_by_cluster(
     sums: Out[Floats],  # zeroed, by [itemset, partition, design stratum, N_SUMS]
 ) -> None:
     bits, products, crossed = scratch
-    exclusions, every = splits.exclusions, ~unsigned(0)
     for row in range(len(splits.itemsets)):
-        _fill(bits[2], unsigned(0))
-        for unknown in splits.unknowns[row]:
-            for word in range(bits.shape[1] - 1 if unknown >= 0 else 0):
-                bits[2, word] |= words[offsets[unknown] + word]
-        for exclusion in range(splits.exclusion_starts[row], splits.exclusion_starts[row + 1]):
-            _fill(bits[0], every)
-            for i in range(exclusions.indptr[exclusion], exclusions.indptr[exclusion + 1]):
-                _intersect(words, offsets[exclusions.indices[i]], bits[0])
-            for word in range(bits.shape[1]):
-                bits[2, word] |= bits[0, word]
+        mark_outside(words, offsets, splits, row, bits)
         for partition in range(splits.lefts.shape[1]):
-            _fill(bits[0], every)
-            _fill(bits[1], every)
-            for i in range(splits.itemsets.shape[1]):
-                side = 1 - (splits.lefts[row, partition] >> i & 1)
-                _intersect(words, offsets[splits.itemsets[row, i]], bits[side])
+            mark_parts(words, offsets, splits, row, partition, bits)
             means, own = splits.means[row, partition], sums[row, partition]
             _start_sums(records, baseline, means, products, crossed, own)
             _correct_sums(records, baseline, means, products, bits, own)

@@ -1,13 +1,14 @@
 """The records in the order of their clusters, which is what the design-based test sums over."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from itemsift.arrays import Codes, Floats, Int32s, Int64s, Ints
+from itemsift.arrays import Floats, Int32s, Int64s, Ints, Words
 from itemsift.counting.backend import ExclusiveDomain, Sampling
 from itemsift.counting.bitmap_cache import BitmapCache
-from itemsift.counting.cluster_sums import (
+from itemsift.counting.sampling.cluster_sums import (
     N_SUMS,
     Baseline,
     ClusteredRecords,
@@ -16,6 +17,7 @@ from itemsift.counting.cluster_sums import (
     fill_baseline,
     sum_by_cluster,
 )
+from itemsift.counting.sampling.linearised import N_LINEARISED, sum_slopes
 from itemsift.kernels.csr import CSR
 from itemsift.runtime.budget import check_limits
 
@@ -28,51 +30,62 @@ class ClusterIndex:
         n = len(sampling.clusters)
         strata = np.zeros(n, np.int32) if strata is None else strata
         clusters, n_clusters = _numbered(sampling)
+        design_stratum = np.full(n_clusters, -1, np.int32)
+        design_stratum[clusters] = 0 if sampling.design_strata is None else sampling.design_strata
+        self.by_design_stratum = np.bincount(
+            design_stratum + 1, None, sampling.n_design_strata + 1
+        )[1:]
         # Records that are in no stratum come after all the clusters.
         clusters[strata < 0] = n_clusters
         members = CSR.from_pairs(clusters, np.arange(n, dtype=np.int32), n_clusters + 1)
         order = members.indices[: members.indptr[-2]]
-        design_stratum = np.zeros(n_clusters + 1, np.int32)
-        if sampling.design_strata is not None:
-            design_stratum[clusters] = sampling.design_strata
         self._records = ClusteredRecords(
             clusters[order],
             strata[order].astype(np.int32, copy=False),
             np.empty(0) if sampling.weights is None else sampling.weights[order],
             members.indptr[:-1],
-            design_stratum[:-1],
+            design_stratum.clip(0),
         )
         self._baseline = _baseline(self._records, sampling.n_design_strata, int(strata.max()) + 1)
         positions = np.empty(n, np.int64)
         positions[members.indices] = np.arange(n)
         self._bitmaps = BitmapCache(n, covers, None, positions)
 
-    def sums(
-        self,
-        itemsets: Codes,
-        lefts: Int64s,
-        means: Floats,
-        unknowns: Int32s,
-        without: ExclusiveDomain,
-    ) -> Floats:
-        """As `CountingBackend.design_sums`. `unknowns` are as in `Partitions`."""
-        bitmaps = self._bitmaps
+    def sums(self, splits: Partitions) -> Floats:
+        """As `CountingBackend.design_sums`."""
         n_design_strata, n_strata = self._baseline.weights.shape
-        sums = np.zeros((*lefts.shape, n_design_strata, N_SUMS))
-        bits = np.empty((3, bitmaps.width + 1), np.uint64)
-        scratch = Scratch(bits, np.empty(n_strata), np.empty(n_strata))
+        sums = np.zeros((*splits.lefts.shape, n_design_strata, N_SUMS))
+        scratch = Scratch(self._bits(), np.empty(n_strata), np.empty(n_strata))
+        for rows, held, part in self._batches(splits):
+            sum_by_cluster(self._records, self._baseline, *held, part, scratch, sums[rows])
+        return sums
+
+    def linearised(self, splits: Partitions) -> Floats:
+        """As `CountingBackend.linearised_sums`."""
+        sums = np.zeros((*splits.lefts.shape, len(self.by_design_stratum), N_LINEARISED))
+        for rows, held, part in self._batches(splits):
+            sum_slopes(self._records, *held, part, self._bits(), sums[rows])
+        return sums
+
+    def _bits(self) -> Words:
+        return np.empty((3, self._bitmaps.width + 1), np.uint64)
+
+    def _batches(
+        self, splits: Partitions
+    ) -> Iterator[tuple[slice, tuple[Words, Int64s], Partitions]]:
+        """A few rows at a time, with the bitmaps that they use."""
+        bitmaps, (itemsets, lefts, means, unknowns, starts, exclusions) = self._bitmaps, splits
         step = _RECORDS_AT_ONCE // (64 * bitmaps.width * lefts.shape[1])
         step = max(min(step, bitmaps.capacity // (2 * itemsets.shape[1])), 1)
         for start, stop in pairwise([*range(0, len(itemsets), step), len(itemsets)]):
             check_limits()
-            rows, excluded = slice(start, stop), without.part(start, stop)
-            used = np.concatenate([itemsets[rows], unknowns[rows], excluded.itemsets.indices], None)
-            held = bitmaps.holding(used[used >= 0])
-            partitions = Partitions(
-                itemsets[rows], lefts[rows], means[rows], unknowns[rows], *excluded
+            rows, excluded = (
+                slice(start, stop),
+                ExclusiveDomain(starts, exclusions).part(start, stop),
             )
-            sum_by_cluster(self._records, self._baseline, *held, partitions, scratch, sums[rows])
-        return sums
+            used = np.concatenate([itemsets[rows], unknowns[rows], excluded.itemsets.indices], None)
+            part = Partitions(itemsets[rows], lefts[rows], means[rows], unknowns[rows], *excluded)
+            yield rows, bitmaps.holding(used[used >= 0]), part
 
 
 def _numbered(sampling: Sampling) -> tuple[Int32s, int]:

@@ -1,0 +1,1 @@
+"""Sums over records that were drawn in clusters, or with weights."""
