@@ -20,6 +20,8 @@ from itemsift.runtime.forks import watch_forks
 
 watch_forks()
 
+from itemsift.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from itemsift import synthetic as synthetic
     from itemsift.data.transactions import Transactions as Transactions
@@ -37,7 +39,6 @@ if TYPE_CHECKING:
     from itemsift.miners.summaries.summarize import summarize as summarize
     from itemsift.rules.table import Rules as Rules
 
-__version__ = "0.1.0"
 
 _HOMES = {
     "Frequent": "miners.frequent.result",

@@ -2,7 +2,7 @@
 
 import sys
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 
 
@@ -40,6 +40,11 @@ def listed(names: Iterable[Hashable], most: int = 8) -> str:
     texts = [str(name)[:60] or "(unnamed)" for name in names]
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + more
+
+
+def joined(names: Sequence[str]) -> str:
+    """`a, b and c`."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def note(message: str) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from polars.testing import assert_frame_equal
 from spark.samples import baskets, on_spark
 
 import itemsift
@@ -43,3 +44,20 @@ def test_a_survey_with_clusters_unknowns_and_blank_decimal_ages(spark):
     )
     assert len(remote) and "160 records with a blank age" in str(remote)
     assert remote.to_json() == local.to_json()
+
+
+def test_a_survey_with_weights_and_design_strata(spark):
+    rng, records = np.random.default_rng(2), baskets(800, 6)
+    columns = {item: ["yes" if item in record else "no" for record in records] for item in "abde"}
+    columns["a"] = [None if rng.random() < 0.1 else answer for answer in columns["a"]]
+    columns["w"] = rng.lognormal(0, 0.4, 800) * (rng.random(800) < 0.95)
+    columns |= {name: rng.integers(n, size=800) for name, n in [("psu", 5), ("region", 20)]}
+    design = {"weight": "w", "cluster": "psu", "design_strata": "region"}
+    local, remote = (
+        itemsift.mine(data, k=4, max_size=3, **design)
+        for data in both_engines(spark, pa.table(columns), layout="table")
+    )
+    assert len(remote) and "with a weight of 0" in str(remote)
+    assert remote.to_json() == local.to_json()
+    ours, theirs = (found.rules().to_polars() for found in (local, remote))
+    assert_frame_equal(ours, theirs, rel_tol=1e-10, abs_tol=0)

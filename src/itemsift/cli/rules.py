@@ -1,7 +1,7 @@
 """Turn itemsets into rules, with confidence, lift, odds ratio and more.
 
 The itemsets are those of `itemsift mine`, or of `itemsift frequent` if --min-support or --min-count
-is given. The printed table has the main columns; CSV, JSON and Parquet have them all.
+is given. The printed table has the main columns; CSV, JSON, Parquet and Excel have all.
 
 examples:
   itemsift rules baskets.csv --sort-by confidence

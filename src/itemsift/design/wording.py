@@ -4,7 +4,7 @@ from typing import Any
 
 from itemsift.data.dataset import Dataset
 from itemsift.reading.heuristics import words_of
-from itemsift.text import plural
+from itemsift.text import joined, plural
 
 _SMALL_STRATUM = 50  # records on average; below it, lift is pulled noticeably towards 1
 _OWNERS = "customer", "household", "member", "patient", "client", "user", "respondent", "account"
@@ -50,9 +50,7 @@ def sampling(data: Dataset) -> list[str]:
 def allowance(data: Dataset) -> str:
     """A clause such as "allowing for basket size", or nothing."""
     parts = alike_in(data) + sampling(data)
-    if len(parts) > 1:
-        parts = [", ".join(parts[:-1]), parts[-1]]
-    return f"allowing for {' and '.join(parts)}" if parts else ""
+    return f"allowing for {joined(parts)}" if parts else ""
 
 
 def left_out(data: Dataset) -> str:

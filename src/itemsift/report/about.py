@@ -10,6 +10,7 @@ import numpy as np
 
 from itemsift.data.dataset import Dataset
 from itemsift.design.wording import alike_in, allowance, cluster_noun, sampling
+from itemsift.text import joined
 
 _MOST_NAMES = 50_000  # the commonest, among which to look for names that are part of others
 
@@ -35,7 +36,7 @@ def allowed_for(data: Dataset) -> tuple[str, str]:
     """A heading and its sentences, for a reader who has not seen the options."""
     sentences = []
     if shared := alike_in(data):
-        sentences.append(f"Records are compared within the same {_and(shared)}.")
+        sentences.append(f"Records are compared within the same {joined(shared)}.")
     if data.design.cluster:
         sentences.append(f"A {cluster_noun(data)}'s records are not separate evidence.")
     if data.design.weight:
@@ -45,7 +46,7 @@ def allowed_for(data: Dataset) -> tuple[str, str]:
     named = shared + sampling(data)
     if not named:
         return "Allowed for chance alone:", "all records are compared alike, each on its own."
-    return f"Allowed for {_and(named)}.", " ".join(sentences)
+    return f"Allowed for {joined(named)}.", " ".join(sentences)
 
 
 def known_columns(data: Dataset, items: Iterable[Any]) -> list[str]:
@@ -78,7 +79,3 @@ def _parts_of(listed: set[str], data: Dataset) -> list[str]:
     names = map(str, data.decode(np.argsort(-data.counts, kind="stable")[:_MOST_NAMES]))
     unlisted = (name for name in names if name not in listed)
     return sorted(name for name in unlisted if (own := words_in(name)) and starts.issuperset(own))
-
-
-def _and(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -8,25 +8,34 @@ import numpy as np
 
 from itemsift.arrays import Ints
 from itemsift.kernels.csr import CSR
-from itemsift.results.columnar import Columnar
+from itemsift.results.columnar import Column, Columnar
 from itemsift.text import printable
+
+WITH_INTERVAL = " (95% CI)"  # ends a printed name whose `_low` and `_high` share its cell
 
 
 def shown_columns(table: Columnar[Any]) -> list[str]:
     """The columns to print. `log10_p` shows through `p_value`."""
-    names = [name for name in table.printed if name in table.columns] or table.columns
+    names = [
+        name for name in table.printed if name.removesuffix(WITH_INTERVAL) in table.columns
+    ] or table.columns
     return [name for name in names if name != "log10_p" or "p_value" not in table.columns]
 
 
+def shown_column(table: Columnar[Any], name: str) -> Column:
+    return table.columns[name if name in table.columns else name.removesuffix(WITH_INTERVAL)]
+
+
 def is_numeric(table: Columnar[Any], name: str) -> bool:
-    column = table.columns[name]
+    column = shown_column(table, name)
     return not isinstance(column, CSR) and column.dtype.kind in "iuf"
 
 
-def cells(table: Columnar[Any], name: str) -> list[str]:
-    column = table.columns[name]
+def cells(table: Columnar[Any], name: str, *, braces: bool = True) -> list[str]:
+    column = shown_column(table, name)
     if isinstance(column, CSR):
-        return _item_lists(table, column)
+        lists = _item_lists(table, column)
+        return ["{" + items + "}" for items in lists] if braces else lists
     texts, picks = distinct_cells(table, name)
     return list(map(texts.__getitem__, picks.tolist()))
 
@@ -35,6 +44,10 @@ def distinct_cells(table: Columnar[Any], name: str) -> tuple[list[str], Ints]:
     """For a column that holds no lists, some texts, and which of them each row has."""
     if not is_numeric(table, name):
         return list(map(printable, table.values(name))), np.arange(len(table))
+    if name not in table.columns:
+        parts = (name.replace(WITH_INTERVAL, end) for end in ("", "_low", "_high"))
+        rows = zip(*map(table.values, parts), strict=True)
+        return ["{} ({} to {})".format(*map(_brief, row)) for row in rows], np.arange(len(table))
     is_p = name == "p_value" and "log10_p" in table.columns
     distinct, picks = np.unique(table["log10_p" if is_p else name], return_inverse=True)
     return list(map(p_text if is_p else number_text, distinct.tolist())), picks
@@ -44,7 +57,7 @@ def _item_lists(table: Columnar[Any], column: CSR) -> list[str]:
     places = table.vocabulary.places(column)
     labels = table.vocabulary.labels
     name_of = {place: item_text(labels[place]) for place in set(places.indices.tolist())}
-    return ["{" + ", ".join(map(name_of.__getitem__, row)) + "}" for row in places.to_lists()]
+    return [", ".join(map(name_of.__getitem__, row)) for row in places.to_lists()]
 
 
 def item_text(label: object) -> str:
@@ -62,6 +75,10 @@ def number_text(value: float) -> str:
     if abs(value) >= 1000:
         return f"{value:,.0f}"
     return f"{value:.4f}" if abs(value) < 1 else f"{value:.3f}"
+
+
+def _brief(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}" if value else "0"
 
 
 def p_text(log10_p: float) -> str:

@@ -37,7 +37,7 @@ class Columnar(Outcome, Generic[RowType]):
 
     noun: ClassVar[str] = "row"  # its plural is the key of the rows in JSON
     row_type: ClassVar[type[Row]] = Row
-    printed: ClassVar[tuple[str, ...]] = ()  # the columns to print, if not all of them
+    printed: tuple[str, ...] = ()  # the columns to print, if not all of them
 
     def __init__(self, data: Dataset, columns: Mapping[str, Column], run: Run) -> None:
         self.data = data

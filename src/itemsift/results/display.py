@@ -12,7 +12,14 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from itemsift.kernels.csr import CSR
-from itemsift.results.cells import cells, distinct_cells, is_numeric, item_text, shown_columns
+from itemsift.results.cells import (
+    cells,
+    distinct_cells,
+    is_numeric,
+    item_text,
+    shown_column,
+    shown_columns,
+)
 from itemsift.results.columnar import Columnar
 from itemsift.results.lines import Choice, Field, LineJoiner
 from itemsift.text import plural, printable, width
@@ -31,10 +38,10 @@ def write_table(table: Columnar[Any], file: BinaryIO) -> None:
     if file.isatty() or len(table) < _MANY_ROWS:
         file.writelines(f"{block}\n".encode() for block in _blocks(table, table, file.isatty()))
         return
-    footing = _footing(table, len(table))
-    file.write(f"{_prose(_heading(table), None)}\n\n".encode())
+    notes = footing(table, len(table))
+    file.write(f"{_prose(heading(table), None)}\n\n".encode())
     _write_grid(table, file)
-    file.write(f"\n{_prose(footing, None)}\n".encode() if footing else b"")
+    file.write(f"\n{_prose(notes, None)}\n".encode() if notes else b"")
 
 
 def html_preview(table: Columnar[Any], n_rows: int = PREVIEW_ROWS) -> str:
@@ -52,10 +59,10 @@ def html_preview(table: Columnar[Any], n_rows: int = PREVIEW_ROWS) -> str:
     rows = zip(*(cells(shown, name) for name in names), strict=True)
     return (
         # Notebooks would otherwise typeset whatever lies between two dollar signs.
-        f'<div class="tex2jax_ignore mathjax_ignore">{paragraphs(_heading(table))}'
+        f'<div class="tex2jax_ignore mathjax_ignore">{paragraphs(heading(table))}'
         f"<table><thead>{row('th', names)}</thead>"
         f"<tbody>{''.join(row('td', texts) for texts in rows)}</tbody></table>"
-        f"{paragraphs(_footing(table, len(shown)))}</div>"
+        f"{paragraphs(footing(table, len(shown)))}</div>"
     )
 
 
@@ -63,13 +70,13 @@ def _html_text(text: str) -> str:
     return escape(text).replace("$", "<span>$</span>")
 
 
-def _heading(table: Columnar[Any]) -> list[str]:
+def heading(table: Columnar[Any]) -> list[str]:
     shape = f"{plural(table.data.n_records, 'record')} and {plural(table.data.n_items, 'item')}"
     sentences = f"{plural(len(table), table.noun)} from {shape}.", table.run.method
     return [sentence for sentence in (table.run.partial_mark, *sentences) if sentence]
 
 
-def _footing(table: Columnar[Any], n_shown: int) -> list[str]:
+def footing(table: Columnar[Any], n_shown: int) -> list[str]:
     rest = len(table) - n_shown
     lines = [f"... and {rest:,} more. print(result.to_text()) shows them all."] if rest else []
     lines += table.footnotes()
@@ -81,10 +88,10 @@ def _footing(table: Columnar[Any], n_shown: int) -> list[str]:
 def _blocks(table: Columnar[Any], shown: Columnar[Any], terminal: bool) -> Iterator[str]:
     """The text, some lines at a time. Only a terminal gets wrapped lines."""
     room = shutil.get_terminal_size().columns if terminal else None
-    yield _prose(_heading(table), room) + "\n"
+    yield _prose(heading(table), room) + "\n"
     yield from _grid(shown, room)
-    if footing := _footing(table, len(shown)):
-        yield "\n" + _prose(footing, room)
+    if notes := footing(table, len(shown)):
+        yield "\n" + _prose(notes, room)
 
 
 def _prose(sentences: list[str], room: int | None) -> str:
@@ -115,7 +122,7 @@ def _write_grid(table: Columnar[Any], file: BinaryIO) -> None:
     for number, piece in enumerate(table.pieces()):
         fields, heads = list[Field](), ""
         for name in names:
-            column, numeric = piece.columns[name], is_numeric(piece, name)
+            column, numeric = shown_column(piece, name), is_numeric(piece, name)
             if isinstance(column, CSR):
                 places = piece.vocabulary.places(column)
                 used = places.sums(label_widths).clip(2)

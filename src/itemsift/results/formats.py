@@ -6,7 +6,15 @@ from pathlib import PurePath
 from itemsift.errors import InputError
 from itemsift.results.files import FilePath, replacing
 
-FORMATS = {"table": ".txt", "csv": ".csv", "json": ".json", "parquet": ".parquet", "html": ".html"}
+FORMATS = {
+    "table": ".txt",
+    "csv": ".csv",
+    "json": ".json",
+    "parquet": ".parquet",
+    "xlsx": ".xlsx",
+    "markdown": ".md",
+    "html": ".html",
+}
 
 
 def named_format(path: FilePath) -> str | None:

@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from itemsift.errors import PartialResultWarning
@@ -25,6 +25,7 @@ class Run:
     stopped_by: str | None = None  # a key of `_CAUSES`
     exact_up_to: int | None = None  # once stopped, the last size that was finished
     stopped_step: str = "the search"
+    procedure: tuple[str, ...] = ()  # sentences for a paper, if there is more to say than `method`
 
     def cut_short(self, step: str, by: str, exact_up_to: int | None, note: str) -> "Run":
         """This run, followed by a step that was stopped."""
@@ -32,7 +33,8 @@ class Run:
             step = f"{self.stopped_step} and {step}"
         elif self.stopped_by:
             note = f"Before that, {_CAUSES[self.stopped_by]} stopped {self.stopped_step}. {note}"
-        return Run(self.method, self.options, (*self.notes, note), by, exact_up_to, step)
+        notes = *self.notes, note
+        return replace(self, notes=notes, stopped_by=by, exact_up_to=exact_up_to, stopped_step=step)
 
     @property
     def complete(self) -> bool:

@@ -11,6 +11,8 @@ from itemsift.results import display
 from itemsift.results.columnar import Columnar, RowType
 from itemsift.results.files import FilePath, replacing
 from itemsift.results.formats import choose_format
+from itemsift.results.markdown import write_markdown
+from itemsift.results.methods import methods
 from itemsift.runtime.forks import require_polars
 from itemsift.runtime.signals import unwinding_on_termination
 
@@ -61,6 +63,18 @@ class Table(Columnar[RowType]):
         """Write a JSON file. Without a path, return the text."""
         return self._export("json", path)
 
+    def to_markdown(self, path: FilePath | None = None) -> str | None:
+        """Write the printed columns as a Markdown table. Without a path, return the text."""
+        return self._export("markdown", path)
+
+    def to_excel(self, path: FilePath) -> None:
+        """Write an .xlsx workbook, with a sheet that says how the result was made."""
+        self.save(path, format="xlsx")
+
+    def methods(self) -> str:
+        """A paragraph for a paper: the records, the procedure, the version and the citation."""
+        return methods(self)
+
     def to_parquet(self, path: FilePath) -> None:
         """Write a Parquet file."""
         self.save(path, format="parquet")
@@ -76,6 +90,12 @@ class Table(Columnar[RowType]):
         """Write to an open file, in one of the `FORMATS`."""
         if format == "table":
             display.write_table(self, file)
+        elif format == "markdown":
+            write_markdown(self, file)
+        elif format == "xlsx":
+            from itemsift.results.workbook import write_workbook
+
+            write_workbook(self, file)
         elif format == "html":
             file.write(self._page().encode())
         else:

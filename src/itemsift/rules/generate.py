@@ -39,7 +39,7 @@ def generate(
     budget: Budget,
     threads: int | None,
 ) -> Rules:
-    run, threads = asked.describe(run), thread_count(threads)
+    run, threads = asked.describe(run, data), thread_count(threads)
 
     def sift(itemsets: CSR, piece: Fields) -> Fields:
         """Keep the rules that are strong enough, with what they will be sorted by."""

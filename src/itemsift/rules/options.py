@@ -9,6 +9,7 @@ from itemsift.arrays import Flags
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import as_list
 from itemsift.errors import InputError, real_number, whole_number
+from itemsift.results.methods import interval_sentence
 from itemsift.results.run import Run
 from itemsift.rules.rule_generation import Wanted
 from itemsift.rules.splits import MOST_ITEMS
@@ -51,7 +52,7 @@ class RuleOptions:
         sides = chosen(self.consequent), chosen(self.antecedent)
         return Wanted(float(self.min_confidence), most, *sides)
 
-    def describe(self, run: Run) -> Run:
+    def describe(self, run: Run, data: Dataset) -> Run:
         """The run that found the itemsets, followed by these options."""
         clauses = {
             "min_confidence": f"confidence at least {self.min_confidence:.15g}",
@@ -62,4 +63,11 @@ class RuleOptions:
         }
         asked = ", ".join(clause for name, clause in clauses.items() if getattr(self, name))
         method = f"{run.method} Rules with {asked}." if asked else run.method
-        return replace(run, method=method, options={**run.options, **vars(self)})
+        procedure = (
+            *(run.procedure or [run.method]),
+            f"Each itemset was split into rules{f' with {asked}' if asked else ''}.",
+            "A rule's p-value is for its own split, and is not adjusted for multiple tests.",
+            interval_sentence(data),
+        )
+        options = {**run.options, **vars(self)}
+        return replace(run, method=method, options=options, procedure=procedure)

@@ -13,6 +13,7 @@ from itemsift.data.labels import as_list
 from itemsift.errors import InputError
 from itemsift.inputs import read, read_locally
 from itemsift.kernels.csr import CSR
+from itemsift.results.cells import WITH_INTERVAL
 from itemsift.results.columnar import Column, LazyColumns, Row, take_rows
 from itemsift.results.run import Run
 from itemsift.results.table import Table
@@ -47,10 +48,12 @@ class Rules(Table[Rule]):
 
     noun = "rule"
     row_type = Rule
-    printed = (*SIDES, "count", "support", "confidence", "lift", "p_value")
+    printed: tuple[str, ...] = (*SIDES, "count", "support", "confidence", "lift", "p_value")
 
     def __init__(self, data: Dataset, itemsets: CSR, fields: Fields, run: Run) -> None:
         self._itemsets, self._fields = itemsets, fields
+        if data.layout == "table":
+            self.printed = (*self.printed[:-1], f"odds_ratio{WITH_INTERVAL}", "p_value")
         self._recommenders: dict[str, Recommender] = {}
         make = _RuleColumns(itemsets, fields, data.n_records).make
         super().__init__(data, LazyColumns((*SIDES, *MEASURES), make), run)

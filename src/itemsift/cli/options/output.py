@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 SENTENCE_FORMATS = ("table", "json")  # for an answer that has no rows
 _INPUT_ARGUMENTS = ("file", "hierarchy", "other", "baskets")
+_BINARY = {"parquet": "Parquet", "xlsx": "A workbook"}
 _TRIAL_ROWS = 1 << 15
 _SPARE_SECONDS = 3
 
@@ -42,7 +43,7 @@ def add_output_arguments(
     )
     group.add_argument(
         "--format",
-        type=lambda name: "table" if name == "text" else name,
+        type=lambda name: {"text": "table", "md": "markdown"}.get(name, name),
         choices=list(choices),
         help="default: table, or what the extension of OUT says",
     )
@@ -63,8 +64,10 @@ class Output:
             self.format = formats.choose_format(self.path, args.format)
         elif sys.stdout is None:
             raise InputError("Cannot write the standard output: it is closed. Name a file with -o.")
-        elif self.format == "parquet" and sys.stdout.isatty():
-            raise InputError("Parquet cannot be shown in a terminal. Name a file with -o.")
+        elif self.format in _BINARY and sys.stdout.isatty():
+            raise InputError(
+                f"{_BINARY[self.format]} cannot be shown in a terminal. Name a file with -o."
+            )
         if self.format not in args.formats:
             raise InputError(f"This command writes {' or '.join(args.formats)}, not {self.format}.")
 

@@ -1,10 +1,14 @@
 """The words that say how a search was made and what came of it."""
 
+import math
 from dataclasses import replace
 
 from itemsift.design.wording import allowance, design_notes, recorded
 from itemsift.miners.selfsufficient.config import SearchConfig
+from itemsift.miners.selfsufficient.options import MineOptions
 from itemsift.miners.selfsufficient.search import SearchResult
+from itemsift.results.cells import p_text
+from itemsift.results.methods import WEBB_AND_VREEKEN, how_tested
 from itemsift.results.run import Run
 from itemsift.search.work import going_further
 from itemsift.text import plural
@@ -16,7 +20,8 @@ def describe_run(config: SearchConfig, result: SearchResult, stopped_by: str | N
     notes = _notes(config, result, complete=stopped_by is None)
     exact_up_to = None if stopped_by is None else result.size
     options = config.options.recorded() | recorded(config.data)
-    return Run(_method(config, result.is_cut), options, notes, stopped_by, exact_up_to)
+    method, procedure = _method(config, result.is_cut), _procedure(config, result)
+    return Run(method, options, notes, stopped_by, exact_up_to, procedure=procedure)
 
 
 def describe_rejected(run: Run) -> Run:
@@ -25,11 +30,10 @@ def describe_rejected(run: Run) -> Run:
     return replace(run, method=run.method.replace(_SELF_SUFFICIENT, kind, 1))
 
 
-def _method(config: SearchConfig, is_cut: bool) -> str:
-    options = config.options
+def _sought(options: MineOptions, is_cut: bool) -> list[str]:
+    """Clauses on which itemsets were ranked."""
     chosen = "all itemsets" if options.k is None else f"the top {options.k:,}"
-    kind = _SELF_SUFFICIENT if options.filter else "Productive itemsets:"
-    clauses = [f"{kind} {chosen} by {options.measure.name}"]
+    clauses = [f"{chosen} by {options.measure.name}"]
     if options.max_size:
         clauses.append(f"of {'up to' if is_cut else 'at most'} {options.max_size} items")
     for name, items in ("including", options.including), ("excluding", options.excluding):
@@ -40,6 +44,39 @@ def _method(config: SearchConfig, is_cut: bool) -> str:
         clauses.append("with categories" if level is None else f"at level {level} of the hierarchy")
     if options.negate:
         clauses.append("with negations")
+    return clauses
+
+
+def _procedure(config: SearchConfig, result: SearchResult) -> tuple[str, ...]:
+    options, n_passed = config.options, int(result.passed.sum())
+    kind = "productive, non-redundant" if options.redundancy else "productive"
+    level = (
+        f"The familywise error rate was held at {options.alpha:g} by layered critical values, "
+        "a Bonferroni correction for all possible itemsets of each size; for pairs it was "
+        f"{p_text(config.critical.log(2) / math.log(10))}."
+        if options.correction
+        else f"Each test was at the level {options.alpha:g}, with no correction for multiple tests."
+    )
+    outcome = f"This gave {plural(len(result.passed), 'itemset')}"
+    if options.filter and len(result.passed):
+        outcome += (
+            f", and {n_passed:,} of them stayed productive without the records that larger "
+            "findings account for, which makes them self-sufficient"
+        )
+    return (
+        f"We searched for {kind} itemsets as defined by {WEBB_AND_VREEKEN}, and took "
+        f"{', '.join(_sought(options, result.is_cut))}.",
+        "An itemset is productive if its two parts are positively associated however it is split.",
+        *how_tested(config.data),
+        level,
+        f"{outcome}.",
+    )
+
+
+def _method(config: SearchConfig, is_cut: bool) -> str:
+    options = config.options
+    clauses = _sought(options, is_cut)
+    clauses[0] = f"{_SELF_SUFFICIENT if options.filter else 'Productive itemsets:'} {clauses[0]}"
     if allowing := allowance(config.data):
         clauses.append(allowing)
     if config.data.has_unknowns:

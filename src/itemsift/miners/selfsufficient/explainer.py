@@ -25,6 +25,7 @@ from itemsift.results.run import Run
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.stats.redundancy import implication
 from itemsift.stats.self_sufficiency import Verdict, own_verdicts
+from itemsift.text import joined
 
 MOST_COUNTS = 1 << 21  # subsets times strata
 _EXPLAINED: Verdict = "not-independently-productive"
@@ -119,7 +120,7 @@ class Explainer:
         data, shared = self._data, alike_in(self._data)
         clauses = [f" among records of the same {' and '.join(shared)}" if shared else ""]
         if parts := sampling(data):
-            clauses.append(f"allowing for {' and '.join(parts)}")
+            clauses.append(f"allowing for {joined(parts)}")
         if known < data.n_records:
             clauses.append(f"counting the {known:,} records where these columns are known")
         return ", ".join(clauses)

@@ -1,5 +1,6 @@
 """Testing findings again on records that the search never saw."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +11,10 @@ from itemsift.inputs import read_alike
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.columns import tested_columns
 from itemsift.miners.selfsufficient.options import MineOptions
-from itemsift.results.run import Run
+from itemsift.results.methods import WEBB_AND_VREEKEN, how_tested
 from itemsift.stats.corrections import CriticalValues, holm
 from itemsift.stats.design_based import make_test
-from itemsift.text import listed
+from itemsift.text import listed, plural
 
 
 class Validation(Itemsets):
@@ -55,5 +56,13 @@ def validate(found: Itemsets, options: MineOptions, other: Any, alpha: float | N
     method = f"Tested on other data{within}; alpha {uncorrected.alpha:g}, with Holm's correction."
     used_options = {**found.run.options, **recorded(data), "validation_alpha": uncorrected.alpha}
     notes += design_notes(data)
-    run = Run(method, used_options, tuple(notes), found.run.stopped_by, found.run.exact_up_to)
+    procedure = (
+        f"On these records we tested {plural(len(found), 'itemset')} that had been found in "
+        f"others, for productivity as defined by {WEBB_AND_VREEKEN}.",
+        *how_tested(data),
+        f"With Holm's correction at {uncorrected.alpha:g}, {confirmed.sum():,} held up.",
+    )
+    run = replace(
+        found.run, method=method, options=used_options, notes=tuple(notes), procedure=procedure
+    )
     return Validation(data, found.codes, columns, run)
