@@ -140,6 +140,7 @@ def test_compiling_does_not_count_against_a_time_limit(install):
     script = """
 import time
 from numba.core import event
+from itemsift.first.outer import outer
 from itemsift.runtime.budget import Budget
 
 class SlowCompiler(event.Listener):

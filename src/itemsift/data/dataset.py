@@ -7,11 +7,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from itemsift.arrays import Code, Codes, Counts, Flags, Ints
+from itemsift.counting.backend import CountingBackend
 from itemsift.data.columns import Columns, RecordColumn
 from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.design import ClusterCount, Design, Strata
@@ -20,9 +21,6 @@ from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.text import plural
-
-if TYPE_CHECKING:
-    from itemsift.counting.backend import CountingBackend
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

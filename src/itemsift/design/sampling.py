@@ -8,7 +8,6 @@ from itemsift.arrays import Counts, Flags
 from itemsift.data.dataset import Dataset
 from itemsift.data.design import Covariate, Weighting
 from itemsift.errors import InputError
-from itemsift.reading.numbers import parse_values
 from itemsift.text import listed, plural
 
 _TOTAL_BITS = 51  # so that every sum of the weights is exact in a float
@@ -25,6 +24,8 @@ def weighting(data: Dataset, name: str) -> Weighting:
         )
     numbers = column.numbers
     if numbers is None:
+        from itemsift.reading.numbers import parse_values  # Polars is slow to import
+
         numbers = parse_values([column.values])[0].numbers(None)
 
     def refuse(bad: Flags, what: str) -> None:
