@@ -47,6 +47,7 @@ def calls():
     data = itemsift.read(SHOP)
     found, model = itemsift.mine(data), itemsift.ranges(data, edges=[0.1])
     rules, small = found.rules(), {"n_records": 30}
+    offers = itemsift.recommender(data)
     return {
         "mine": partial(itemsift.mine, data),
         "frequent": partial(itemsift.frequent, data, min_count=2),
@@ -60,6 +61,10 @@ def calls():
         "sorted": partial(rules.sorted),
         "recommend": partial(rules.recommend, basket=["a"]),
         "recommend_many": partial(rules.recommend_many, SHOP),
+        "recommender": partial(itemsift.recommender, data),
+        "offer": partial(offers.recommend, basket=["a"]),
+        "offer_many": partial(offers.recommend_many, SHOP),
+        "evaluate": partial(offers.evaluate, SHOP),
         "bounds": partial(model.bounds, items=["a"]),
         "verdict": partial(model.verdict, items=["a"], min_support=0.1),
         "count_frequent": partial(model.count_frequent, min_support=0.1),

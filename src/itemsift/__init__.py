@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from itemsift.miners.frequent.result import Frequent as Frequent
     from itemsift.miners.ranges.model import RangeModel as RangeModel
     from itemsift.miners.ranges.ranges import ranges as ranges
+    from itemsift.miners.recommender.model import Recommender as Recommender
+    from itemsift.miners.recommender.recommender import recommender as recommender
     from itemsift.miners.selfsufficient.explanation import Explanation as Explanation
     from itemsift.miners.selfsufficient.found import Found as Found
     from itemsift.miners.selfsufficient.mine import explain as explain
@@ -45,6 +47,8 @@ _HOMES = {
     "frequent": "miners.frequent.frequent",
     "RangeModel": "miners.ranges.model",
     "ranges": "miners.ranges.ranges",
+    "Recommender": "miners.recommender.model",
+    "recommender": "miners.recommender.recommender",
     "Explanation": "miners.selfsufficient.explanation",
     "Found": "miners.selfsufficient.found",
     "Rules": "rules.table",

@@ -30,9 +30,9 @@ def test_rules_from_mine_and_from_frequent(run):
 
 
 def test_recommend(run):
-    status, out, err = run("recommend shop.csv --basket tea,jam")
+    status, out, err = run("recommend shop.csv --rules --basket tea,jam")
     assert status == 0 and "lemon" in out and (out + err).count("1 item: jam") == 1
-    rows = run("recommend shop.csv --baskets later.csv", "recommendations")
+    rows = run("recommend shop.csv --baskets later.csv -k 100", "recommendations")
     assert [(r["basket"], r["item"]) for r in rows] == [(i, "lemon") for i in range(20, 40)]
 
 

@@ -41,6 +41,8 @@ class BitmapCache:
     def cover_positions(self) -> CSR:
         """The covers, with each record's bit in place of its number."""
         covers, positions = self._covers, self._positions
+        if not len(positions):
+            return covers
         return CSR(covers.indptr, positions.astype(np.int32).take(covers.indices))
 
     @property

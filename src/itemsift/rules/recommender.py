@@ -3,17 +3,19 @@
 import warnings
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
 from itemsift.arrays import Int32s, Ints
+from itemsift.data.dataset import Dataset
 from itemsift.data.derivation import Translator
 from itemsift.data.labels import label_key
 from itemsift.data.transactions import Transactions
 from itemsift.errors import UnknownItemWarning, whole_number
 from itemsift.kernels.csr import CSR
 from itemsift.results.columnar import Column, Row
+from itemsift.results.run import Run
 from itemsift.results.table import Table
 from itemsift.rules.rule_trie import NO_OFFER, rule_trie, suggest
 from itemsift.runtime.threads import map_in_threads
@@ -28,6 +30,33 @@ class Recommendations(Table[Row]):
 
     noun = "recommendation"
     unknown: tuple[Hashable, ...] = ()  # the baskets' items that the rules' data never had
+    advisor = "The rules know"
+
+    @classmethod
+    def noting_unknown(
+        cls,
+        data: Dataset,
+        columns: dict[str, Column],
+        run: Run,
+        translator: Translator,
+        baskets: Dataset,
+    ) -> Self:
+        """With a note and a warning for the items of `baskets` that `data` never had."""
+        strata = tuple(f"{name}=".casefold() for name in data.design.columns)
+        unknown = [
+            label
+            for label in filter(translator.is_unknown, baskets.labels)
+            if not str(label).casefold().startswith(strata)
+        ]
+        unknown.sort(key=label_key)
+        notes = []
+        if unknown:
+            named = listed(map(printable, unknown))
+            notes.append(f"{cls.advisor} nothing of {plural(len(unknown), 'item')}: {named}.")
+            warnings.warn(notes[0], UnknownItemWarning, stacklevel=4)
+        table = cls(data, columns, replace(run, notes=tuple(notes)))
+        table.unknown = tuple(unknown)
+        return table
 
 
 class Offers(NamedTuple):
@@ -37,7 +66,7 @@ class Offers(NamedTuple):
     sources: Ints  # by row, the user's rule
 
 
-class Recommender:
+class RuleIndex:
     """An index of rules, ranked by one measure. Its items are places in `translator.labels`."""
 
     def __init__(self, rules: Table[Any], by: str, offers: Offers) -> None:
@@ -94,28 +123,10 @@ class Recommender:
             columns["basket"] = np.fromiter(data.ids(rows), object) if data.ids else rows
         columns |= {"item": self._labels[trie.offered[offers]], "score": rules[self._by]}
         columns |= {name: rules.columns[name] for name in _FROM_THE_RULE}
-        return self._table(columns | {"rule": self._sources[offers]}, data)
-
-    def _table(self, columns: dict[str, Column], data: Transactions) -> Recommendations:
-        run = self._rules.run
-        strata = tuple(f"{name}=".casefold() for name in run.options.get("given") or ())
-        unknown = [
-            label
-            for label in filter(self.translator.is_unknown, data.labels)
-            if not str(label).casefold().startswith(strata)
-        ]
-        unknown.sort(key=label_key)
-        notes = []
-        if unknown:
-            named = listed(map(printable, unknown))
-            notes.append(f"The rules know nothing of {plural(len(unknown), 'item')}: {named}.")
-            warnings.warn(notes[0], UnknownItemWarning, stacklevel=4)
+        columns["rule"] = self._sources[offers]
         method = f"The score is the {self._by} of the best rule that applies, for the item alone."
-        table = Recommendations(
-            self._rules.data, columns, replace(run, method=method, notes=tuple(notes))
-        )
-        table.unknown = tuple(unknown)
-        return table
+        run = replace(self._rules.run, method=method)
+        return Recommendations.noting_unknown(self._rules.data, columns, run, self.translator, data)
 
 
 def _without(lists: CSR, items: Int32s) -> CSR:

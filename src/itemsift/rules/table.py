@@ -20,7 +20,7 @@ from itemsift.results.table import Table
 from itemsift.results.vocabulary import Vocabulary
 from itemsift.rules.measures import MEASURES, Measures
 from itemsift.rules.narrowing import narrowed
-from itemsift.rules.recommender import Offers, Recommendations, Recommender
+from itemsift.rules.recommender import Offers, Recommendations, RuleIndex
 from itemsift.rules.rule_generation import copy_side, total_length
 from itemsift.rules.splits import Fields
 
@@ -54,7 +54,7 @@ class Rules(Table[Rule]):
         self._itemsets, self._fields = itemsets, fields
         if data.layout == "table":
             self.printed = (*self.printed[:-1], f"odds_ratio{WITH_INTERVAL}", "p_value")
-        self._recommenders: dict[str, Recommender] = {}
+        self._recommenders: dict[str, RuleIndex] = {}
         make = _RuleColumns(itemsets, fields, data.n_records).make
         super().__init__(data, LazyColumns((*SIDES, *MEASURES), make), run)
 
@@ -80,10 +80,10 @@ class Rules(Table[Rule]):
         data = read_locally(baskets, self.data.reading)
         return self._recommender(by).recommend(data, n, threads=threads, name_baskets=True)
 
-    def _recommender(self, by: str) -> Recommender:
+    def _recommender(self, by: str) -> RuleIndex:
         check_measure("by", by)
         if by not in self._recommenders:
-            self._recommenders[by] = Recommender(self, by, self._offers(by))
+            self._recommenders[by] = RuleIndex(self, by, self._offers(by))
         return self._recommenders[by]
 
     def _offers(self, by: str) -> Offers:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING, Any
 
+from itemsift.cli.options.design import add_design_arguments, design_options
 from itemsift.cli.options.limits import add_limit_arguments, limit_options
 from itemsift.cli.options.names import NAMES, typed_names
 
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from itemsift.data.dataset import Dataset
 
 _SWITCHES = {
-    "adjust": "do not allow for basket size and repeat customers where the data shows them",
     "filter": "keep itemsets that their supersets account for",
     "correction": "test every itemset at alpha, with no correction for multiple tests",
     "redundancy": "keep itemsets in which some items imply another",
@@ -38,20 +38,7 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
         default="leverage",
         help="leverage (the default) favours common itemsets, and lift rare, strong ones",
     )
-    add(
-        "--given",
-        **NAMES,
-        metavar="size|COLUMN",
-        help="compare only records that are alike in these columns, such as a store or an age, or "
-        "in basket size",
-    )
-    add(
-        "--cluster",
-        metavar="COLUMN",
-        help="allow for records that share this, such as a customer or a sampling unit",
-    )
-    add("--weight", metavar="COLUMN", help="a survey's sampling weights")
-    add("--design-strata", metavar="COLUMN", help="the strata that a survey's sample was drawn in")
+    add_design_arguments(add)
     add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
     add(
         "--max-size",
@@ -80,10 +67,10 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
 
 def mining_options(args: Namespace, data: Dataset) -> dict[str, Any]:
     """The keyword arguments for `itemsift.mine`."""
-    as_typed = "k", "measure", "alpha", "max_size", "hierarchy", "level", "closures", "cluster"
+    as_typed = "k", "measure", "alpha", "max_size", "hierarchy", "level", "closures"
     options = {name: getattr(args, name) for name in (*as_typed, *_SWITCHES)} | limit_options(args)
-    options |= {"weight": args.weight, "design_strata": args.design_strata}
-    for name in "given", "including", "excluding":
+    options |= design_options(args, data)
+    for name in "including", "excluding":
         options[name] = typed_names(data, getattr(args, name))
     options["negate"] = True if args.negate == [] else typed_names(data, args.negate)
     return options

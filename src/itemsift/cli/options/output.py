@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from itemsift.results.table import Table
 
 SENTENCE_FORMATS = ("table", "json")  # for an answer that has no rows
-_INPUT_ARGUMENTS = ("file", "hierarchy", "other", "baskets")
+_INPUT_ARGUMENTS = ("file", "hierarchy", "other", "baskets", "evaluate", "within")
 _BINARY = {"parquet": "Parquet", "xlsx": "A workbook"}
 _TRIAL_ROWS = 1 << 15
 _SPARE_SECONDS = 3

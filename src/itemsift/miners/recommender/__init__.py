@@ -1,0 +1,1 @@
+"""`recommender`: a model of which items to offer with a basket."""
