@@ -52,15 +52,16 @@ class BitmapCache:
     def holding(self, rows: Ints) -> tuple[Words, Int64s]:
         """Words that hold at least these rows of the covers, and each row's offset in them."""
         with self._lock:
-            lacking = np.unique(rows[self._offsets[rows] < 0])
+            if not len(lacking := rows[self._offsets.take(rows) < 0]):
+                return self._words, self._offsets
+            lacking = np.unique(lacking)
             if self._used + len(lacking) * self.width > len(self._words):
                 lacking = np.unique(rows)
                 self._start_afresh(max(len(lacking), min(self.capacity, self._covers.n_rows)))
-            if len(lacking):
-                spare = self._words[self._used :]
-                pack(self._covers, lacking.astype(np.int64), self._positions, spare, self.width)
-                self._offsets[lacking] = self._used + self.width * np.arange(len(lacking))
-                self._used += self.width * len(lacking)
+            spare = self._words[self._used :]
+            pack(self._covers, lacking.astype(np.int64), self._positions, spare, self.width)
+            self._offsets[lacking] = self._used + self.width * np.arange(len(lacking))
+            self._used += self.width * len(lacking)
             return self._words, self._offsets
 
     def _start_afresh(self, capacity: int) -> None:

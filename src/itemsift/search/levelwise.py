@@ -37,21 +37,14 @@ class Batch:
     def size(self) -> int:
         return int(self.parents.shape[1]) + 1
 
-    @property
-    def branches(self) -> tuple[Ranks, Ints]:
-        """The first items in use, and each parent's place among them."""
-        firsts = self.parents[:, 0]
-        starts = np.append(True, firsts[1:] != firsts[:-1])
-        return firsts[starts], starts.cumsum() - 1
-
     def itemsets(self, rows: Int64s) -> Ranks:
         itemsets = np.empty((len(rows), self.size), Rank)
-        itemsets[:, :-1] = self.parents[self.counted.parents[rows]]
-        itemsets[:, -1] = self.counted.items[rows]
+        itemsets[:, :-1] = self.parents.take(self.counted.parents.take(rows), 0)
+        itemsets[:, -1] = self.counted.items.take(rows)
         return itemsets
 
     def codes(self, rows: Int64s) -> Codes:
-        return self.order[self.itemsets(rows)]
+        return self.order.take(self.itemsets(rows))
 
     def nodes(self, rows: Int64s, margins: Margins) -> tuple[Int64s, Int32s]:
         """The rows that the margins do not rule out, and their proper subsets' nodes, by mask."""
@@ -185,7 +178,7 @@ class LevelwiseSearch:
             counted = self.extend(candidates)
             if len(counted.items):
                 kept = miner.evaluate(self.batch(candidates.parents, nodes, counted))
-                counted = counted if kept is None else counted.take(np.flatnonzero(kept))
+                counted = counted if kept is None else counted.take(kept.nonzero()[0])
             return task.stop_node, nodes, counted
 
         def commit(outcome: tuple[int, Int64s, Counted]) -> None:

@@ -80,7 +80,7 @@ class TopKMiner:
         keep, rows, *estimates = self._screen.refine(batch, screened, thresholds)
         values, k = self._options.measure.estimates(*estimates), self._options.k
         if k is not None:  # the best first, to raise the k-th value for the rest
-            best_first = np.argsort(-values)
+            best_first = (-values).argsort()
             rows, values = rows[best_first], values[best_first]
         limits = self._test.backend.limits
         step = max(limits.table_counts // (self._screen.table_width(batch, rows) << batch.size), 1)
@@ -96,8 +96,7 @@ class TopKMiner:
 
     def _first_look(self, batch: Batch, margins: Margins) -> Screened:
         config, top, size = self._config, self._top, batch.size
-        firsts, of_parent = batch.branches
-        least = self._min_counts(firsts, size + 1, top.next_level_min_value)[of_parent]
+        least = self._min_counts(batch.parents[:, 0].copy(), size + 1, top.next_level_min_value)
         screened = Screened.empty(len(batch.counted.items))
         itemsets = batch.parents, batch.parent_nodes, least, batch.counted
         scratch = new_links(size - 1), np.empty(size, np.int32)
@@ -122,7 +121,7 @@ class TopKMiner:
         thresholds = self._config.thresholds(batch.size, self._top.min_value)
         tables = self._screen.tables(batch, rows, margins)
         scores = self._test.score(tables, thresholds)
-        passed = np.flatnonzero(scores.log_p < math.inf)
+        passed = (scores.log_p < math.inf).nonzero()[0]
         if len(passed) and self._redundancy_may_hide(batch):
             passed = passed[~are_redundant(self._test.backend, tables.itemsets[passed])]
         if len(passed):

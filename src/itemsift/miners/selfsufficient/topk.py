@@ -23,6 +23,9 @@ class Entries(NamedTuple):
     itemsets: Codes
     figures: Floats
 
+    def take(self, rows: Ints) -> "Entries":
+        return Entries(self.itemsets.take(rows, 0), self.figures.take(rows, 0))
+
 
 class Ranking(NamedTuple):
     """Itemsets by value, then by fewer items, then by their sorted labels."""
@@ -103,8 +106,8 @@ class TopK:
         return self.finished
 
     def _reaching_kth(self, entries: Entries) -> Entries:
-        rows = np.flatnonzero(entries.figures[:, VALUE] >= self.kth_value)
-        return Entries(entries.itemsets[rows], entries.figures[rows])
+        rows = (entries.figures[:, VALUE] >= self.kth_value).nonzero()[0]
+        return entries if len(rows) == len(entries.figures) else entries.take(rows)
 
     def _gather(self) -> Entries:
         """The best k of the present size, in order."""
@@ -116,7 +119,7 @@ class TopK:
         if len(tied := np.flatnonzero(equal[1:] | equal[:-1])):
             keys = self._label_keys(itemsets[rows[tied]])
             rows[tied] = rows[tied][np.lexsort((*keys[::-1], -values[tied]))]
-        return Entries(itemsets[rows[: self.k]], figures[rows[: self.k]])
+        return Entries(itemsets, figures).take(rows[: self.k])
 
     def _label_keys(self, itemsets: Codes) -> list[Ints]:
         """Sort keys, the most significant first, that order rows by their sorted labels."""

@@ -69,6 +69,9 @@ def _raise_to_value(
 ) -> None:
     """Raise each item's least count until its best case reaches the thresholds, by bisection."""
     for i in range(len(items)):
+        if i and items[i] == items[i - 1]:
+            least[i] = least[i - 1]
+            continue
         item, rate = items[i], facts.least_rate[items[i]]
         guess = thresholds.min_leverage * n / (1 - rate + SLACK) * (1 - 1e-6)  # seldom far too low
         low = probe = max(least[i], int(min(max(guess, 0.0), NEVER)))
@@ -105,7 +108,7 @@ class ItemBounds:
             least = np.empty_like(self.facts.counts)
             _least_significant(self.facts, log_alpha, least)
             self._significant[log_alpha] = least
-        least = self._significant[log_alpha][items]
+        least = self._significant[log_alpha].take(items)
         _raise_to_value(self.facts, items, self.n_records, thresholds, least)
         return least
 
