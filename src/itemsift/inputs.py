@@ -1,6 +1,6 @@
 """The way in: `read` hands a source to this machine's readers, or to Spark's."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
 from typing import Any, Unpack, overload
 
@@ -16,6 +16,7 @@ from itemsift.reading.plan import Plan
 from itemsift.reading.sniff.source import sniff_source
 
 _FOR_ANY = "like", "threads"
+_DESIGN = "given", "cluster", "weight", "design_strata"  # the options of miners that name columns
 
 
 @overload
@@ -35,6 +36,7 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
         item: In long data, the column of items.
         split: The text between the items of a list in one cell.
         quantity: In long data, a column of amounts; lines at or below zero are dropped.
+        frequency: A column that says how many times each row counts.
         columns: The only columns to take items from.
         exclude: Columns or items to leave out.
         missing: What a blank cell of a table means: `unknown`, `absent` or an `item` itself.
@@ -64,7 +66,10 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
     >>> read([["bread", "milk"], ["milk"]]).count(["milk"])
     2
     """
-    context = ReadContext.of(options)
+    return _read(source, options, ReadContext.of(options))
+
+
+def _read(source: object, options: Mapping[str, Any], context: ReadContext) -> Dataset:
     if isinstance(source, Dataset):
         if given := [name for name, value in options.items() if value and name not in _FOR_ANY]:
             raise InputError(f"This data has been read already, so {given[0]}= cannot apply.")
@@ -95,13 +100,19 @@ def read_with(data: Any, options: dict[str, Any]) -> Dataset:
     """Read `data` with the reading options among a miner's, and remove those from `options`."""
     names = options.keys() & ReadOptions.__annotations__.keys() - {"threads"}
     reading = {name: options.pop(name) for name in names}
-    return as_dataset(data, threads=options.get("threads"), **reading)
+    return as_dataset(data, options, threads=options.get("threads"), **reading)
 
 
-def as_dataset(data: Any, **options: Any) -> Dataset:
-    """What a miner was given as `data`, read unless it has been already."""
-    dataset: Dataset = read(data, **options)
-    return dataset
+def as_dataset(data: Any, mining: Mapping[str, Any] | None = None, /, **options: Any) -> Dataset:
+    """What a miner was given as `data`, read unless it has been already.
+
+    The columns that its own options name in `mining` yield no items, and decide no layout.
+    """
+    design: list[Hashable] = []
+    for value in map((mining or {}).get, _DESIGN):
+        is_several = isinstance(value, Collection) and not isinstance(value, str)
+        design += map(str, value if is_several else [] if value is None else [value])  # type: ignore[arg-type]
+    return _read(data, options, ReadContext.of(options, design))
 
 
 def read_alike(source: Any, reading: Mapping[str, Any]) -> Dataset:
@@ -120,7 +131,9 @@ def read_alike(source: Any, reading: Mapping[str, Any]) -> Dataset:
 
 
 def read_locally(source: Any, reading: Mapping[str, Any]) -> Transactions:
-    """As `read_alike`, for work that gives an answer for each record."""
+    """As `read_alike`, for work that gives an answer for each row, whatever it counts for."""
+    if "like" in reading:
+        reading = {**reading, "like": replace(reading["like"], frequency=None)}
     data = read_alike(source, reading)
     if not isinstance(data, Transactions):
         raise InputError("This takes records that are on this machine. Collect them first.")

@@ -92,7 +92,7 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
         if isinstance(X, np.ndarray) and X.ndim == 2 and not reading.keys() & {"layout", "item"}:
             is_flags = X.dtype.kind in "biuf" and ((X == 0) | (X == 1)).all()
             reading = {"layout": "onehot" if is_flags else "table", **reading}
-        return self._adopt(mine(as_dataset(X, **reading), **options, progress=False))
+        return self._adopt(mine(as_dataset(X, options, **reading), **options, progress=False))
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)

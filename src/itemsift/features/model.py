@@ -98,6 +98,8 @@ def reader_to_plain(like: Any) -> Plain | None:
         "labels": list(reader.labels),
         "from_file": reader.from_file,
         "partly_unknown": list(reader.partly_unknown),
+        "aside": list(reader.aside),
+        "frequency": reader.frequency,
     }
 
 
@@ -112,6 +114,8 @@ def reader_from_plain(plain: Plain | None) -> FittedReader | None:
         labels=plain["labels"],
         from_file=plain["from_file"],
         partly_unknown=plain["partly_unknown"],
+        aside=plain.get("aside", ()),
+        frequency=plain.get("frequency"),
     )
 
 

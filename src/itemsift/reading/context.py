@@ -38,6 +38,8 @@ class FittedReader:
     labels: Sequence[Hashable] = ()
     from_file: bool = False
     partly_unknown: Sequence[Hashable] = ()  # names of one-hot columns whose blanks are unknown
+    aside: Sequence[Hashable] = ()  # names of columns, such as covariates, that yield no items
+    frequency: Hashable = None
 
 
 @dataclass
@@ -55,13 +57,15 @@ class ReadContext:
     warnings: list[str] = field(default_factory=list)  # the notes on what was dropped or doubted
 
     @classmethod
-    def of(cls, keywords: Mapping[str, Any]) -> ReadContext:
+    def of(cls, keywords: Mapping[str, Any], design: Iterable[Hashable] = ()) -> ReadContext:
         like = keywords.get("like")
         like = like.reading.get("like") if isinstance(like, Dataset) else like
         if like is not None and not isinstance(like, FittedReader):
             raise InputError("like must be a data set that `read` returned.")
         given = {name: value for name, value in keywords.items() if value is not None}
-        return cls(ReadConfig.checked((like.options if like else {}) | given), like=like)
+        options = ReadConfig.checked((like.options if like else {}) | given)
+        options.design = (*design, *(like.aside if like else ()))
+        return cls(options, like=like)
 
     def warn(self, note: str) -> None:
         """A note that the user sees even if they gave the layout, and that results carry."""
@@ -84,4 +88,6 @@ class ReadContext:
         if self.options.na_by_column:
             options["na_values"] = {None: options["na_values"], **self.options.na_by_column}
         fields = self.roles, self.rules, labels, self.from_file, self.partly_unknown
-        return FittedReader(self.layout, options, *fields)
+        frequency = self.options.frequency
+        aside = [*self.options.design, *([] if frequency is None else [frequency])]
+        return FittedReader(self.layout, options, *fields, aside=aside, frequency=frequency)

@@ -16,6 +16,7 @@ MAX_LINE_BYTES = 64 << 20
 MAX_COLUMNS = 100_000
 MAX_ITEMS = 50_000_000
 MAX_RECORDS = 2**31 - 1
+MAX_REPEATED_ROWS, MAX_REPEATED_CELLS = 50_000_000, 250_000_000  # that `frequency` makes
 
 Binning = int | Literal["log"] | Sequence[float] | None
 
@@ -28,6 +29,7 @@ class ReadOptions(TypedDict, total=False):
     item: Hashable
     split: str | None
     quantity: Hashable
+    frequency: Hashable
     columns: Names
     exclude: Names
     missing: str
@@ -60,6 +62,7 @@ class ReadConfig:
     item: Hashable = None
     split: str | None = None
     quantity: Hashable = None
+    frequency: Hashable = None
     columns: tuple[Hashable, ...] = ()
     exclude: tuple[Hashable, ...] = ()
     missing: str = "unknown"
@@ -80,6 +83,8 @@ class ReadConfig:
     sheet: str | int | None = None
     names: tuple[Hashable, ...] = ()
     threads: int | None = None
+    # No keyword: what a miner allows for, such as covariates. Some may not be columns at all.
+    design: tuple[Hashable, ...] = ()
 
     @classmethod
     def checked(cls, keywords: Mapping[str, Any]) -> ReadConfig:
@@ -97,6 +102,8 @@ class ReadConfig:
     def __post_init__(self) -> None:
         for name in "id", "columns", "exclude", "na_values", "names", "comment":
             setattr(self, name, _several(name, getattr(self, name)))
+        if not isinstance(self.frequency, Hashable):
+            raise InputError(f"frequency takes one column, not {shown(self.frequency)}.")
         self._choice("notation", *NOTATIONS, None)
         self._choice("layout", *LAYOUTS, None)
         self._choice("missing", "unknown", "absent", "item")
@@ -129,7 +136,7 @@ class ReadConfig:
     @property
     def set_aside(self) -> list[Hashable]:
         """The columns with a job of their own, which yield no items and decide no layout."""
-        return [name for name in (self.quantity,) if name is not None]
+        return [name for name in (self.quantity, self.frequency) if name is not None]
 
     @property
     def named_columns(self) -> list[Hashable]:

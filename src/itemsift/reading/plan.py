@@ -28,7 +28,7 @@ class Plan:
     names: Sequence[Hashable] = ()
     items: Sequence[int] = ()  # the columns that yield items; none for ragged baskets
     ids: Sequence[int] = ()
-    left_out: Sequence[int] = ()  # row numbers, sizes and totals
+    left_out: Sequence[int] = ()  # row numbers, sizes, totals and weights
     split: str | None = None
     padding: Collection[str] = ()  # cells that only fill up the rows of baskets
     partly_unknown: Collection[int] | None = None  # one-hot columns, if decided on more rows

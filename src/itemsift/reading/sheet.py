@@ -108,6 +108,12 @@ class CodedColumn(NamedTuple):
         """Spread an array with an entry for each value over the rows."""
         return np.append(by_value, np.array(blank, by_value.dtype))[self.codes]
 
+    def repeated(self, times: Ints | Flags) -> CodedColumn:
+        if len(times) != len(self.codes):
+            raise InputError("Cannot load another column: the data changed after reading.")
+        codes = self.codes[times] if times.dtype == bool else self.codes.repeat(times)
+        return CodedColumn(self.values, codes).compact()
+
     def compact(self) -> CodedColumn:
         """Without the values that no row has."""
         if len(self.codes) <= _SHORT:
@@ -182,6 +188,7 @@ class Sheet(ABC):
     declared_missing: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
     loaded: dict[int, CodedColumn] = field(default_factory=dict)  # so that none is parsed twice
     kept: Flags | None = None  # which of the source's rows are data, if not all
+    times: Ints | None = None  # how many times each of those counts, if not once
 
     def __post_init__(self) -> None:
         require_polars()
@@ -218,12 +225,16 @@ class Sheet(ABC):
         self.kept = None if rows.all() else rows
         self.loaded = {place: self._kept_of(column) for place, column in self.loaded.items()}
 
+    def repeat(self, times: Ints) -> None:
+        """From now on, have each row so many times."""
+        self.times = times
+        self.loaded = {place: column.repeated(times) for place, column in self.loaded.items()}
+
     def _kept_of(self, column: CodedColumn) -> CodedColumn:
-        if self.kept is None:
-            return column
-        if len(self.kept) != len(column.codes):
-            raise InputError("Cannot load another column: the data changed after reading.")
-        return CodedColumn(column.values, column.codes[self.kept]).compact()
+        for times in self.kept, self.times:
+            if times is not None:
+                column = column.repeated(times)
+        return column
 
     def spread(self, columns: Sequence[int]) -> list[Sequence[str]]:
         """As `sample`, but from all over the columns if they are loaded: rows may be sorted."""

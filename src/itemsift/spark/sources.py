@@ -39,6 +39,11 @@ def as_frame(source: Any, spark: Any, context: ReadContext) -> DataFrame:
         or (options.header_rows or 1) > 1
     ):
         raise InputError("Spark cannot skip lines. Filter its DataFrame, and pass that.")
+    if options.frequency is not None or (context.like and context.like.frequency is not None):
+        raise InputError(
+            "Spark does not take frequency=. Read the counted rows on this machine, or repeat "
+            "them in its DataFrame, with explode(array_repeat(...))."
+        )
     if isinstance(source, str | os.PathLike) and source != "-":
         context.from_file, context.file_name = True, os.path.basename(str(source).rstrip("/"))
         session = start(spark) if isinstance(spark, str) else spark

@@ -38,6 +38,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "item": {"metavar": "COLUMN", "help": "the column of items in long data"},
     "split": {"metavar": "TEXT", "help": "what separates the items of a list in one cell"},
     "quantity": {"metavar": "COLUMN", "help": "drop lines where this is not above zero"},
+    "frequency": {"metavar": "COLUMN", "help": "says how many times each row counts"},
     "columns": _names("COLUMN", "take items from these columns only"),
     "exclude": _names("NAME", "columns or items to leave out"),
     "missing": {
@@ -95,7 +96,7 @@ def read_source(args: Namespace) -> Dataset:
 
     threads = getattr(args, "threads", None)
     with command_budget(args).preparing():
-        return as_dataset(args.file, **reading_options(args), threads=threads)
+        return as_dataset(args.file, vars(args), **reading_options(args), threads=threads)
 
 
 def read_other(args: Namespace, file: str, like: Dataset) -> Dataset:

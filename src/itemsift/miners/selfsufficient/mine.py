@@ -116,7 +116,7 @@ def _search(config: SearchConfig, budget: Budget, threads: int) -> SearchResult:
 
 def _configure(source: Any, options: MineOptions, reading: dict[str, Any]) -> SearchConfig:
     parents = None if options.hierarchy is None else read_hierarchy(options.hierarchy)
-    data = options.designed(as_dataset(source, **reading))
+    data = options.designed(as_dataset(source, vars(options), **reading))
     data, conflicts = derive(data, negate=options.negate, hierarchy=parents, level=options.level)
     if isinstance(options.measure, CustomMeasure) and (
         data.has_unknowns or type(exact_test(data)) is not FisherTest

@@ -3,6 +3,7 @@
 from itemsift.data.transactions import Transactions
 from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import role_of
+from itemsift.reading.layouts.frequency import repeat_rows
 from itemsift.reading.layouts.long import read_long
 from itemsift.reading.layouts.table import read_table
 from itemsift.reading.layouts.wide import read_cell_baskets, read_onehot
@@ -19,6 +20,11 @@ READERS = {
 
 def read_sheet(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     """The sheet lives on for `record_columns`. Of its cells it keeps those that `mine` looks at."""
+    if context.options.frequency is not None:
+        repeat_rows(sheet, len(plan.items), context)
     data = READERS[plan.layout](sheet, plan, context)
-    sheet.loaded = {c: x for c, x in sheet.loaded.items() if role_of(sheet.names[c]) == "owner"}
+    wanted = {place for name in context.options.design for place in sheet.matching(name)}
+    sheet.loaded = {
+        c: x for c, x in sheet.loaded.items() if c in wanted or role_of(sheet.names[c]) == "owner"
+    }
     return data

@@ -26,6 +26,7 @@ from itemsift.reading.options import ReadConfig
 from itemsift.reading.plan import Plan
 from itemsift.reading.sheet import Sheet
 from itemsift.reading.sniff.baskets import padding
+from itemsift.reading.sniff.jobs import offer_jobs, weight_columns
 from itemsift.reading.sniff.long import list_separator, long_plan, seems_long
 from itemsift.reading.sniff.rows import is_sum
 from itemsift.reading.sniff.shapes import filled, is_numeric, padded, pooled, repeating, share
@@ -55,6 +56,10 @@ def layout_plan(sheet: Sheet, ids: list[int], columns: list[int], context: ReadC
         x for x, tally in zip(unnamed, sheet.tallies(unnamed), strict=True) if not len(tally.values)
     }
     columns = [place for place in columns if place not in empty]
+    design = [x for name in options.design for x in sheet.matching(name) if x in columns]
+    weights = weight_columns(sheet, [x for x in columns if x not in design], context)
+    aside = design + weights
+    columns = [place for place in columns if place not in aside]
     labelling = [] if options.columns or layout == "table" else _labelling(sheet, columns)
     lines = [x for x in columns if x not in labelling or not is_index_name(sheet.names[x])]
     content = [place for place in columns if place not in labelling]
@@ -63,16 +68,17 @@ def layout_plan(sheet: Sheet, ids: list[int], columns: list[int], context: ReadC
             layout = "onehot"
         elif _hold_baskets(sheet, content, bool(options.columns)):
             layout = "baskets"
-        elif seems_long(sheet, lines, content, ids):
+        elif seems_long(sheet, lines, content, ids, aside, options):
             layout = "long"
         else:
             _refuse_mixed(sheet, content, options)
             lists = (sheet.names[place] for place in content if list_separator(sheet, place))
             context.name("Each list is one value, unless item= and split= cut it, in", lists)
     if layout == "long":
-        return long_plan(sheet, lines, ids, options)
+        return long_plan(sheet, lines, ids, aside, options)
+    offer_jobs(sheet, columns, weights, context)
     if layout in (None, "table"):
-        return Plan("table", items=columns, ids=ids)
+        return Plan("table", items=columns, ids=ids, left_out=weights)
     keys = ids or [x for x in labelling if role_of(sheet.names[x]) in ("record", "owner")][:1]
     left_out = [place for place in labelling if place not in keys]
     context.name(
@@ -83,7 +89,7 @@ def layout_plan(sheet: Sheet, ids: list[int], columns: list[int], context: ReadC
     fillers = (
         padding(_rows(sheet, content)) if layout == "baskets" and not options.na_by_column else ()
     )
-    return Plan(str(layout), items=content, ids=keys, left_out=left_out, padding=fillers)
+    return Plan(str(layout), items=content, ids=keys, left_out=left_out + weights, padding=fillers)
 
 
 def _labelling(sheet: Sheet, columns: Sequence[int]) -> list[int]:

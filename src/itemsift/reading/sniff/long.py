@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -30,21 +31,29 @@ _CODE = re.compile("(?:id|code|sku|upc|ean|no|nr|num|number|key|ref)$")
 
 
 def seems_long(
-    sheet: Sheet, columns: Sequence[int], content: Sequence[int], ids: Sequence[int]
+    sheet: Sheet,
+    columns: Sequence[int],
+    content: Sequence[int],
+    ids: Sequence[int],
+    aside: Sequence[int],
+    options: ReadConfig,
 ) -> bool:
-    """`content` is `columns` without those that number the rows."""
+    """`content` is `columns` without those that number the rows. `aside` are not among either."""
     named_items = _with_role(sheet, columns, "item")
     undated = list(islice((place for place in content if not _is_dates(sheet, place)), 2))
-    if any(list_separator(sheet, x) for x in (content if len(undated) == 1 else named_items)):
+    is_lone = len(undated) == 1 and not aside  # beside covariates, it is a question's answers
+    if any(list_separator(sheet, x) for x in (content if is_lone else named_items)):
         return True
     keys = ids or _with_role(sheet, [*columns, *sheet.index], "record", "owner")
+    if named_items and not keys and any(_is_dates(sheet, x) for x in [*columns, *aside]):
+        keys = _with_role(sheet, aside, "owner")  # a customer's day may be the record
     groups = [ids] if ids else [[key] for key in _with_role(sheet, keys, "record") or keys]
     is_narrow = len(columns) <= MOST_ATTRIBUTES + 1
     if (named_items or ids or is_narrow) and any(_repeats(sheet, group) for group in groups):
         return True
     if named_items and any(_is_unfilled(sheet, key) for key in keys):
         return True
-    if ids:
+    if ids or options.frequency is not None:  # the rows of a cross-table come in runs too
         return False
     unnamed_keys = [] if keys else [place for place in columns[:2] if place not in named_items]
     if any(_groups(sheet, key, item) for key in unnamed_keys for item in named_items):
@@ -56,11 +65,36 @@ def seems_long(
 
 
 def long_plan(
-    sheet: Sheet, columns: Sequence[int], ids: Sequence[int], options: ReadConfig
+    sheet: Sheet,
+    columns: Sequence[int],
+    ids: Sequence[int],
+    aside: Sequence[int],
+    options: ReadConfig,
+) -> Plan:
+    """The columns set `aside` hold no items, but may be part of the id."""
+    plan = _long_plan(sheet, columns, ids, aside, options)
+    if options.frequency is not None and plan.ids:
+        if ids or not plan.split:
+            raise InputError(
+                "frequency= counts rows that are records, and here lines with one id make a "
+                "record. For the amounts on order lines, pass quantity=; if each row is a record, "
+                "pass layout='table'."
+            )
+        return replace(plan, ids=())
+    return plan
+
+
+def _long_plan(
+    sheet: Sheet,
+    columns: Sequence[int],
+    ids: Sequence[int],
+    aside: Sequence[int],
+    options: ReadConfig,
 ) -> Plan:
     columns = [x for x in columns if any(sheet.sample[x]) or role_of(sheet.names[x])]
     items = _items(sheet, columns) if options.item is None else [sheet.find(options.item)]
     others, split = [x for x in [*columns, *sheet.index] if x not in items], options.split
+    others += [x for x in aside if is_key_name(sheet.names[x]) or _is_dates(sheet, x)]
     if len(items) == 1:
         keys = ids or _with_role(sheet, others, "record")[:1]
         are_lines = bool(keys) and _repeats(sheet, keys)

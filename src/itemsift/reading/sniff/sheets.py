@@ -70,14 +70,16 @@ def _prepare(sheet: Sheet, context: ReadContext) -> tuple[list[int], list[int]]:
     """
     options = context.options
     _follow_like(sheet, options, context.like)
-    for name in "id", "columns", "exclude":
+    for name in "id", "columns", "exclude", "design":
         setattr(options, name, unpacked(getattr(options, name), sheet.matching))
+    options.design = tuple(filter(sheet.matching, dict.fromkeys(options.design)))
     if not context.like:
         options.na_by_column = {
             sheet.names[sheet.find(x)]: own for x, own in options.na_by_column.items()
         }
     ids, aside = list(map(sheet.find, options.id)), list(map(sheet.find, options.set_aside))
     barred = {*ids, *aside, *sheet.index}
+    aside += chain.from_iterable(map(sheet.matching, options.design))
     if options.implied_layout != "long":  # the names of columns come off the items to exclude
         barred.update(chain.from_iterable(map(sheet.matching, options.exclude)))
         options.exclude = tuple(name for name in options.exclude if not sheet.matching(name))
@@ -101,6 +103,8 @@ def _settled(sheet: Sheet, ids: list[int], columns: list[int], context: ReadCont
     keys, items = (
         tuple(sheet.names[place] for place in places) for places in (plan.ids, plan.items)
     )
+    if options.frequency is not None:
+        options.frequency = sheet.names[sheet.find(options.frequency)]
     context.layout, context.roles = plan.layout, {"id": keys}
     if plan.layout == "long":
         context.roles |= {"item": items[0], "split": plan.split, "quantity": options.quantity}
@@ -111,7 +115,11 @@ def _settled(sheet: Sheet, ids: list[int], columns: list[int], context: ReadCont
 
 def _follow_like(sheet: Sheet, options: ReadConfig, like: FittedReader | None) -> None:
     """Give columns the roles that they had, if this sheet has them and none is given."""
-    if like is None or options.layout not in (None, like.layout) or options.named_columns:
+    if like is None:
+        return
+    if options.frequency is None and like.frequency is not None and sheet.matching(like.frequency):
+        options.frequency = like.frequency
+    if options.layout not in (None, like.layout) or {*options.named_columns} - {options.frequency}:
         return
     roles = dict(like.roles)
     for role in roles.keys() & {"id", "columns"}:

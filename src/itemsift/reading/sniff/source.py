@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from itemsift.data.labels import match_name
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.plan import Plan
@@ -33,6 +34,8 @@ def sniff_source(source: Any, context: ReadContext) -> tuple[Any, Plan]:
         plan = Plan("onehot" if hasattr(opened, "shape") else "baskets")
     if options.na_by_column and not plan.items and not context.like:
         raise InputError("na_values names columns, but this data has none. Pass a list.")
+    if options.frequency is not None and not plan.items:
+        raise InputError("frequency= names a column, but this data has none.")
     is_open = options.layout is None and context.like is None
     context.guessed = is_open and (context.from_file or bool(plan.items))
     return opened, plan
@@ -55,7 +58,9 @@ def _sniff_grid(grid: Grid, context: ReadContext) -> tuple[Any, Plan]:
         grid.dialect = grid.dialect._replace(skip_rows=grid.start, header=False)
     else:
         headings = settle_header(grid, context)
-        plan = basket_plan(grid, headings[0] if headings else [], is_open, context)
+        header = headings[0] if headings else []
+        has_job = any(match_name(name, header) for name in (*options.design, *options.set_aside))
+        plan = None if has_job else basket_plan(grid, header, is_open, context)
     if plan and isinstance(grid, Delimited):
         n_footer = count_footer(grid) if options.skip_footer is None else options.skip_footer
         context.dropped(n_footer, "row", "of totals or notes at the end", not options.skip_footer)

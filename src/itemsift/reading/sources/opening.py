@@ -100,6 +100,8 @@ def _is_workbook(file: File) -> bool:
 def _is_flag_matrix(source: Any, options: ReadConfig) -> bool:
     if not isinstance(source, np.ndarray) or source.dtype.kind not in "biu" or options.id:
         return False
+    if options.frequency is not None:
+        return False
     if options.implied_layout is None:
         return source.size > 0 and source.min() >= 0 and source.max() <= 1
     return options.layout == "onehot"

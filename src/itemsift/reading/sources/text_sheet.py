@@ -82,6 +82,8 @@ class TextSheet(Sheet):
             self.kinds = np.concatenate(kinds)
 
     def lines(self, rows: Ints) -> Ints:
+        if self.times is not None:
+            rows = self.times.cumsum().searchsorted(rows, "right")
         return self.grid.row_lines(rows if self.kept is None else np.flatnonzero(self.kept)[rows])
 
     def cells(self, line: str) -> Cells:
