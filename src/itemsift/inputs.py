@@ -9,7 +9,8 @@ from itemsift.data.dataset import Dataset
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError, refusing_surrogates
 from itemsift.reading.context import ReadContext
-from itemsift.reading.items import AnyDataset, finished
+from itemsift.reading.finishing import finished, with_aliases
+from itemsift.reading.items import AnyDataset
 from itemsift.reading.local import read_source
 from itemsift.reading.options import ReadOptions
 from itemsift.reading.plan import Plan
@@ -37,6 +38,8 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
         split: The text between the items of a list in one cell.
         quantity: In long data, a column of amounts; lines at or below zero are dropped.
         frequency: A column that says how many times each row counts.
+        labels: Descriptions to show for item codes: a column of long data, a mapping, or a file
+            or frame of two columns. An item can then be asked for by either.
         columns: The only columns to take items from.
         exclude: Columns or items to leave out.
         missing: What a blank cell of a table means: `unknown`, `absent` or an `item` itself.
@@ -71,7 +74,11 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
 
 def _read(source: object, options: Mapping[str, Any], context: ReadContext) -> Dataset:
     if isinstance(source, Dataset):
-        if given := [name for name, value in options.items() if value and name not in _FOR_ANY]:
+        is_set = {
+            name: value is not None if name == "labels" else value
+            for name, value in options.items()
+        }
+        if given := [name for name in options if is_set[name] and name not in _FOR_ANY]:
             raise InputError(f"This data has been read already, so {given[0]}= cannot apply.")
         return source
     if options.get("spark") is not None or type(source).__module__.startswith("pyspark."):
@@ -127,7 +134,7 @@ def read_alike(source: Any, reading: Mapping[str, Any]) -> Dataset:
             )
     if data.derivation is not None:
         raise InputError("Pass the other data as it was read, not the `data` of a result.")
-    return data
+    return with_aliases(data, reading["like"].aliases) if "like" in reading else data
 
 
 def read_locally(source: Any, reading: Mapping[str, Any]) -> Transactions:

@@ -117,7 +117,7 @@ def test_a_category_may_share_its_name_with_an_item():
     across = itemsift.mine(rows, hierarchy=parents).data
     assert (across.records("sausage"), across.records("any sausage")) == ([0], [0, 1])
     level = itemsift.mine(rows, hierarchy=parents, level=1).data
-    assert (level.items, level.records("sausage")) == (["sausage", "tea"], [0, 1])
+    assert (level.items, level.records("sausage")) == (["sausage"], [0, 1])
 
 
 def test_a_category_keeps_its_column_and_may_not_span_unknown_values():
@@ -154,7 +154,7 @@ def test_a_hierarchy_as_people_have_it(saved, tmp_path):
         (tmp_path / "parents.csv").write_bytes(saved)
         saved = tmp_path / "parents.csv"
     data = itemsift.mine([[1, 2], [2, 3], [4]], hierarchy=saved, level=1).data
-    assert dict(zip(data.labels, data.counts, strict=True)) == {"low": 2, "high": 1, 4: 1}
+    assert dict(zip(data.labels, data.counts, strict=True)) == {"low": 2, "high": 1}
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ def ancestors(item, parents):
 def with_categories(records, parents, level=None):
     def items(item):
         chain = [item, *ancestors(item, parents)]
-        return chain if level is None else [chain[min(level, len(chain) - 1)]]
+        return chain if level is None else chain[1 : level + 1][-1:] if level else [item]
 
     kept = {name for record in records for item in record for name in items(item)}
     return [

@@ -101,7 +101,7 @@ def test_baskets_keep_their_ids_and_labels_their_type():
 @pytest.mark.filterwarnings("error")
 def test_categories_and_negations_apply_to_new_baskets():
     parents = {"tea": "drinks", "coffee": "drinks"}
-    rules = itemsift.mine(SHOP, hierarchy=parents, level=1).rules()
+    rules = itemsift.mine(SHOP, hierarchy=parents | {"lemon": "lemon"}, level=1).rules()
     assert rules.recommend(["coffee"])["item"].tolist() == ["lemon"]
     suggestions = itemsift.mine(SHOP, negate="tea", max_size=2).rules().recommend([], 9)
     assert set(suggestions["antecedents"]) == {("not tea",)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +17,7 @@ from itemsift.counting.backend import CountingBackend
 from itemsift.data.columns import Columns, RecordColumn
 from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.design import ClusterCount, Design, Strata
-from itemsift.data.labels import Items, as_list, label_key, label_order, match_name
+from itemsift.data.labels import Items, as_list, label_key, label_order, match_name, text_of
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
@@ -35,6 +36,7 @@ class Dataset(ABC):
     summary: str = ""  # what was read and what was dropped
     warnings: tuple[str, ...] = ()  # the lines of the summary on what was dropped or is in doubt
     reading: Mapping[str, Any] = field(default_factory=dict)  # options that read others alike
+    aliases: Mapping[Hashable, str] = field(default_factory=dict)  # `labels=`, by item as read
     derivation: Derivation | None = None  # set if any items are negations or categories
     design: Design = Design()  # noqa: RUF009
 
@@ -51,6 +53,15 @@ class Dataset(ABC):
     @abstractmethod
     def value_counts(self, name: str) -> tuple[RecordColumn, Counts]:
         """Such a column, whose codes may be left out, and the number of records by value."""
+
+    @property
+    @abstractmethod
+    def item_column_names(self) -> Sequence[str]:
+        """The columns of order lines that may have one value an item."""
+
+    @abstractmethod
+    def item_values(self, name: str) -> Counter[tuple[Hashable, Hashable]]:
+        """The number of lines by item, as it was read, and value of such a column."""
 
     @abstractmethod
     def designed(self, design: Design) -> Self:
@@ -173,7 +184,23 @@ class Dataset(ABC):
 
     @cached_property
     def code_of(self) -> dict[Hashable, int]:
-        return {label: code for code, label in enumerate(self.labels)}
+        """By label, and by what the item was called before `labels=` named it."""
+        codes = {label: code for code, label in enumerate(self.labels)}
+        for alias, label in self.aliases.items():
+            for own, name in (alias, label), (f"not {alias}", f"not {label}"):
+                if name in codes:
+                    codes.setdefault(own, codes[name])
+        return codes
+
+    @cached_property
+    def _code_by_text(self) -> dict[str, int]:
+        return {text_of(name): code for name, code in self.code_of.items()}
+
+    def spelled(self, name: Hashable) -> Hashable:
+        """The label for a name from elsewhere, where 7 may be "7". Any other name stays."""
+        code = self.code_of.get(name)
+        code = self._code_by_text.get(text_of(name)) if code is None else code
+        return name if code is None else self.labels[code]
 
     def encode(self, items: Iterable[Hashable] | Hashable) -> Codes:
         """The codes of the items, without repeats. A lone string or number is one item."""
@@ -202,12 +229,20 @@ class Dataset(ABC):
                 f"{item!r} is not an item here, because the tests allow for {column}. "
                 "A column that is allowed for gives no items."
             )
-        by_text = {str(label).casefold(): label for label in self.labels[:50_000]}
-        close = difflib.get_close_matches(str(item).casefold(), by_text, n=3)
-        hint = " or ".join(repr(by_text[text]) for text in close)
+        hint = " or ".join(map(repr, self._close_to(str(item).casefold())))
         raise InputError(
             f"The data has no item {item!r}." + (f" Did you mean {hint}?" if hint else "")
         )
+
+    def _close_to(self, text: str) -> list[Hashable]:
+        """The commonest names that start with the text or hold it as words; then similar ones."""
+        names = [*self.decode(np.argsort(-self.counts, kind="stable")[:50_000]), *self.aliases]
+        by_text = {str(name).casefold(): name for name in names[:100_000] if name in self.code_of}
+        starting = [own for own in by_text if text and own.startswith(text)]
+        starting.sort(key=lambda own: (own != text, own[len(text) :][:1].isalnum()))
+        holding = [own for own in by_text if f" {text} " in f" {own} "]
+        close = dict.fromkeys([*starting, *holding, *difflib.get_close_matches(text, by_text, n=3)])
+        return [by_text[own] for own in close][:3]
 
     def __repr__(self) -> str:
         shape = f"{plural(self.n_records, 'record')}, {plural(self.n_items, 'item')}"

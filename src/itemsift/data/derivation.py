@@ -35,6 +35,7 @@ class Derivation:
     choices: Mapping[str, Sequence[Hashable]]  # columns where each known record has one item
     hierarchy: Hierarchy = field(default_factory=Hierarchy)
     meanings: Mapping[Hashable, Meaning] = field(default_factory=dict)  # of the new labels only
+    notes: tuple[str, ...] = ()  # for results to carry
 
     def meaning(self, label: Hashable) -> Meaning:
         return self.meanings.get(label) or Meaning(label)

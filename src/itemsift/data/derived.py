@@ -1,6 +1,6 @@
 """Adding categories and negations to a data set's items."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -13,13 +13,14 @@ from itemsift.data.hierarchy import Hierarchy
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError, whole_number
 from itemsift.kernels.csr import CSR
+from itemsift.text import listed, plural
 
 
 def derive(
     data: Dataset,
     *,
     negate: list[Any] | bool | None,
-    hierarchy: Iterable[tuple[Any, Any]] | None,
+    hierarchy: Hierarchy | None,
     level: int | None,
 ) -> tuple[Dataset, Ints]:
     """The data with its categories and negations, and the pairs of codes that may not meet."""
@@ -34,7 +35,7 @@ def derive(
     if data.derivation is not None and (negating or hierarchy is not None):
         raise InputError("This data has derived items already. Start from the data as it was read.")
     if hierarchy is not None:
-        data = _with_categories(data, Hierarchy(hierarchy, data.labels), level)
+        data = _with_categories(data, hierarchy, level)
     if negating:
         data = _with_negations(data, negate)
     return data, _conflicts(data)
@@ -51,19 +52,38 @@ def _with_categories(data: Dataset, hierarchy: Hierarchy, level: int | None) -> 
     if level is not None:
         if (level := whole_number("level", level, least=0)) > depth:
             raise InputError(f"level must be from 0 (the items) to {depth}, not {level}.")
-        chains = [chain[: level + 1][-1:] for chain in chains]
+        if level:
+            derivation = replace(derivation, notes=_level_notes(data, hierarchy, level))
+        chains = [chain[1 : level + 1][-1:] if level else chain[:1] for chain in chains]
     wanted = dict.fromkeys(meaning for chain in chains for meaning in chain)
     labels = [meaning.name for meaning in wanted if not meaning.is_category]
     taken = set(labels)
     meanings: dict[Hashable, Meaning] = {}
-    for category in (meaning for meaning in wanted if meaning.is_category):
-        label = category.name
-        while label in taken or (label != category.name and Meaning(label, True) in wanted):
+    categories = [x for x in wanted if x.is_category and hierarchy.is_category(x.name)]
+    categories.sort(key=repr)  # so that no name depends on the order of the records
+    names = hierarchy.names([category.name for category in categories])
+    reserved = set(names)
+    for category, name in zip(categories, names, strict=True):
+        label = name
+        while label in taken or (label != name and label in reserved):
             label = f"any {label}"
         taken.add(label)
         meanings[label] = category
     derivation = replace(derivation, meanings=meanings)
     return data.translated(Translator(derivation, [*labels, *meanings]))
+
+
+def _level_notes(data: Dataset, hierarchy: Hierarchy, level: int) -> tuple[str, ...]:
+    notes, chosen = [], {item: hierarchy.at_level(item, level) for item in data.items}
+    if lacking := [item for item, category in chosen.items() if category is None]:
+        notes.append(
+            f"Left out {plural(len(lacking), 'item')} with no category at level {level}: "
+            f"{listed(lacking, 3)}."
+        )
+    if low := {x for item, x in chosen.items() if 0 < len(hierarchy.categories(item)) < level}:
+        names = listed(sorted(map(str, low)), 3)
+        notes.append(f"Categories that reach no level {level} stand for themselves: {names}.")
+    return tuple(notes)
 
 
 def _with_negations(data: Dataset, negate: Any) -> Dataset:

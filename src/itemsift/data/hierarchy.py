@@ -1,9 +1,13 @@
 """Items in categories, and categories in wider ones."""
 
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from typing import Any, Self
 
+from itemsift.data.labels import text_of
 from itemsift.errors import InputError
+
+Path = tuple[Hashable, ...]  # a category's name and those of all the wider ones; None for a blank
 
 
 class Hierarchy:
@@ -14,6 +18,7 @@ class Hierarchy:
         known, by_text = set(labels), {str(label): label for label in labels}
         self._parents: dict[Hashable, Hashable] = {}
         self._categories: set[Hashable] = set()
+        self._has_paths = False
         for pair in pairs:
             if not all(isinstance(name, Hashable) for name in pair):
                 raise InputError(
@@ -30,6 +35,59 @@ class Hierarchy:
                     f"{self._parents[child]!r} and {parent!r}."
                 )
 
+    @classmethod
+    def of_paths(cls, rows: Sequence[Sequence[Any]]) -> Self:
+        """From rows of an item and ever wider categories. A category is known by its `Path`."""
+        if not all(isinstance(cell, Hashable) for row in rows for cell in row):
+            raise InputError("In the hierarchy, each cell must hold one name.")
+        width = max(map(len, rows), default=1) - 1
+        listed = [(item, (*rest, *[None] * (width - len(rest)))) for item, *rest in rows]
+        whole = _completed({path for _, path in listed})
+        hierarchy, by_name = cls(), defaultdict[Hashable, set[Path]](set)
+        hierarchy._has_paths, parents = True, hierarchy._parents
+        for item, path in listed:
+            if path in whole and parents.setdefault(item, whole[path]) != whole[path]:
+                places: tuple[Any, ...] = parents[item], whole[path]
+                first, second = (" / ".join(map(str, own)) for own in places)
+                raise InputError(
+                    f"In the hierarchy, {item!r} has two parents: {first!r} and {second!r}."
+                )
+        for path in set(whole.values()):
+            for level in range(width):
+                by_name[path[level]].add((None,) * level + path[level:])
+        for name, paths in by_name.items():  # an item that is not listed may be named like one
+            if isinstance(name, str) and not name.isdecimal() and len(paths) == 1:
+                parents.setdefault(name, min(paths))
+        for path in (path for paths in by_name.values() for path in paths):
+            hierarchy._categories.update(path[level:] for level in range(width))
+            parents.update((path[level:], path[level + 1 :]) for level in range(width - 1))
+        return hierarchy
+
+    def is_category(self, name: Any) -> bool:
+        """False for a blank, which only links an item to the wider categories."""
+        return not self._has_paths or name[0] is not None
+
+    def at_level(self, item: Hashable, level: int) -> Hashable:
+        """The item's category at a level from 1, or None. Of parents, the topmost will do."""
+        chain = self.categories(item)[:level]
+        return chain[-1] if chain and self.is_category(chain[-1]) else None
+
+    def depth(self, items: Iterable[Hashable]) -> int:
+        return max((len(self.categories(item)) for item in items), default=0)
+
+    def names(self, categories: Sequence[Any]) -> list[Hashable]:
+        """Distinct names. A path's is its own, with as many wider ones as it takes."""
+        if not self._has_paths:
+            return list(categories)
+        names: list[Hashable] = [path[0] for path in categories]
+        for n_shown in range(2, max(map(len, categories), default=0) + 1):
+            uses = Counter(names)
+            for place, path in enumerate(categories):
+                wider = [text_of(name) for name in path[1:n_shown] if name is not None]
+                if uses[names[place]] > 1 and wider:
+                    names[place] = f"{text_of(path[0])} ({' / '.join(wider)})"
+        return names
+
     def pairs(self) -> list[tuple[Hashable, Hashable]]:
         """Pairs that make the same hierarchy."""
         return [*self._parents.items(), *((name, name) for name in self._categories)]
@@ -43,3 +101,18 @@ class Hierarchy:
                 raise InputError(f"In the hierarchy, {name!r} is its own ancestor.")
             chain[name] = None
         return list(chain)
+
+
+def _completed(paths: set[Path]) -> dict[Path, Path]:
+    """Blanks at a path's end are filled in, if other rows leave no doubt. Empty paths go."""
+    above = defaultdict[tuple[int, Hashable], set[Path]](set)
+    for path in paths:
+        for level, name in enumerate(path):
+            if any(wider is not None for wider in path[level + 1 :]):
+                above[level, name].add(path[level + 1 :])
+    whole = {}
+    for path in paths:
+        if named := [level for level, name in enumerate(path) if name is not None]:
+            known = above[named[-1], path[named[-1]]]
+            whole[path] = path[: named[-1] + 1] + min(known) if len(known) == 1 else path
+    return whole

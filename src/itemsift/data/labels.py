@@ -38,6 +38,16 @@ def as_list(names: Any) -> list[Any]:
     return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
 
 
+def text_of(name: object) -> str:
+    """As a file would spell it: a whole number has no `.0`."""
+    return str(name).removesuffix(".0") if isinstance(name, float) else str(name)
+
+
+def is_blank(name: object) -> bool:
+    """None, NaN, pandas' NA, or empty text."""
+    return not name if isinstance(name, str) else name is None or str(name) in ("nan", "<NA>")
+
+
 def match_name(wanted: object, names: Iterable[str]) -> str | None:
     """The name that is `wanted` exactly or, failing that, in another case."""
     alike = [name for name in names if name.casefold() == str(wanted).casefold()]

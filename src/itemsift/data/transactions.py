@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -35,6 +36,7 @@ class Transactions(Dataset):
     ids: Callable[[Ints], list[Any]] | None = None  # the ids of the given records
     lines: Callable[[Ints], Ints] | None = None  # their first lines in a text file or sheet, from 1
     record_columns: Mapping[str, Callable[[], RecordColumn]] = field(default_factory=dict)
+    item_columns: Mapping[str, Callable[[], Counter[Any]]] = field(default_factory=dict)
     strata: Ints | None = None  # by record, numbered from 0; -1 if it is left out of the tests
     stratum_keys: Int64s | None = None  # as in `Strata`
     sampling: Sampling | None = None
@@ -114,6 +116,13 @@ class Transactions(Dataset):
     def value_counts(self, name: str) -> tuple[RecordColumn, Counts]:
         column = self.record_column(name)
         return column, np.bincount(column.codes + 1, minlength=len(column.values) + 1)[1:]
+
+    @property
+    def item_column_names(self) -> Sequence[str]:
+        return list(self.item_columns)
+
+    def item_values(self, name: str) -> Counter[tuple[Hashable, Hashable]]:
+        return self.item_columns[name]()
 
     def designed(self, design: Design) -> Self:
         wanted = ~self.from_columns(design.columns)

@@ -1,7 +1,9 @@
 """From `given`, `adjust` and the options of sampling to a data set with its design."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from itemsift.data.dataset import Dataset
 from itemsift.data.design import Design
@@ -138,11 +140,17 @@ def _column(data: Dataset, name: str) -> str | None:
     return match_name(name, data.record_column_names)
 
 
+def _usable(data: Dataset) -> Iterator[str]:
+    """The columns that do have one value a record. Only those of order lines can fail to."""
+    for name in data.record_column_names:
+        with suppress(InputError):
+            if data.layout != "long" or data.value_counts(name)[1].any():
+                yield name
+
+
 def _required(data: Dataset, option: str, name: str) -> str:
     if (column := _column(data, name)) is not None:
         return column
-    choices = [_size_name(data)] * (option == "given") + list(data.record_column_names)
-    advice = (
-        f"Choose from {', '.join(map(repr, choices[:30]))}." if choices else "This data has none."
-    )
+    choices = [_size_name(data)] * (option == "given") + list(islice(_usable(data), 30))
+    advice = f"Choose from {', '.join(map(repr, choices))}." if choices else "This data has none."
     raise InputError(f"{option}={name!r} is not a column with one value a record. {advice}")

@@ -17,24 +17,29 @@ class Choices:
 
     def __init__(self, labels: Iterable[Hashable]) -> None:
         self._labels = {str(label): label for label in labels}
+        self._aliases: dict[str, str] = {}
 
     @classmethod
     def of(cls, *data_sets: Dataset, first: Iterable[Hashable] = ()) -> Self:
         """Their items, the most common first."""
         ranked = (data.decode(np.argsort(-data.counts, kind="stable")) for data in data_sets)
-        return cls([*first, *(label for labels in ranked for label in labels)])
+        choices = cls([*first, *(label for labels in ranked for label in labels)])
+        choices._aliases = {str(x): name for data in data_sets for x, name in data.aliases.items()}
+        return choices
 
     @cached_property
     def _folded(self) -> dict[str, str]:
         return {name: folded(name) for name in self._labels}
 
     def labels(self, names: Iterable[str]) -> list[Hashable]:
-        return [self._labels.get(name, name) for name in names]
+        return [self._labels.get(name, self._aliases.get(name, name)) for name in names]
 
     def exactly(self, text: str) -> str | None:
         """The name as it was typed, or the only one that differs in case, accents or spacing."""
         if text in self._labels:
             return text
+        if self._aliases.get(text) in self._labels:
+            return self._aliases[text]
         wanted = folded(text)
         alike = [name for name, own in self._folded.items() if own == wanted]
         return alike[0] if len(alike) == 1 else None

@@ -50,6 +50,7 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
         max_size: int | Literal["auto"] | None = "auto",
         including: Names = None,
         excluding: Names = None,
+        across: Any = None,
         given: Names = None,
         cluster: Hashable = None,
         weight: Hashable = None,
@@ -68,6 +69,7 @@ class ItemsetFeatures(migration.Migrated, TransformerMixin, BaseEstimator):  # t
         self.k, self.measure, self.alpha, self.max_size = k, measure, alpha, max_size
         self.including, self.excluding, self.given = including, excluding, given
         self.cluster, self.adjust = cluster, adjust
+        self.across = across
         self.weight, self.design_strata = weight, design_strata
         self.negate, self.hierarchy, self.level = negate, hierarchy, level
         self.filter, self.correction = filter, correction

@@ -100,6 +100,7 @@ def reader_to_plain(like: Any) -> Plain | None:
         "partly_unknown": list(reader.partly_unknown),
         "aside": list(reader.aside),
         "frequency": reader.frequency,
+        "aliases": dict(reader.aliases),
     }
 
 
@@ -116,6 +117,7 @@ def reader_from_plain(plain: Plain | None) -> FittedReader | None:
         partly_unknown=plain["partly_unknown"],
         aside=plain.get("aside", ()),
         frequency=plain.get("frequency"),
+        aliases=plain.get("aliases", {}),
     )
 
 

@@ -40,6 +40,7 @@ class FittedReader:
     partly_unknown: Sequence[Hashable] = ()  # names of one-hot columns whose blanks are unknown
     aside: Sequence[Hashable] = ()  # names of columns, such as covariates, that yield no items
     frequency: Hashable = None
+    aliases: Mapping[Hashable, str] = field(default_factory=dict)  # as in `Dataset`
 
 
 @dataclass
@@ -82,7 +83,7 @@ class ReadContext:
         if text := listed(names):
             (self.warn if loud else self.notes.append)(f"{what}: {text}.")
 
-    def fitted(self, labels: Sequence[Hashable]) -> FittedReader:
+    def fitted(self, labels: Sequence[Hashable], aliases: Mapping[Hashable, str]) -> FittedReader:
         general = "exclude", "missing", "na_values", "merge_case"
         options = {name: getattr(self.options, name) for name in general}
         if self.options.na_by_column:
@@ -90,4 +91,6 @@ class ReadContext:
         fields = self.roles, self.rules, labels, self.from_file, self.partly_unknown
         frequency = self.options.frequency
         aside = [*self.options.design, *([] if frequency is None else [frequency])]
-        return FittedReader(self.layout, options, *fields, aside=aside, frequency=frequency)
+        return FittedReader(
+            self.layout, options, *fields, aside=aside, frequency=frequency, aliases=aliases
+        )

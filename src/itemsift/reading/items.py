@@ -13,44 +13,11 @@ import numpy as np
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.data.recipe import Recipe
-from itemsift.data.transactions import Transactions
-from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.reading.context import FittedReader, ReadContext
-from itemsift.reading.options import check_size, unpacked
-from itemsift.text import listed, note, plural
+from itemsift.text import listed
 
 AnyDataset = TypeVar("AnyDataset", bound=Dataset)
-
-
-def finished(data: AnyDataset, context: ReadContext) -> AnyDataset:
-    if isinstance(data, Transactions):
-        check_size(data.n_records, data.n_items)
-    if not data.n_records:
-        raise InputError(" ".join(["The data has no records.", *context.notes]))
-    if context.like:
-        data = spelled_like(data, context.like)
-    data = dropping(data, context.options.na_values, context, "marked as missing")
-    data = reconcile_spellings(_without_excluded(data, context), context)
-    shape = f"{plural(data.n_records, 'record')} and {plural(data.n_items, 'item')}"
-    data.summary = "\n".join([f"Read {shape} from {data.summary}.", *context.notes])
-    data.name, data.warnings = context.file_name, tuple(context.warnings)
-    data.reading = {"like": context.fitted(data.labels)}
-    if context.guessed or context.warnings:
-        note(data.summary)
-    return data
-
-
-def _without_excluded(data: AnyDataset, context: ReadContext) -> AnyDataset:
-    items = [str(name).strip() if context.from_file else name for name in context.options.exclude]
-    items = list(unpacked(items, lambda name: name in data.code_of))
-    context.options.exclude = tuple(items)
-    if not context.like:
-        data.encode(items)  # refuses an unknown one, and suggests another
-    if items and context.options.merge_case:
-        folded = {str(item).casefold() for item in items}
-        items = [label for label in data.labels if str(label).casefold() in folded]
-    return dropping(data, items, context, "as asked")
 
 
 def pick(ids: Sequence[Any], records: Ints) -> list[Any]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
@@ -30,6 +32,7 @@ class ReadOptions(TypedDict, total=False):
     split: str | None
     quantity: Hashable
     frequency: Hashable
+    labels: Any
     columns: Names
     exclude: Names
     missing: str
@@ -63,6 +66,7 @@ class ReadConfig:
     split: str | None = None
     quantity: Hashable = None
     frequency: Hashable = None
+    labels: Any = None
     columns: tuple[Hashable, ...] = ()
     exclude: tuple[Hashable, ...] = ()
     missing: str = "unknown"
@@ -134,9 +138,16 @@ class ReadConfig:
         return self.layout or next(iter(self._layout_specific().values()), None)
 
     @property
+    def label_column(self) -> Hashable:
+        """`labels`, if it names a column."""
+        is_name = isinstance(self.labels, str | int) and not names_file(self.labels)
+        return self.labels if is_name else None
+
+    @property
     def set_aside(self) -> list[Hashable]:
         """The columns with a job of their own, which yield no items and decide no layout."""
-        return [name for name in (self.quantity, self.frequency) if name is not None]
+        named = self.quantity, self.frequency, self.label_column
+        return [name for name in named if name is not None]
 
     @property
     def named_columns(self) -> list[Hashable]:
@@ -168,6 +179,12 @@ def _several(option: str, value: Any) -> tuple[Any, ...]:
     if not all(isinstance(name, Hashable) for name in names):
         raise InputError(f"{option} must be a name or a list of names, not {shown(value)}.")
     return names
+
+
+def names_file(name: object) -> bool:
+    """Whether a name that might be a column's is that of a file, even of a missing one."""
+    suffix = r"(?i)\.(csv|tsv|txt|xlsx?|parquet|jsonl?|gz|zip)$"
+    return isinstance(name, str) and (os.path.isfile(name) or bool(re.search(suffix, name)))
 
 
 def unpacked(names: Iterable[Hashable], is_known: Callable[[str], object]) -> tuple[Hashable, ...]:

@@ -44,7 +44,7 @@ class Plan:
         options["exclude"] = [*self.given.get("exclude", ()), *named]
         if self.layout == "long":
             options |= {"item": self._key(self.items[0]), "split": self.split}
-        return {name: value for name, value in options.items() if value not in (None, (), [])}
+        return {name: value for name, value in options.items() if not _is_empty(value)}
 
     @property
     def flags(self) -> str:
@@ -64,6 +64,10 @@ class Plan:
     def _key(self, place: int) -> Hashable:
         name = self.names[place]
         return name if name != "" and self.names.count(name) == 1 else place
+
+
+def _is_empty(value: Any) -> bool:
+    return value is None or (isinstance(value, list | tuple) and not value)
 
 
 def _typed(name: str, value: Any) -> list[str]:

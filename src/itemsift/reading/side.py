@@ -1,16 +1,21 @@
 """Small tables that go with the data, such as a hierarchy: a mapping, rows, a frame or a file."""
 
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
+from itemsift.data.dataset import Dataset
+from itemsift.data.hierarchy import Hierarchy
+from itemsift.data.labels import is_blank, match_name
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
+from itemsift.reading.heuristics import MISSING
+from itemsift.reading.options import names_file, unpacked
 from itemsift.reading.sniff.dialect import settle_dialect
 from itemsift.reading.sources.delimited import Delimited, Grid
 from itemsift.reading.sources.files import File
 from itemsift.reading.sources.opening import is_file, is_json, open_file, open_source
-from itemsift.text import note
+from itemsift.text import listed, note
 
 
 def read_rows(source: Any) -> Sequence[Any]:
@@ -37,12 +42,76 @@ def read_rows(source: Any) -> Sequence[Any]:
     return [list(row.values()) if isinstance(row, dict) else row for row in rows]
 
 
-def read_hierarchy(source: Any) -> list[tuple[Any, Any]]:
-    """Pairs of a name and its parent. A row is an item and then ever wider categories."""
+def _read_cells(source: Any) -> list[tuple[Any, ...]] | None:
+    """The rows, with None for each blank; or None if the source has no rows of cells."""
     rows = read_rows(source)
     if not all(isinstance(row, tuple | list) for row in rows):
+        return None
+    marks = MISSING if is_file(source) else ()
+
+    def cell(value: Any) -> Any:
+        is_marked = isinstance(value, str) and value.lower() in marks
+        return None if is_marked or is_blank(value) else value
+
+    return [(row[0], *map(cell, row[1:])) for row in rows if row and not is_blank(row[0])]
+
+
+def read_pairs(source: Any, option: str) -> list[tuple[Hashable, Hashable]]:
+    """A name and a value each. Those with no value are left out."""
+    rows = _read_cells(source)
+    if rows is None or not all(isinstance(cell, Hashable) for row in rows for cell in row):
+        raise InputError(
+            f"{option} must be a column, a mapping from each item to one value, or a file or "
+            "table of two columns."
+        )
+    if wide := next((row for row in rows if any(x is not None for x in row[2:])), None):
+        raise InputError(
+            f"{option} takes two columns, the first of items, but this has a row of {len(wide)}: "
+            f"{listed(wide, 4)}."
+        )
+    return [(row[0], row[1]) for row in rows if len(row) > 1 and row[1] is not None]
+
+
+def line_column(data: Dataset, name: object) -> str | None:
+    """The column of the order lines that has this name."""
+    return match_name(name, data.item_column_names)
+
+
+def line_rows(data: Dataset, columns: Sequence[str]) -> list[tuple[Any, ...]]:
+    """Each item with its one value, or None, in each of these columns of the order lines."""
+    cells: dict[Hashable, list[Hashable]] = {}
+    for place, column in enumerate(columns):
+        for item, value in sorted(data.item_values(column), key=repr):
+            if (label := data.spelled(item)) not in data.code_of:
+                continue
+            row = cells.setdefault(label, [None] * len(columns))
+            if row[place] not in (None, value):
+                raise InputError(
+                    f"The column {column!r} must have one value an item, but {label!r} has "
+                    f"{row[place]!r} and {value!r}."
+                )
+            row[place] = value
+    return [(label, *row) for label, row in cells.items()]
+
+
+def read_hierarchy(source: Any, data: Dataset) -> Hierarchy:
+    """A row is an item and then ever wider categories, as are columns of the order lines."""
+    names = source if isinstance(source, list | tuple) else [source]
+    if names and all(isinstance(name, str) for name in names) and data.item_column_names:
+        names = unpacked(names, partial(line_column, data))
+        if None not in (columns := [line_column(data, name) for name in names]):
+            return Hierarchy.of_paths(line_rows(data, list(map(str, columns))))
+        if not (isinstance(source, str) and names_file(source)):
+            raise InputError(
+                f"In hierarchy, {names[columns.index(None)]!r} is no file or column. "
+                f"The columns: {listed(data.item_column_names, 40)}."
+            )
+    if (rows := _read_cells(source)) is None:
         raise InputError(
             "hierarchy must be a mapping from each item to its parent, or a file or table whose "
             "first column holds items and whose second holds their parents."
         )
-    return [pair for row in rows for pair in pairwise(row)]
+    rows = [(data.spelled(item) if isinstance(item, Hashable) else item, *x) for item, *x in rows]
+    if any(len(row) > 2 for row in rows):
+        return Hierarchy.of_paths(rows)
+    return Hierarchy([(row[0], row[1]) for row in rows if len(row) == 2], data.labels)

@@ -56,6 +56,7 @@ class Columnar(Outcome, Generic[RowType]):
             "options": dict(self.run.options),
             "notes": list(self.run.notes),
             "reading": list(self.data.warnings),
+            **({"codes": self.vocabulary.as_read(self.data.aliases)} if self.data.aliases else {}),
         }
 
     def appendices(self) -> Mapping[str, Columnar[Any]]:

@@ -1,6 +1,6 @@
 """The labels that a result uses, and its item lists in terms of them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,11 @@ class Vocabulary:
         self.labels = [labels[code] for code in self.codes.tolist()]
         self._place = np.empty(len(labels), np.int32)
         self._place[self.codes] = np.arange(len(self.codes))
+
+    def as_read(self, aliases: Mapping[Hashable, str]) -> dict[str, Hashable]:
+        """By description, what the data calls each item that `labels=` named."""
+        in_use = set(self.labels)
+        return dict(sorted((name, item) for item, name in aliases.items() if name in in_use))
 
     def places(self, codes: CSR) -> CSR:
         """Each row's items as positions in `labels`, ascending."""

@@ -74,7 +74,7 @@ class Block(Transactions):
     def split(self, design: Design, counted: Flags) -> Self:
         block = super().split(design, counted)
         _check_strata(len(block.strata_found.sizes))
-        return replace(block, design=Design(), ids=None, record_columns={})
+        return replace(block, design=Design(), ids=None, record_columns={}, item_columns={})
 
     def _clusters(self, name: str) -> Ints:
         """Hashes, which are the same in every block."""

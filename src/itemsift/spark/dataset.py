@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
+from operator import add, methodcaller
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -38,6 +40,7 @@ class Origin(NamedTuple):
     read: Callable[[Sequence[str], Callable[[Block], Any]], RDD[Any]]
     record_columns: Sequence[str]
     column: Callable[[str, pl.Series], RecordColumn]  # from a whole column's name and values
+    item_columns: Sequence[str]
     has_ids: bool
     steps: tuple[Step, ...]  # what has been done to the blocks since
 
@@ -130,6 +133,14 @@ class SparkTransactions(Dataset):
             )
         order = values.arg_sort()
         return self.origin.column(name, values.gather(order)), counts[order.to_numpy()]
+
+    @property
+    def item_column_names(self) -> Sequence[str]:
+        return self.origin.item_columns
+
+    def item_values(self, name: str) -> Counter[tuple[Hashable, Hashable]]:
+        count = methodcaller("item_values", name)
+        return Counter(self._run(lambda: self.origin.again([name], count).treeReduce(add)))
 
     def designed(self, design: Design) -> Self:
         wanted = ~self.from_columns(design.columns)

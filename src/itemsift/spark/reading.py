@@ -65,6 +65,7 @@ def read_frame(frame: DataFrame, context: ReadContext) -> SparkTransactions:
         partial(reader.again, pieces),
         stock.record_columns,
         partial(reader.column, pieces.blank),
+        stock.item_columns,
         bool(plan.ids),
         (numbered,),
     )
@@ -98,6 +99,7 @@ class _Stock(NamedTuple):
     dropped: Counter[tuple[str, str, bool]]
     named: dict[str, set[Hashable]]
     record_columns: Sequence[str]
+    item_columns: Sequence[str]
     summary: str
 
     def plus(self, other: _Stock) -> _Stock:
@@ -153,6 +155,7 @@ class _Reader:
             dropped=ledger.drops,
             named=ledger.named,
             record_columns=list(data.record_columns),
+            item_columns=list(data.item_columns),
             summary=data.summary,
         )
 
@@ -170,6 +173,7 @@ class _Reader:
                 sheet, self.plan, _Ledger(self.context.options, like=self.context.like)
             )
             block = replace(Block.of(data), ids=data.ids, record_columns=data.record_columns)
+            block.item_columns = data.item_columns
             return [use(block)] if data.n_records else []
 
         rows: RDD[Row] = pieces.map(read, [*self.places(pieces, given), *self.plan.ids])

@@ -57,7 +57,18 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
         metavar="ITEM",
         help='add "not ITEM" for these items, or for all if none is named',
     )
-    add("--hierarchy", metavar="PARENTS", help="a file with two columns: item and parent")
+    add(
+        "--across",
+        **NAMES,
+        metavar="GROUPS",
+        help="only itemsets that span groups: a column of the order lines, a file of items or "
+        "columns and their groups, a level of the hierarchy, groups such as 'BP*' or a,b, or auto",
+    )
+    add(
+        "--hierarchy",
+        metavar="FILE|COLUMNS",
+        help="a file of items and ever wider categories, or such columns, as in type,department",
+    )
     add("--level", type=int, metavar="N", help="mine at this level of the hierarchy alone")
     add("--closures", action="store_true", help="also list the items that always accompany each")
     for name, effect in _SWITCHES.items():
@@ -73,6 +84,10 @@ def mining_options(args: Namespace, data: Dataset) -> dict[str, Any]:
     for name in "including", "excluding":
         options[name] = typed_names(data, getattr(args, name))
     options["negate"] = True if args.negate == [] else typed_names(data, args.negate)
+    options["across"] = args.across
+    if args.across and len(args.across) == 1:
+        (text,) = args.across
+        options["across"] = int(text) if text.isdecimal() else text
     return options
 
 

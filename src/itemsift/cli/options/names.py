@@ -18,7 +18,7 @@ def typed_names(data: Dataset, texts: Iterable[str] | None) -> list[Hashable] | 
         return None
     columns = [*(data.columns.names if data.columns else ()), *data.record_column_names]
     known: dict[str, Hashable] = {name: name for name in ("size", *columns)}
-    known |= {str(label): label for label in data.labels}
+    known |= {str(label): label for label in (*data.aliases, *data.labels)}
     names: list[Hashable] = []
     for text in texts:
         parts = [part.strip() for part in text.split(",")]

@@ -24,7 +24,16 @@ if TYPE_CHECKING:
     from itemsift.results.table import Table
 
 SENTENCE_FORMATS = ("table", "json")  # for an answer that has no rows
-_INPUT_ARGUMENTS = ("file", "hierarchy", "other", "baskets", "evaluate", "within")
+_INPUT_ARGUMENTS = (
+    "file",
+    "hierarchy",
+    "labels",
+    "across",
+    "other",
+    "baskets",
+    "evaluate",
+    "within",
+)
 _BINARY = {"parquet": "Parquet", "xlsx": "A workbook"}
 _TRIAL_ROWS = 1 << 15
 _SPARE_SECONDS = 3
@@ -59,7 +68,9 @@ class Output:
         self.format: str = args.format or "table"
         if self.path is not None:
             for name in _INPUT_ARGUMENTS:
-                _refuse_to_overwrite(getattr(args, name, None), self.path)
+                named = getattr(args, name, None)
+                for source in named if isinstance(named, list) else [named]:
+                    _refuse_to_overwrite(source, self.path)
             files.check_writable(self.path)
             self.format = formats.choose_format(self.path, args.format)
         elif sys.stdout is None:

@@ -1,13 +1,15 @@
 """What one search asks: the data as it is to be tested, and the checked options."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from itemsift.arrays import Codes, Flags, Ints
+from itemsift.arrays import Codes, Flags, Int32s, Ints
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import match_name
+from itemsift.design.groups import groups_of, is_auto
+from itemsift.design.repeats import repeating_columns
 from itemsift.errors import InputError
 from itemsift.miners.selfsufficient.options import MineOptions
 from itemsift.stats.corrections import CriticalValues
@@ -24,9 +26,25 @@ class Constraints:
     required: Flags | None  # an itemset must hold one of these
     conflicts: Ints  # pairs of codes that may not be together, each as low * n_items + high
     lacking: str = "it holds none of the items that were asked for"
+    groups: Int32s | None = None  # by code, or -1; an itemset must not lie within one
+    repeats: list[list[str]] = field(default_factory=list)  # the groups of across="auto"
 
     @classmethod
-    def resolve(cls, data: Dataset, options: MineOptions, conflicts: Ints) -> "Constraints":
+    def resolve(
+        cls, data: Dataset, options: MineOptions, conflicts: Ints, as_read: Dataset
+    ) -> "Constraints":
+        constraints, across, repeats = cls._of_items(data, options, conflicts), options.across, []
+        if across is None:
+            return constraints
+        if isinstance(across, int) and options.level and 0 < across <= options.level:
+            raise InputError(f"across must be a level above level={options.level}, not {across}.")
+        if is_auto(as_read, across):
+            across = repeats = repeating_columns(as_read)
+        groups = groups_of(data, across, "across", as_read)
+        return replace(constraints, groups=groups, repeats=repeats)
+
+    @classmethod
+    def _of_items(cls, data: Dataset, options: MineOptions, conflicts: Ints) -> "Constraints":
         max_size, including = options.max_size, options.including
         allowed, required = np.ones(data.n_items, bool), None
         for name in options.excluding or ():
@@ -53,6 +71,12 @@ class Constraints:
         keys = np.minimum(others, last) * len(self.allowed) + np.maximum(others, last)
         return np.asarray(np.isin(keys, self.conflicts).any(axis=1))
 
+    def span_groups(self, itemsets: Codes) -> Flags:
+        """For rows of codes. An item in no group is one by itself."""
+        assert self.groups is not None
+        groups = self.groups[itemsets]
+        return np.asarray((groups != groups[:, :1]).any(axis=1) | (groups[:, 0] < 0))
+
     def has_conflict(self, codes: Codes) -> bool:
         return any(self.in_conflict(codes[None, :size]) for size in range(2, len(codes) + 1))
 
@@ -64,6 +88,8 @@ class Constraints:
             return "it holds an excluded item"
         if self.required is not None and not self.required[codes].any():
             return self.lacking
+        if self.groups is not None and not self.span_groups(codes[None])[0]:
+            return "its items all lie in one group"
         if self.has_conflict(codes):
             return "it holds an item with its own category, or with a negation that it settles"
         return None

@@ -10,13 +10,14 @@ import numpy as np
 from itemsift.arrays import Floats
 from itemsift.errors import one_of, whole_number
 from itemsift.miners.itemsets import Itemsets
+from itemsift.miners.selfsufficient.description import scope
 from itemsift.report.about import about, allowed_for
 from itemsift.report.network import MOST_ITEMSETS, Network, network
 from itemsift.report.page import Json
 from itemsift.results.cells import p_text
 from itemsift.results.files import FilePath
 from itemsift.results.formats import save_picture
-from itemsift.text import plural
+from itemsift.text import listed, plural
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -78,13 +79,15 @@ def content(
         about_it = {"name": name, "title": name.title(), "whyEmpty": why_empty}
         return about_it | {"total": len(itemsets), "entries": entries}
 
-    nothing = "no set of items occurs together more often than chance can explain."
+    nothing = (
+        f"no set of items{scope(run.options)} occurs together more often than chance can explain."
+    )
     why_none = f"Nothing was found: {nothing}" if found.complete else _STOPPED_EMPTY
     lists = [listing("findings", found, "findings", why_none)]
     if run.options["filter"]:
         lists.append(listing("rejected", rejected, "rejected itemsets", "Nothing was rejected."))
-    listed = (item for one in lists for entry in one["entries"] for item in entry["items"])
-    return about(data, listed) | {
+    shown = (item for one in lists for entry in one["entries"] for item in entry["items"])
+    return about(data, shown) | {
         "kind": "itemsets",
         "facts": [_order(found), allowed_for(data), *_limits(found)],
         "account": [*data.summary.splitlines(), run.method, *run.notes],
@@ -129,7 +132,9 @@ def _limits(found: Itemsets) -> Iterator[tuple[str, str]]:
         yield f"{heading}:", rest
     for name, heading in ("including", "Must hold one of:"), ("excluding", "Left out:"):
         if options[name]:
-            yield heading, f"{', '.join(map(str, options[name]))}."
+            yield heading, f"{listed(map(found.data.spelled, options[name]))}."
+    if options["across"] is not None:
+        yield "Across groups:", "a set whose items all lie in one group is not listed."
     if not options["filter"]:
         yield "Not filtered:", "a set is listed even if a larger finding explains it."
     if not options["correction"]:

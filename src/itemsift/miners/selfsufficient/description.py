@@ -1,11 +1,14 @@
 """The words that say how a search was made and what came of it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
+from itemsift.design.groups import is_auto
+from itemsift.design.repeats import named_groups, repeating_columns
 from itemsift.design.wording import allowance, design_notes, recorded
 from itemsift.miners.selfsufficient.config import SearchConfig
-from itemsift.miners.selfsufficient.options import MineOptions
 from itemsift.miners.selfsufficient.search import SearchResult
 from itemsift.results.cells import p_text
 from itemsift.results.methods import WEBB_AND_VREEKEN, how_tested
@@ -14,6 +17,7 @@ from itemsift.search.work import going_further
 from itemsift.text import plural
 
 _SELF_SUFFICIENT = "Self-sufficient itemsets among"
+_MOST_NAMED = 5
 
 
 def describe_run(config: SearchConfig, result: SearchResult, stopped_by: str | None) -> Run:
@@ -30,15 +34,20 @@ def describe_rejected(run: Run) -> Run:
     return replace(run, method=run.method.replace(_SELF_SUFFICIENT, kind, 1))
 
 
-def _sought(options: MineOptions, is_cut: bool) -> list[str]:
+def _sought(config: SearchConfig, is_cut: bool) -> list[str]:
     """Clauses on which itemsets were ranked."""
+    options = config.options
     chosen = "all itemsets" if options.k is None else f"the top {options.k:,}"
     clauses = [f"{chosen} by {options.measure.name}"]
     if options.max_size:
         clauses.append(f"of {'up to' if is_cut else 'at most'} {options.max_size} items")
     for name, items in ("including", options.including), ("excluding", options.excluding):
         if items:
-            clauses.append(f"{name} {' or '.join(map(str, items))}")
+            named = [str(config.data.spelled(item)) for item in items[:_MOST_NAMED]]
+            more = [f"{len(items) - len(named):,} more"] * (len(items) > len(named))
+            clauses.append(f"{name} {' or '.join(named + more)}")
+    if options.across is not None:
+        clauses.append("across groups")
     if options.hierarchy is not None:
         level = options.level
         clauses.append("with categories" if level is None else f"at level {level} of the hierarchy")
@@ -65,7 +74,7 @@ def _procedure(config: SearchConfig, result: SearchResult) -> tuple[str, ...]:
         )
     return (
         f"We searched for {kind} itemsets as defined by {WEBB_AND_VREEKEN}, and took "
-        f"{', '.join(_sought(options, result.is_cut))}.",
+        f"{', '.join(_sought(config, result.is_cut))}.",
         "An itemset is productive if its two parts are positively associated however it is split.",
         *how_tested(config.data),
         level,
@@ -75,7 +84,7 @@ def _procedure(config: SearchConfig, result: SearchResult) -> tuple[str, ...]:
 
 def _method(config: SearchConfig, is_cut: bool) -> str:
     options = config.options
-    clauses = _sought(options, is_cut)
+    clauses = _sought(config, is_cut)
     clauses[0] = f"{_SELF_SUFFICIENT if options.filter else 'Productive itemsets:'} {clauses[0]}"
     if allowing := allowance(config.data):
         clauses.append(allowing)
@@ -97,7 +106,8 @@ def _notes(config: SearchConfig, result: SearchResult, *, complete: bool) -> tup
         notes.append("These are the best of the pairs that were searched. Others may rank higher.")
     if complete and not n_top:
         notes.append(
-            "Nothing was found: no itemset occurs more often than chance can explain, "
+            f"Nothing was found: no itemset{scope(config.options.recorded())} occurs more often "
+            "than chance can explain, "
             f"with {plural(data.n_records, 'record')} and {plural(data.n_items, 'item')}."
         )
     elif complete and k is not None and n_top < k:
@@ -105,4 +115,28 @@ def _notes(config: SearchConfig, result: SearchResult, *, complete: bool) -> tup
             f"There are fewer than {k:,}, because only {plural(n_top, 'itemset')} passed the tests "
             "for chance and redundancy."
         )
+    if complete:
+        notes += _repeats(config, result)
+    notes += data.derivation.notes if data.derivation else ()
     return (*notes, *design_notes(data))
+
+
+def scope(options: Mapping[str, Any]) -> str:
+    """Words to follow "no itemset", if the options left some out."""
+    is_narrowed = options["including"] or options["excluding"] or options["across"] is not None
+    return " of those asked for" if is_narrowed else ""
+
+
+def _repeats(config: SearchConfig, result: SearchResult) -> list[str]:
+    """The columns that nearly repeat each other, named once."""
+    data, across = config.data, config.options.across
+    if groups := config.constraints.repeats:
+        return [f"Grouped, as they nearly repeat each other: {named_groups(groups)}."]
+    if is_auto(data, across):
+        return ["No columns nearly repeat each other."]
+    if across is not None or data.layout != "table" or data.derivation:
+        return []
+    if not (groups := repeating_columns(data, among=result.top.itemsets.indices)):
+        return []
+    advice = 'across="auto" leaves out the findings within each group.'
+    return [f"Columns that nearly repeat each other: {named_groups(groups)}. {advice}"]

@@ -37,6 +37,7 @@ def mine(
     max_size: int | Literal["auto"] | None = "auto",
     including: Names = None,
     excluding: Names = None,
+    across: Any = None,
     given: Names = None,
     cluster: Hashable = None,
     weight: Hashable = None,
@@ -69,6 +70,10 @@ def mine(
             that would take long, unless there is a `time_limit`, `k` is None or `adjust` is False.
         including: items or columns; an itemset must hold at least one.
         excluding: items or columns that no itemset may hold.
+        across: groups; an itemset must not lie within one. A mapping or two-column file from items
+            or columns to groups; a column of the order lines; a level of `hierarchy`; a list of
+            groups, each a list of names or a pattern such as "BP*"; or "auto", for the columns
+            of a table that nearly repeat each other.
         given: "size" or columns; records are compared only with those that are alike in them.
         cluster: a column, such as the customer, whose records are not independent of each other.
         weight: a column of sampling weights. Support, leverage and lift are then weighted.
@@ -76,7 +81,8 @@ def mine(
         adjust: also allow for basket size and for repeat customers, where the data shows them.
             False, with none of the four above, is the test of Webb and Vreeken.
         negate: items or columns that get a "not" item, or True for all.
-        hierarchy: each item's parent, as a mapping or a two-column file.
+        hierarchy: each item's parent, as a mapping or a two-column file; a table of items and ever
+            wider categories; or such columns of the order lines.
         level: mine at one level of the hierarchy: 1 is the items' parents, 2 is theirs.
         filter: set aside the itemsets that their supersets explain.
         correction: correct `alpha` for the number of tests.
@@ -115,8 +121,8 @@ def _search(config: SearchConfig, budget: Budget, threads: int) -> SearchResult:
 
 
 def _configure(source: Any, options: MineOptions, reading: dict[str, Any]) -> SearchConfig:
-    parents = None if options.hierarchy is None else read_hierarchy(options.hierarchy)
-    data = options.designed(as_dataset(source, vars(options), **reading))
+    data = as_read = options.designed(as_dataset(source, vars(options), **reading))
+    parents = None if options.hierarchy is None else read_hierarchy(options.hierarchy, data)
     data, conflicts = derive(data, negate=options.negate, hierarchy=parents, level=options.level)
     if isinstance(options.measure, CustomMeasure) and (
         data.has_unknowns or type(exact_test(data)) is not FisherTest
@@ -128,7 +134,7 @@ def _configure(source: Any, options: MineOptions, reading: dict[str, Any]) -> Se
     if isinstance(options.measure, CustomMeasure) and data.design.weight:
         raise InputError('A measure of your own cannot go with weight. Use "leverage" or "lift".')
     critical = CriticalValues(options.alpha, data.n_items, options.correction)
-    constraints = Constraints.resolve(data, options, conflicts)
+    constraints = Constraints.resolve(data, options, conflicts, as_read)
     return SearchConfig(options, make_test(data), critical, constraints)
 
 

@@ -106,6 +106,8 @@ class TopKMiner:
             barred = config.constraints.in_conflict(batch.codes(np.arange(len(screened.keep))))
             screened.keep[barred] = False
             screened = screened.among(~barred[screened.rows])
+        if config.constraints.groups is not None:  # the others stay, as a superset may span groups
+            screened = screened.among(config.constraints.span_groups(batch.codes(screened.rows)))
         if self._redundancy_may_hide(batch) and len(kept := np.flatnonzero(screened.keep)):
             rests = CSR.from_matrix(batch.codes(kept)[:, 1:])
             rarer = count_together(self._test.backend, rests) > batch.counted.counts[kept]

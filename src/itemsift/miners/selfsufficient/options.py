@@ -24,6 +24,7 @@ class MineOptions:
     max_size: int | None
     including: list[Hashable] | None
     excluding: list[Hashable] | None
+    across: Any
     given: list[str] | None
     cluster: str | None
     weight: str | None
@@ -82,4 +83,6 @@ class MineOptions:
     def recorded(self) -> dict[str, Any]:
         """As plain values, for a result to carry."""
         plain = vars(self) | {"measure": self.measure.name, "hierarchy": self.hierarchy is not None}
+        is_plain = self.across is None or isinstance(self.across, str | int)
+        plain["across"] = self.across if is_plain else True
         return {name: value for name, value in plain.items() if name not in _NOT_RECORDED}

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -16,6 +18,7 @@ from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import LIST_LITERAL
 from itemsift.reading.layouts.records import RecordIndex
 from itemsift.reading.numbers import is_marker, parse_values
+from itemsift.reading.options import ReadConfig
 from itemsift.reading.plan import Plan
 from itemsift.reading.sheet import CodedColumn, Sheet, as_labels, as_text
 
@@ -76,6 +79,12 @@ def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
         summary=f"long data ({ids}item: {sheet.listed(plan.items)})",
         **records.details(plan.items, context),
     )
+    if values is items.values:  # one item a line
+        data.item_columns = {
+            str(name): partial(_item_values, sheet, plan.items[0], place, wanted, options)
+            for place, name in enumerate(sheet.names)
+            if place not in (*plan.items, *plan.ids)
+        }
     marks, has_defaults = sheet.marks(plan.items[0], options)
     if has_defaults and not marks:
         context.name(
@@ -86,6 +95,23 @@ def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     if not quantity:
         context.name("Kept the returns, which quantity= drops, in", _with_returns(sheet))
     return data.keeping((data.counts > 0) & ~is_marked)
+
+
+def _item_values(
+    sheet: Sheet, item: int, place: int, wanted: Flags, options: ReadConfig
+) -> Counter[tuple[Hashable, Hashable]]:
+    """The number of wanted lines by item and by value in another column, without blanks."""
+    items, column = sheet.load([item, place])
+    if not len(items.codes) == len(column.codes) == len(wanted):
+        name = sheet.names[place]
+        raise InputError(f"Cannot load the column {name!r}: the data changed after reading.")
+    is_known = ~is_marker(column.values, *sheet.marks(place, options))
+    rows, width = wanted & column.by_row(is_known, False), max(len(column.values), 1)
+    keys = items.codes[rows].astype(np.int64) * width + column.codes[rows]
+    keys, counts = np.unique(keys, return_counts=True)
+    labels, values = (as_labels(own.values, sheet.textual) for own in (items, column))
+    pairs = ((labels[key // width], values[key % width]) for key in keys.tolist())
+    return Counter(dict(zip(pairs, counts.tolist(), strict=True)))
 
 
 def _with_returns(sheet: Sheet) -> list[Hashable]:

@@ -23,8 +23,9 @@ def read_sheet(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     if context.options.frequency is not None:
         repeat_rows(sheet, len(plan.items), context)
     data = READERS[plan.layout](sheet, plan, context)
-    wanted = {place for name in context.options.design for place in sheet.matching(name)}
-    sheet.loaded = {
-        c: x for c, x in sheet.loaded.items() if c in wanted or role_of(sheet.names[c]) == "owner"
-    }
+    kept = {place for name in context.options.design for place in sheet.matching(name)}
+    kept |= {c for c in sheet.loaded if role_of(sheet.names[c]) == "owner"}
+    if (described := context.options.label_column) is not None:
+        kept |= {*plan.items, sheet.find(described)}
+    sheet.loaded = {c: x for c, x in sheet.loaded.items() if c in kept}
     return data
