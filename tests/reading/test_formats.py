@@ -261,7 +261,26 @@ def test_other_binary_formats_are_named(saved, name, start, kind):
     assert "encoding" not in str(refusal.value)
 
 
-@pytest.mark.parametrize(("encoding", "word"), [("cp1251", "хлеб"), ("cp1250", "żółty")])
-def test_other_code_pages_are_found_and_named(saved, encoding, word):
-    data = read(saved((f"{word},{word[::-1]}\n{word}\n" * 9).encode(encoding)), layout="baskets")
-    assert word in data.items and encoding in data.warnings[0]
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("cp1251", "хлеб молоко чай"), ("cp1253", "ψωμί γάλα τυρί")],
+)
+def test_other_code_pages_are_found_and_named(saved, encoding, words):
+    text = f"{words.replace(' ', ',')}\n{words.split()[0]}\n" * 9
+    data = read(saved(text.encode(encoding)), layout="baskets")
+    assert {*data.items} == {*words.split()} and encoding in data.warnings[0]
+
+
+@pytest.mark.parametrize("word", ["£5", "piña", "20°C", "µg", "crème", "½ pint", "Größe", "Éclair"])
+@pytest.mark.parametrize("n_plain", [2, 9000])
+def test_a_lone_western_accent_is_not_garbled(saved, word, n_plain):
+    text = "tea,jam\ntea\n" * n_plain + f"{word},tea\n"
+    assert word in read(saved(text.encode("cp1252"))).items
+    onehot = f"tea;jam;{word}\n" + "1;0;1\n0;1;1\n" * n_plain
+    assert word in read(saved(onehot.encode("cp1252"))).items
+
+
+def test_a_code_page_that_is_not_looked_for_is_shown_and_can_be_named(saved):
+    path = saved("żółty,mąka\nmąka\n".encode("cp1250"))
+    assert "pass encoding=" in read(path).warnings[0]
+    assert read(path, encoding="cp1250").items == ["mąka", "żółty"]

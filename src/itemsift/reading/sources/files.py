@@ -23,9 +23,10 @@ from itemsift.runtime.budget import check_limits
 
 PIECE_BYTES = 30 << 20  # small enough for malloc to reuse, which saves page faults
 _PART_BYTES = 1 << 16
-# A few accents fit most code pages, of which Windows-1252 is by far the commonest. An accent and
-# the letter after it also pass for Chinese, Japanese, Korean or Thai.
-_PRIOR = {"Windows-1252": 3.0, "zh": 0.05, "ja": 0.05, "ko": 0.05, "th": 0.05}
+# More code pages would garble Windows-1252 with few accents. With cp1254 among them, chardet
+# settles a tie for Windows-1252; without it, for Cyrillic.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS += ["cp1252", "cp1251", "cp1253", "cp1254"]
 # Formats that chardet has no name for.
 _NOT_READ = {".sav": "SPSS", ".dta": "Stata", ".xpt": "SAS", ".sas7bdat": "SAS", ".pkl": "pickle"}
 _NOT_READ |= {".rds": "R", ".rda": "R", ".rdata": "R", ".mdb": "Access", ".accdb": "Access"}
@@ -152,14 +153,8 @@ class File:
             return "utf-8"
         import chardet
 
-        guesses = chardet.detect_all(
-            block,
-            ignore_threshold=True,
-            max_bytes=len(block),
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            prefer_superset=True,
-        )
-        found = max(guesses, key=_likelihood)
+        enough = len(block) if block[:_PART_BYTES].isascii() else 2 * _PART_BYTES
+        found = chardet.detect(block, max_bytes=enough, include_encodings=_ENCODINGS)
         if not found["encoding"]:
             kind = _NOT_READ.get(Path(self.name).suffix.lower(), found["mime_type"])
             raise InputError(
@@ -182,12 +177,6 @@ class File:
             raise
         except Exception as error:  # each decompressor has errors of its own
             raise InputError(f"{self.name} is damaged or cut short: {error}") from None
-
-
-def _likelihood(guess: Any) -> float:
-    return float(
-        guess["confidence"] * _PRIOR.get(guess["encoding"], _PRIOR.get(guess["language"], 1))
-    )
 
 
 def _last_line_end(text: bytes) -> int:
