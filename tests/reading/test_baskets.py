@@ -120,6 +120,7 @@ def test_a_dict_keeps_its_keys_as_ids():
         ([["a"]] * 2000 + ["milk"], "number 2000"),
         ([[1]] * 2000 + [7], "number 2000"),
         ([[["a"]]], "name or a number"),
+        ([[1]] * 2000 + [[["a"]]], "name or a number"),
         ("milk bread", "baskets go in a list"),
         ([], "no records"),
         (None, "Cannot read a NoneType"),

@@ -35,10 +35,10 @@ class _HashTable(NamedTuple):
 class TokenTable:
     """The distinct tokens seen so far, with codes from 0 in order of appearance."""
 
-    def __init__(self, separator: str, *, trim: bool = True) -> None:
-        """A space as the separator means any white space. With any other, `trim` applies."""
+    def __init__(self, separator: str) -> None:
+        """A space as the separator means any white space. With any other, tokens are trimmed."""
         self._separators = (_SPACE, _TAB, _RETURN) if separator == " " else (ord(separator),) * 3
-        self._trim = trim and separator != " "
+        self._trim = separator != " "
         self._table: _HashTable
         self.size = 0
         self._clear(1 << 16, np.empty(0, np.uint8))
@@ -49,7 +49,7 @@ class TokenTable:
         return self._table.names[: self._table.starts[self.size]]
 
     def labels(self) -> list[str]:
-        return str(self.names.data, "utf-8", "surrogatepass").split("\n")[:-1]
+        return str(self.names.data, "utf-8").split("\n")[:-1]
 
     def encode(self, lines: Bytes) -> CSR:
         """The codes of each line's tokens. The text has no zero byte, and ends with a line end."""
