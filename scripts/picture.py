@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import itemsift
-from itemsift.cli.demo import demo_baskets
+from itemsift.cli.demo_data import demo_baskets
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "tests/explorer"))

@@ -6,7 +6,7 @@ import pytest
 
 import itemsift
 from itemsift.cli import build_parser
-from itemsift.cli.demo import HABITS
+from itemsift.cli.demo_data import HABITS
 from itemsift.cli.options.mining import mining_options
 
 
@@ -93,3 +93,23 @@ def test_explain(command, shop, items, verdict):
 def test_explain_prints_the_sentence(command, shop):
     sentence = itemsift.explain(shop, ["gin", "tonic"])
     assert command("explain", shop, "gin", "tonic").out == f"{sentence}\n"
+
+
+def test_the_demo_writes_its_files_but_replaces_none(command, tmp_path):
+    assert command("demo", "--files", tmp_path / "new").status == 0
+    assert command("demo", "--files", tmp_path / "new").status == 0
+    (tmp_path / "survey.csv").write_text("mine")
+    refused = command("demo", "--files", tmp_path)
+    assert refused.status == 2
+    assert "survey.csv exists" in refused.err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["new", "survey.csv"]
+    assert (tmp_path / "survey.csv").read_text() == "mine"
+
+
+def test_help_lists_the_main_options_first_and_once(capsys):
+    with pytest.raises(SystemExit):
+        build_parser().parse_args(["mine", "--help"])
+    groups = capsys.readouterr().out.split("\n\n")
+    first = next(group for group in groups if "\n  -" in group)
+    assert first.startswith("main options:\n  -k")
+    assert [group for group in groups if "\n  --given" in group] == [first]

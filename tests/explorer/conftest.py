@@ -6,7 +6,7 @@ from explorer.browsing import BROWSERS, launched, program
 from playwright.sync_api import expect
 
 import itemsift
-from itemsift.cli.demo import demo_baskets
+from itemsift.cli.demo_data import demo_baskets
 
 PATIENCE = 60_000  # milliseconds; a first question may have kernels to compile
 expect.set_options(timeout=PATIENCE)

@@ -7,6 +7,7 @@ that `--help` is instant.
 
 import gc
 import os
+import re
 import sys
 import warnings
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
@@ -63,8 +64,22 @@ def build_parser() -> ArgumentParser:
             allow_abbrev=False,
         )
         module.add_arguments(command)
+        _put_first(command, description)
         command.set_defaults(run=module.run)
     return parser
+
+
+def _put_first(command: ArgumentParser, description: str) -> None:
+    """Lists the options that a command's examples use ahead of the rest, and `--help` last."""
+    used = re.findall(r"(?<= )--?[\w-]+", description.partition("\nexample")[2])
+    options = dict.fromkeys(map(command._option_string_actions.get, used))
+    arguments, other, *groups = command._action_groups
+    first = command.add_argument_group("main options")
+    first._group_actions = [option for option in options if option]
+    for group in other, *groups:
+        group._group_actions = [option for option in group._group_actions if option not in options]
+    other.title = "other options"
+    command._action_groups = [arguments, first, *groups, other]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

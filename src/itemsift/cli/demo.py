@@ -1,56 +1,42 @@
 """See what itemsift does, on the baskets of an imaginary shop.
 
-example:
-  itemsift demo --baskets > shop.csv
+examples:
+  itemsift demo
+  itemsift demo --files
 """
 
-import random
 import textwrap
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 import itemsift
+from itemsift.cli.demo_data import N_BASKETS, demo_baskets, demo_files
 from itemsift.cli.options.output import Output, add_output_arguments
 from itemsift.cli.status import Status
+from itemsift.results import files
+from itemsift.text import joined, note
 
 _TEXT_WIDTH = 80
-N_BASKETS = 5000
-
-# Each habit puts all its items in this share of the baskets.
-HABITS = {
-    ("bread", "butter"): 0.09,
-    ("coffee", "filters"): 0.05,
-    ("pasta", "pesto", "parmesan"): 0.06,
-    ("gin", "tonic", "limes"): 0.035,
-    ("nappies", "baby wipes"): 0.025,
-    ("charcoal", "burgers", "buns", "ketchup"): 0.02,
-    ("birthday cake", "candles"): 0.008,
-}
-# Popular, and so often in one basket, but bought with no regard to each other.
-STAPLES = {"milk": 0.55, "bananas": 0.45, "eggs": 0.3, "apples": 0.25, "rice": 0.12, "soap": 0.08}
-ALONE = 0.04  # the share of baskets that get an item of a habit by itself
-
-
-def demo_baskets() -> list[list[str]]:
-    """Known habits, planted among unrelated purchases."""
-    chance = random.Random(1).random
-    shares = STAPLES | {item: ALONE for habit in HABITS for item in habit}
-    purchases = HABITS | {(item,): share for item, share in shares.items()}
-    baskets: list[list[str]] = []
-    while len(baskets) < N_BASKETS:
-        basket = {item for items, share in purchases.items() if chance() < share for item in items}
-        if basket:
-            baskets.append(sorted(basket))
-    return baskets
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--baskets", action="store_true", help="write the baskets instead, to try other commands on"
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument(
+        "--files",
+        nargs="?",
+        const=".",
+        metavar="FOLDER",
+        help="write baskets, order lines and a survey to try the other commands on (default: here)",
     )
+    instead.add_argument("--baskets", action="store_true", help="write the baskets alone")
     add_output_arguments(parser)
 
 
 def run(args: Namespace) -> int:
+    if args.files is not None:
+        if args.output or args.format:
+            raise itemsift.InputError("--files takes a folder, and neither -o nor --format.")
+        return _write_files(Path(args.files).expanduser())
     output = Output(args)
     baskets = demo_baskets()
     if args.baskets:
@@ -76,4 +62,23 @@ def run(args: Namespace) -> int:
         found.explain(["gin", "tonic"]),
     )
     output.print("Now try your own data: itemsift mine FILE")
+    return Status.DONE
+
+
+def _write_files(folder: Path) -> int:
+    contents = {name: text.encode() for name, text in demo_files().items()}
+    for name, content in contents.items():
+        path = folder / name
+        if path.exists() and not (
+            path.stat().st_size == len(content) and path.read_bytes() == content
+        ):
+            raise itemsift.InputError(
+                f"{path} exists, and would be lost. Name another folder, as in --files demo."
+            )
+    with files.explaining_failure(str(folder)):
+        folder.mkdir(parents=True, exist_ok=True)
+    for name, content in contents.items():
+        with files.replacing(str(folder / name)) as file:
+            file.write(content)
+    note(f"Wrote {joined(list(contents))} in {folder.resolve()}.")
     return Status.DONE

@@ -3,7 +3,7 @@
 Give the same options as to `itemsift mine`.
 
 example:
-  itemsift explain baskets.csv "whole milk" yogurt
+  itemsift explain baskets.csv "birthday cake" candles
 """
 
 from argparse import ArgumentParser, Namespace

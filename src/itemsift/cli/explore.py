@@ -4,7 +4,7 @@ The page is served to this machine alone, until you press Ctrl-C.
 
 examples:
   itemsift explore baskets.csv
-  itemsift explore orders.csv --id invoice --item product --no-browser --port 8000
+  itemsift explore orders.csv --id order --item product --no-browser
 """
 
 import time

@@ -3,7 +3,7 @@
 examples:
   itemsift frequent baskets.csv --min-support 0.01
   itemsift frequent survey.csv --min-count 500 --kind closed -o closed.parquet
-  itemsift frequent census.csv --min-support 0.1 --max-support 0.2
+  itemsift frequent survey.csv --min-support 0.1 --max-support 0.2
 """
 
 from argparse import ArgumentParser, Namespace

@@ -1,8 +1,8 @@
 """Write random baskets whose true associations are known.
 
 examples:
-  itemsift generate planted 100000 -o baskets.txt --truth truth.json
-  itemsift generate quest 100000 --mean-length 40 --mean-size 10 > T40I10D100K.txt
+  itemsift generate planted 10000 -o baskets.txt --truth truth.json
+  itemsift generate quest 10000 --mean-length 40 --mean-size 10 -o T40I10D10K.txt
   itemsift generate independent 10000 | itemsift mine -
 
 The defaults are those of itemsift.synthetic, which docs/synthetic.md lists.

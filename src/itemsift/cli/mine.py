@@ -1,8 +1,8 @@
 """Find the itemsets that really go together.
 
 examples:
-  itemsift mine orders.csv --given store --cluster card
-  itemsift mine orders.csv --id invoice --item product -k 500 -o found.csv
+  itemsift mine baskets.csv -k 500 -o report.html
+  itemsift mine orders.csv --id order --item product --given store --cluster customer
   itemsift mine survey.csv --including diabetes=yes --measure lift
 """
 

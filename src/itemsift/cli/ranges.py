@@ -4,10 +4,10 @@ It suits dense data, such as a census, where the frequent itemsets are too many 
 query, it shows the bands and how many itemsets are certainly frequent.
 
 examples:
-  itemsift ranges census.csv --edges 0.1,0.2,0.3,0.4,0.5,0.6
-  itemsift ranges census.csv --bounds sex=1 race=1 --min-support 0.2 --verify
-  itemsift ranges census.csv --antecedent sex=1 --consequent race=1
-  itemsift ranges census.csv --list 5000 -o certain.csv
+  itemsift ranges survey.csv --edges 0.1,0.2,0.3,0.4,0.5,0.6
+  itemsift ranges survey.csv --bounds sex=male smoker=no --min-support 0.2 --verify
+  itemsift ranges survey.csv --antecedent sex=male --consequent smoker=no
+  itemsift ranges survey.csv --list 5000 -o certain.csv
 """
 
 from __future__ import annotations

@@ -4,10 +4,10 @@ The suggestions come from a model of all the items in FILE. With --rules, or any
 of a search, they come from the rules that `itemsift rules` finds with the same options.
 
 examples:
-  itemsift recommend baskets.csv --basket "whole milk" yogurt
-  itemsift recommend baskets.csv --baskets today.csv -n 3 -o offers.csv
-  itemsift recommend baskets.csv --evaluate later.csv
-  itemsift recommend baskets.csv --min-support 0.001 --basket yogurt
+  itemsift recommend baskets.csv --basket gin "birthday cake"
+  itemsift recommend orders.csv --baskets later.csv -n 3 -o offers.csv
+  itemsift recommend orders.csv --evaluate later.csv
+  itemsift recommend baskets.csv --min-support 0.001 --basket gin
 """
 
 import warnings

@@ -1,6 +1,9 @@
 """Print the options with which FILE would be read.
 
 Passed to any other command, they leave nothing to guess.
+
+example:
+  itemsift sniff orders.csv
 """
 
 from argparse import ArgumentParser, Namespace

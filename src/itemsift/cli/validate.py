@@ -3,7 +3,7 @@
 OTHER is read into the same items and bins as FILE. The test uses Holm's correction.
 
 example:
-  itemsift validate 2024.csv 2025.csv
+  itemsift validate orders.csv later.csv
 """
 
 from argparse import ArgumentParser, Namespace
