@@ -4,7 +4,10 @@ import datetime as dt
 import io
 import json
 import random
+import re
+import struct
 import uuid
+import zipfile
 from decimal import Decimal
 
 import numpy as np
@@ -22,6 +25,7 @@ from itemsift import InputError, mine, read, sniff
 from itemsift.reading.kernels.text_scan import count_cells
 from itemsift.reading.sources import files
 
+MAIN = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"
 _rng = random.Random(0)
 NUMBERS = [sorted(_rng.sample(range(1, 11), _rng.randint(1, 4))) for _ in range(40)]
 SPACED = [" ".join(map(str, basket)) for basket in NUMBERS]
@@ -108,6 +112,13 @@ def test_one_name_a_line(saved):
     assert read(saved("bread milk\nbread\nmilk tea\ntea\nbread milk tea\n" * 9)).n_items == 3
     with pytest.raises(InputError, match="one name or several"):
         read(saved("whole milk\nrye bread\n" * 9))
+
+
+def test_a_few_names_are_never_cut_in_silence(saved):
+    with pytest.raises(InputError, match="one name or several"):
+        read(saved("whole milk\nrye bread\ntea\n"))
+    assert read(saved("whole milk\nrye bread\ntea\n" * 2)).n_items == 3
+    assert "sep=',' keeps" in read(saved("whole milk\nskim milk\ntea\n")).warnings[0]
 
 
 def test_a_comma_that_may_mark_thousands_is_asked_about(saved):
@@ -234,6 +245,64 @@ def test_a_far_cell_is_named_unless_it_is_empty():
     assert read(workbook([(0, 0, "a", "0"), (1048575, 16383, None, "0.0")])).items == ["a"]
     with pytest.raises(InputError, match="XFD1048576"):
         read(workbook([(0, 0, "a", "0"), (1048575, 16383, "b", "0")]))
+
+
+def zipped(parts):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return io.BytesIO(stream.getvalue())
+
+
+def ods(row, column, digits=1):
+    """With 12 in A1 and in one more cell, counted from 1."""
+    cell = '<table:table-cell office:value-type="float" office:value="12"/>'
+    gap = '<table:table-row table:number-rows-repeated="{}"><table:table-cell/></table:table-row>'
+    content = f"""<office:document-content><number:number number:min-integer-digits="{digits}"/>
+        <table:table table:name="S"><table:table-row>{cell}</table:table-row>{gap.format(row - 2)}
+        <table:table-row><table:table-cell table:number-columns-repeated="{column - 1}"/>{cell}
+        </table:table-row>{gap.format(1048576 - row)}</table:table></office:document-content>"""
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    content = re.sub(r">\s+<", "><", content)
+    return zipped({"mimetype": kind, "META-INF/manifest.xml": "<m/>", "content.xml": content})
+
+
+def xlsb(row, column, digits=1):
+    """The same, in a sheet that states the largest size."""
+
+    def record(kind, data=b""):
+        varint = [kind] if kind < 128 else [kind & 127 | 128, kind >> 7]
+        return bytes([*varint, len(data)]) + data
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    sheet = record(0x81) + record(0x94, struct.pack("<4I", 0, 1048575, 0, 16383)) + record(0x91)
+    for down, across in (0, 0), (row - 1, column - 1):
+        sheet += record(0, struct.pack("<I13x", down)) + record(5, struct.pack("<I4xd", across, 12))
+    book = record(0x9C, bytes(8) + wide("rId1") + wide("S")) + record(0x90) + record(0x84)
+    form = record(0x267, struct.pack("<I", 1)) + record(0x2C, b"\xa4\0" + wide("0" * digits))
+    link = '<Relationships><Relationship Id="rId1" Target="worksheets/sheet1.bin"/></Relationships>'
+    root = link.replace('Target="worksheets/sheet1.bin"', f'Type="{MAIN}" Target="xl/workbook.bin"')
+    return zipped(
+        {
+            "_rels/.rels": root,
+            "xl/workbook.bin": book,
+            "xl/_rels/workbook.bin.rels": link,
+            "xl/styles.bin": form + record(0x269, bytes(4)),
+            "xl/worksheets/sheet1.bin": sheet + record(0x92),
+        }
+    )
+
+
+@pytest.mark.parametrize("book", [ods, xlsb])
+def test_other_workbooks_name_a_far_cell_and_lost_zeros(book):
+    plain, padded = (read(book(3, 2, digits), layout="baskets") for digits in (1, 5))
+    assert plain.items == padded.items == ["12"]
+    assert ["zeros" in data.summary for data in (plain, padded)] == [False, True]
+    with pytest.raises(InputError, match="XFD1048570"):
+        read(book(1048570, 16384))
 
 
 def test_text_pasted_into_one_column_of_a_workbook():

@@ -30,7 +30,9 @@ def text(content, **options):
 @pytest.mark.parametrize("options", [{}, {"layout": "table", "header": True}])
 def test_rows_with_every_tick_or_none_are_records(options):
     data = text(TICKS, **options)
-    assert (data.n_records, data.count(["Tea=Tea", "Coffee=Coffee"]), data.warnings) == (40, 8, ())
+    assert (data.n_records, data.count(["Tea=Tea", "Coffee=Coffee"])) == (40, 8)
+    assert [warning[:18] for warning in data.warnings] == ["Kept 16 empty rows"]
+    assert not text(TICKS, **options, keep_empty=True).warnings
     assert text(TICKS, **options, keep_empty=False).n_records == 24
 
 
@@ -86,6 +88,14 @@ def test_what_cannot_be_data_is_dropped_aloud(capsys, content, warning, options)
 def test_what_is_no_basket_is_dropped_aloud(content):
     data = text(content, layout="baskets")
     assert data.warnings and held_by(data) == held_by(text(BASKETS))
+
+
+@pytest.mark.parametrize("piece_bytes", [150, 333, 1000, 1 << 20])
+@pytest.mark.parametrize("footer", ["Total,27\n", "Total,27\n,,\n\nSource: the till\n,,\n"])
+def test_a_footer_below_baskets_is_found_at_any_size(monkeypatch, piece_bytes, footer):
+    monkeypatch.setattr(files, "PIECE_BYTES", piece_bytes)
+    data = text(BASKETS * 9 + footer)
+    assert (data.n_records, data.n_items) == (243, 3) and "totals" in " ".join(data.warnings)
 
 
 def test_short_files_that_were_joined():

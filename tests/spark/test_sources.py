@@ -58,6 +58,15 @@ def test_csv_files_give_what_they_give_locally(spark, tmp_path):
         itemsift.read(path, spark=spark, sep=";", bins={"x": [1000]})
 
 
+def test_totals_are_never_records_in_silence(spark, tmp_path):
+    path, rows = tmp_path / "a.csv", "who,n\n" + "men,3\nwomen,5\n" * 9
+    path.write_text(rows + "Total,72\nSource: a census,\n")
+    with pytest.raises(itemsift.InputError, match=r"2 rows labelled as totals.*skip_footer=0"):
+        itemsift.read(path, spark=spark)
+    path.write_text(rows + "Total,8\n" * 9)
+    assert "9 rows labelled as totals" in itemsift.read(path, spark=spark).warnings[0]
+
+
 def test_a_connect_session_is_no_address():
     session = type("SparkSession", (), {"__module__": "pyspark.sql.connect.session"})()
     with pytest.raises(itemsift.InputError, match="Spark Connect"):

@@ -7,6 +7,7 @@ from typing import Any
 from itemsift.data.transactions import Transactions
 from itemsift.reading.context import ReadContext
 from itemsift.reading.items import pick
+from itemsift.reading.sniff.baskets import count_footer
 from itemsift.reading.sniff.source import sniff_source
 from itemsift.reading.sources.basket_text import read_basket_text
 from itemsift.reading.sources.delimited import Delimited
@@ -17,7 +18,7 @@ from itemsift.reading.sources.matrices import read_matrix
 def read_source(source: Any, context: ReadContext) -> Transactions:
     opened, plan = sniff_source(source, context)
     if isinstance(opened, Delimited):
-        return read_basket_text(opened, plan, context)
+        return read_basket_text(opened, plan, context, partial(count_footer, opened, context))
     if plan.items:
         from itemsift.reading.layouts.sheets import read_sheet
 

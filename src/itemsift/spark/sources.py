@@ -17,8 +17,12 @@ from pyspark.sql import functions as sql
 
 from itemsift.errors import InputError, shown
 from itemsift.reading.context import ReadContext
+from itemsift.reading.heuristics import FOOTNOTE, TOTAL
 from itemsift.reading.sniff.baskets import numbered_names
+from itemsift.reading.sniff.rows import note_empty_records
+from itemsift.reading.thresholds import HEADING_ROWS
 from itemsift.spark.jobs import run_jobs
+from itemsift.text import plural
 
 _NEEDS_JAVA = "Spark needs Java 17 or later. Install it, as with `apt install default-jre-headless`"
 _NO_CONNECT = "Spark Connect cannot cache packed records. Use a classic Spark session."
@@ -127,7 +131,18 @@ def _rows_of_data(frame: DataFrame, context: ReadContext) -> DataFrame:
     columns = list(zip(map(sql.col, rows.columns), names, strict=True))
     is_header = reduce(and_, (column.eqNullSafe(name) for column, name in columns))
     is_empty = reduce(and_, (column.isNull() for column, _ in columns))
-    n_headers, n_empty = rows.agg(sql.count_if(is_header), sql.count_if(is_empty)).collect()[0]
+    label = rf"^(?:(?:{TOTAL.pattern})(?:\t\P{{L}}*)?|{FOOTNOTE.pattern})$"
+    is_footer = sql.concat_ws("\t", *rows.columns).rlike(label) & ~is_header
+    counts = map(sql.count_if, (is_header, is_empty, is_footer))
+    n_headers, n_empty, n_footers = rows.agg(*counts).collect()[0]
+    if n_footers and options.skip_footer is None:
+        found = f"{plural(n_footers, 'row')} labelled as totals or notes"
+        if n_footers <= HEADING_ROWS * len(frame.inputFiles()):
+            raise InputError(
+                f"The data has {found}, which Spark cannot skip. Remove them, or pass "
+                "skip_footer=0 if they are records."
+            )
+        context.warn(f"Took {found} as records.")
     if n_headers or n_empty:
         tests = [
             (
@@ -144,6 +159,8 @@ def _rows_of_data(frame: DataFrame, context: ReadContext) -> DataFrame:
         if not (keep_empty if options.keep_empty is None else options.keep_empty):
             rows = rows.filter(~is_empty)
             context.dropped(n_empty, "empty row")
+        elif options.keep_empty is None:
+            note_empty_records(n_empty, context)
     return rows if options.header is False else rows.toDF(*names)
 
 

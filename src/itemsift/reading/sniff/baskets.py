@@ -94,16 +94,16 @@ def basket_plan(grid: Grid, header: Cells, is_open: bool, context: ReadContext) 
     return None
 
 
-def count_footer(text: Delimited) -> int:
+def count_footer(text: Delimited, context: ReadContext, end: bytes) -> int:
     """The last lines of baskets that are a footnote, or `Total` and numbers, and do not recur."""
-    content, n_lines = text.file.start, 0
-    lines = content[-2000:].decode(errors="ignore").split("\n")[2:] if text.file.is_whole else []
+    lines, n_lines = end[-2000:].decode(errors="ignore").split("\n")[2:], 0
     for row in filter(None, (list(filter(None, text.cells(line))) for line in reversed(lines))):
         label, *rest = row
         is_total = TOTAL.fullmatch(label) and rest and all(map(is_number_or_date, rest))
-        if not (is_total or FOOTNOTE.fullmatch(" ".join(row))) or content.count(label.encode()) > 1:
+        if not (is_total or FOOTNOTE.fullmatch(" ".join(row))) or end.count(label.encode()) > 1:
             break
         n_lines += 1
+    context.dropped(n_lines, "row", "of totals or notes at the end")
     return n_lines
 
 

@@ -148,16 +148,18 @@ def _are_names(lines: list[str], context: ReadContext) -> bool:
         return False
     if share(len(word) > 2 and word.isalpha() for word in words) < MOST:
         return False
-    if len(lines) < ENOUGH_ROWS or share(any(a < b for b in phrases) for a in phrases) > SOME:
-        return False
     example = max(phrases.values(), key=len)
-    if len(phrases) > 2 and len(phrases) <= MOST * len(lines):
+    n_uses = sum(map(len, phrases))
+    are_parts = share(any(a < b for b in phrases) for a in phrases) > SOME
+    if not are_parts and 2 < len(phrases) <= MOST * len(lines):
         context.warn(
             f"Took each line as one name, such as {example[:60]!r}; sep='space' cuts them."
         )
         return True
-    lengths = Counter(word for phrase in phrases for word in phrase)
-    if len(phrases) > 2 and lengths.total() > 2 * len(words):  # long baskets of many items
+    if len(lines) < ENOUGH_ROWS and (n_uses > len(words) or len(phrases) == 1):
+        context.warn(f"Cut lines such as {example[:60]!r} into words; sep=',' keeps them whole.")
+        return False
+    if are_parts or (len(phrases) > 2 and n_uses > 2 * len(words)):  # long baskets of many items
         return False
     raise InputError(
         f"Cannot tell whether a line such as {example[:60]!r} is one name or several. "

@@ -46,9 +46,8 @@ def settle_rows(sheet: TextSheet, context: ReadContext) -> int:
     is_kept[_like_data(sheet, np.flatnonzero(kinds[:end] > RowKind.BLANK), is_ordinary)] = True
     if options.keep_empty is not None:
         is_kept[:end][is_empty] = options.keep_empty
-    elif n_empty := np.count_nonzero(is_kept[:end] & is_empty):
-        rows = plural(int(n_empty), "empty row")
-        context.notes.append(f"Kept {rows}, as any cell may be blank; keep_empty=False drops them.")
+    else:
+        note_empty_records(int(np.count_nonzero(is_kept[:end] & is_empty)), context)
     n_dropped = np.bincount(kinds[~is_kept], minlength=len(RowKind))
     for kind, noun in _NOUNS.items():
         context.dropped(n_dropped[kind], noun)
@@ -56,6 +55,13 @@ def settle_rows(sheet: TextSheet, context: ReadContext) -> int:
         raise InputError(f"{sheet.grid.name} has a header but no rows.")
     sheet.keep(is_kept)
     return n_footer
+
+
+def note_empty_records(n_rows: int, context: ReadContext) -> None:
+    """Nothing tells a row with no tick from a spacer."""
+    if n_rows:
+        rows = plural(n_rows, "empty row")
+        context.warn(f"Kept {rows}, as any cell may be blank; keep_empty=False drops spacers.")
 
 
 def is_sum(column: CodedColumn, row: int) -> bool:

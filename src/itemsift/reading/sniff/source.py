@@ -62,8 +62,10 @@ def _sniff_grid(grid: Grid, context: ReadContext) -> tuple[Any, Plan]:
         has_job = any(match_name(name, header) for name in (*options.design, *options.set_aside))
         plan = None if has_job else basket_plan(grid, header, is_open, context)
     if plan and isinstance(grid, Delimited):
-        n_footer = count_footer(grid) if options.skip_footer is None else options.skip_footer
-        context.dropped(n_footer, "row", "of totals or notes at the end", not options.skip_footer)
+        n_footer = options.skip_footer
+        context.dropped(n_footer or 0, "row", "at the end", loud=False)
+        if n_footer is None and grid.file.is_whole:
+            n_footer = count_footer(grid, context, grid.file.start)
         notation = grid.dialect.notation or "plain"
         dialect = grid.dialect._replace(notation=notation, skip_footer=n_footer)
         grid.header = headings[0] if headings else ()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,6 +21,7 @@ from itemsift.reading.kernels.tokens import TokenTable
 from itemsift.reading.options import check_size
 from itemsift.reading.plan import Plan
 from itemsift.reading.sources.delimited import Delimited
+from itemsift.reading.thresholds import TITLE_ROWS
 from itemsift.runtime.threads import run_in_order, thread_count
 
 _LEAST_SHARE = 400_000  # the bytes of text that are worth a thread
@@ -32,12 +33,15 @@ _NOT_ITEMS: dict[str | None, re.Pattern[bytes]] = {
 _SPMF_NAME = re.compile(r"(?m)^@ITEM=(\d+)=(.*\S)")
 
 
-def read_basket_text(text: Delimited, plan: Plan, context: ReadContext) -> Transactions:
+def read_basket_text(
+    text: Delimited, plan: Plan, context: ReadContext, count_footer: Callable[[bytes], int]
+) -> Transactions:
+    """`count_footer` gets the end of the text, if the plan was made without seeing it."""
     pieces, ids, notation = text.pieces(), list[Any](), plan.dialect.notation
     is_plain = not plan.names and notation == "plain"
     keep_empty, n_blank = bool(context.options.keep_empty), [0]
-    if plan.dialect.skip_footer:
-        pieces = _without_footer(pieces, plan.dialect.skip_footer)
+    if plan.dialect.skip_footer != 0:
+        pieces = _without_footer(pieces, text, plan.dialect.skip_footer, count_footer)
     if not is_plain:
         pieces = (_items_only(piece, text, plan, ids, n_blank, keep_empty) for piece in pieces)
     scan = BasketScan(text.sep, keep_empty=keep_empty or not is_plain)
@@ -77,15 +81,26 @@ def _items_only(
     return b"".join(row[n] + b"\n" for row in rows)
 
 
-def _without_footer(pieces: Iterable[bytes], n_lines: int) -> Iterator[bytes]:
-    """The last lines that are not blank are held back until more follow."""
+def _without_footer(
+    pieces: Iterable[bytes], text: Delimited, n_rows: int | None, count: Callable[[bytes], int]
+) -> Iterator[bytes]:
+    """A piece is held back until one follows that is longer than the footer."""
     held = b""
     for piece in pieces:
-        body = text = held + piece
-        for _ in range(n_lines):
-            body = body[: body.rstrip().rfind(b"\n") + 1]
-        held = text[len(body) :]
-        yield body
+        if _before_last(piece, text, n_rows or TITLE_ROWS):
+            yield held
+            held = b""
+        held += piece
+    yield held[: _before_last(held, text, n_rows or count(held))]
+
+
+def _before_last(piece: bytes, text: Delimited, n_rows: int) -> int:
+    """Where so many last rows start, not counting empty ones."""
+    stop = len(piece)
+    while n_rows and stop:
+        start = piece.rfind(b"\n", 0, stop - 1) + 1
+        n_rows, stop = n_rows - bool(text.cells(piece[start:stop].decode())), start
+    return stop
 
 
 class BasketScan:

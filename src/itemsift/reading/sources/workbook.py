@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+import struct
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import IO
 from xml.etree import ElementTree
 
 import fastexcel
@@ -21,29 +24,99 @@ from itemsift.text import listed
 MAX_CELLS = 50_000_000  # a sheet is held as a full rectangle, at 32 bytes a cell
 _MAIN_SHEET_RATIO = 5  # notes and summaries are much shorter than the data
 _CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"(?: s="(\d+)")?([^>]*)(?<!/)>\s*<(?!/)')
+# A format such as 00000, as .xls, .xlsb and .ods declare it.
+_ZEROS = re.compile(
+    rb"\x1e\x04(?s:....)[\x03-\x20]\0(?:\x00000|\x010\x000\x000)"
+    rb"|\x2c(?s:...)[\x03-\x20]\0\0\0(?:0\0){3}"
+    rb'|min-integer-digits="(?:[2-9]|\d\d)"'
+)
+_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(\s[^>]*)?>")
+_XLSB_RECORD = re.compile(rb"([\x80-\xff]?[\0-\x7f])([\x80-\xff]{0,3}[\0-\x7f])")
+_ODS_REPEATS = re.compile(rb'-repeated="(\d+)"')
 
 
 def open_workbook(file: File, context: ReadContext) -> Worksheet:
     try:
-        workbook = fastexcel.read_excel(file.content)
         with file.raw() as stream:
-            xlsx = _Xlsx(zipfile.ZipFile(stream)) if "xl/workbook.xml" in file.members else None
+            parts = zipfile.ZipFile(stream) if file.members else None
+            if parts and "content.xml" in file.members:  # loaded whole as soon as it is opened
+                _check_size(file.name, _ods_cells(parts.read("content.xml")))
+            workbook = fastexcel.read_excel(file.content)
             names = _wanted(workbook.sheet_names, context.options.sheet)
+            xlsx = _Xlsx(parts) if parts and "xl/workbook.xml" in file.members else None
             if xlsx:
                 for name in names:
                     xlsx.check_size(name)
+            elif parts:
+                for path in filter(re.compile(r"xl/worksheets/\w+\.bin").fullmatch, file.members):
+                    _check_size(file.name, _xlsb_cells(parts.read(path)))
             sheet = _main_sheet(workbook, names, context)
             cells = sheet.to_polars()
             cells.columns = list(map(str, range(cells.width)))
             if xlsx and cells.width:
                 first = sheet.available_columns()[0].absolute_index
                 cells = xlsx.padded(sheet.name, cells, first)
+            elif not xlsx and any(map(_ZEROS.search, _styles(file, parts, stream))):
+                context.warn(
+                    "Took numbers without the leading zeros that a format such as 00000 shows. "
+                    "To keep them, save the workbook as .xlsx."
+                )
     except (fastexcel.FastExcelError, zipfile.BadZipFile, ElementTree.ParseError) as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"{file.name} cannot be read as a workbook: {cause}") from None
     # A time of day comes with the day that Excel counts from, and a date with midnight.
     cells = cells.select(pl.all().str.replace(r"^1899-12-3[01] (\d)| 00:00:00$", "$1"))
     return Worksheet(name=file.name, dialect=Dialect(sheet=sheet.name), cells=cells)
+
+
+def _styles(file: File, parts: zipfile.ZipFile | None, stream: IO[bytes]) -> Iterable[bytes]:
+    paths = {"xl/styles.bin", "styles.xml", "content.xml"}.intersection(file.members)
+    return map(parts.read, paths) if parts else [stream.read()]
+
+
+def _check_size(what: str, cells: Iterable[tuple[int, int]]) -> None:
+    """`cells` are the rows and columns, from 1, of the values. Too many would end the process."""
+    bottom = right = 0
+    for row, column in cells:
+        bottom, right = max(bottom, row), max(right, column)
+        if bottom * right > MAX_CELLS:
+            raise InputError(
+                f"{what} reaches to column {_letters(right)} and row {bottom}, at the cell "
+                f"{_letters(column)}{row}. That is over {MAX_CELLS:,} cells, the limit. Delete "
+                "any stray cell there, or save the sheet as CSV."
+            )
+
+
+def _ods_cells(content: bytes) -> Iterator[tuple[int, int]]:
+    row = column = 0
+    for tag, attributes in map(re.Match.groups, _ODS_TAG.finditer(content)):
+        repeats = _ODS_REPEATS.search(attributes or b"")
+        n = int(repeats[1]) if repeats else 1
+        if tag.endswith(b"cell"):
+            column += n
+            if b"value-type" in (attributes or b""):
+                yield row, column
+        else:
+            row, column = row + n if tag == b"table-row" else 0, 0
+
+
+def _xlsb_cells(part: bytes) -> Iterator[tuple[int, int]]:
+    """None if its stated size is small. A record starts with its type and length, as varints."""
+    if stated := re.search(rb"(?s)\x94\x01\x10(.{16})", part[:4096]):
+        _, bottom, _, right = struct.unpack("<4I", stated[1])
+        if (bottom + 1) * (right + 1) <= MAX_CELLS:
+            return
+    place = row = 0
+    while record := _XLSB_RECORD.match(part, place):
+        kind, number = (
+            record[1][0],
+            1 + int.from_bytes(part[record.end() : record.end() + 4], "little"),
+        )
+        if kind == 0:  # a row's header
+            row = number
+        elif 2 <= kind <= 11:  # the cells with a value or a formula
+            yield row, number
+        place = record.end() + sum((byte & 127) << 7 * i for i, byte in enumerate(record[2]))
 
 
 def _wanted(names: list[str], wanted: str | int | None) -> list[str]:
@@ -91,14 +164,8 @@ class _Xlsx:
             stated = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
         if stated and _number(stated[1]) * int(stated[2]) <= MAX_CELLS:
             return
-        cells = [cell[:2] for cell in _CELL.findall(self._archive.read(path))]
-        right = max({letters for letters, _ in cells}, key=_number, default=b"")
-        if cells and _number(right) * int(cells[-1][1]) > MAX_CELLS:
-            raise InputError(
-                f"The sheet {name} reaches to column {right.decode()} and to the cell "
-                f"{b''.join(cells[-1]).decode()}, which is over {MAX_CELLS:,} cells, the limit. "
-                "Delete any stray cell there, or save the sheet as CSV."
-            )
+        cells = _CELL.findall(self._archive.read(path))
+        _check_size(f"The sheet {name}", ((int(cell[1]), _number(cell[0])) for cell in cells))
 
     def padded(self, name: str, cells: pl.DataFrame, first_column: int) -> pl.DataFrame:
         """With the leading zeros that a format such as 00000 shows."""
@@ -129,3 +196,7 @@ class _Xlsx:
 def _number(letters: bytes) -> int:
     """A is 1, and AA is 27."""
     return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def _letters(number: int) -> str:
+    return _letters((number - 1) // 26) + chr(65 + (number - 1) % 26) if number else ""
