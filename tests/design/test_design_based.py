@@ -28,13 +28,14 @@ def test_weights_design_strata_and_domains(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     if seed % 3 == 0:
         monkeypatch.setattr(cluster_index, "_MOST_GRAM", 0)
+    monkeypatch.setattr(cluster_index, "_LONG_RUN", 1 if seed % 5 < 2 else 10**6)
     n, n_strata, n_design = rng.choice([63, 64, 200, 512, 513]), rng.choice([1, 5]), 1 + seed % 4
     clusters = rng.integers(-1, rng.choice([3, 20, n]), n) * rng.choice([1, 10**15])
-    clusters = np.maximum(clusters, -1)
+    clusters = np.maximum(clusters, -1) if seed % 7 > 1 else np.full(n, -1)
     cells = rng.random((n, 6)) < rng.choice([0.05, 0.4])
     cells[rng.random(n) < 0.2, :3] = True
     strata, design_strata = rng.integers(n_strata, size=n), rng.integers(n_design, size=n)
-    weights = rng.choice([0, 0.5, 1, 7.25], n, p=[0.05, 0.35, 0.3, 0.3]) if seed % 2 else None
+    weights = rng.choice([0.0, 2, 4, 29], n, p=[0.05, 0.35, 0.3, 0.3]) if seed % 2 else None
     if n_design > 1:
         design_strata[design_strata == 1], design_strata[0] = 0, 1  # one with a lone cluster
     sampling = Sampling(clusters, weights, design_strata if n_design > 1 else None, n_design)

@@ -109,6 +109,15 @@ class CountingBackend(Protocol):
     ) -> Floats:
         """As `subset_counts`, with each record's weight in place of 1."""
 
+    def weigh_last_against_rest(self, itemsets: Codes, tolerance: float) -> Floats:
+        """As `last_against_rest`, in weights, and with or without unknowns.
+
+        A record may count as less than its weight, but no less than that over `1 + tolerance`.
+        """
+
+    def itemset_weights(self, itemsets: Codes, tolerance: float = 0) -> Floats:
+        """The weight of each itemset in all the strata together, to the same tolerance."""
+
     def linearised_sums(
         self, itemsets: Codes, lefts: Int64s, slopes: Floats, without: ExclusiveDomain | None = None
     ) -> Floats:

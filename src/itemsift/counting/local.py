@@ -9,7 +9,7 @@ from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain, Samp
 from itemsift.counting.bitmap_cache import BitmapCache
 from itemsift.counting.margins import StratumCounts, count_by_stratum, count_last_against_rest
 from itemsift.counting.sampling.cluster_sums import Partitions
-from itemsift.counting.sampling.clusters import ClusterIndex
+from itemsift.counting.sampling.clusters import ClusterIndex, cluster_index
 from itemsift.counting.sampling.weights import WeightIndex
 from itemsift.counting.subset_counts import BitmapLayout, ByRecord, SubsetPlan, Units, count_subsets
 from itemsift.counting.support import LocalSupportCounter
@@ -71,8 +71,27 @@ class LocalBackend:
     ) -> Floats:
         if not self.is_weighted:
             return self.subset_counts(itemsets, subsets, domain, without).astype(float)
-        bitmaps, units = self._by_weight.bitmaps, self._by_weight.units
+        if len(subsets) == 4 and itemsets.shape[1] == 2 and domain is Domain.KNOWN and not without:
+            return self.weigh_last_against_rest(itemsets, 0)
+        bitmaps, units = self._by_weight.bitmaps, self._by_weight.units()
         return self._tabulate(bitmaps, units, itemsets, subsets, domain, without).astype(float)
+
+    def weigh_last_against_rest(self, itemsets: Codes, tolerance: float) -> Floats:
+        itemsets, rows = np.ascontiguousarray(itemsets, Code), self._unknown_row
+        unknown = np.full(self._covers.n_rows, -1) if rows is None else rows.astype(np.int64)
+        return self._by_weight.last_against_rest(itemsets, unknown, tolerance).astype(float)
+
+    def itemset_weights(self, itemsets: Codes, tolerance: float = 0) -> Floats:
+        itemsets = np.ascontiguousarray(itemsets, Code)
+        return self._by_weight_alone.covers(itemsets, tolerance).astype(float)
+
+    @cached_property
+    def _by_weight_alone(self) -> WeightIndex:
+        """Its words are more even than those within strata."""
+        if self._strata is None:
+            return self._by_weight
+        assert self._sampling and self._sampling.weights is not None
+        return WeightIndex(self._covers, None, self._sampling.weights * (self._strata >= 0))
 
     @cached_property
     def _by_weight(self) -> WeightIndex:
@@ -135,7 +154,7 @@ class LocalBackend:
     @cached_property
     def _clusters(self) -> ClusterIndex:
         assert self._sampling, "the records have no clusters"
-        return ClusterIndex(self._covers, self._strata, self._sampling)
+        return cluster_index(self._covers, self._strata, self._sampling)
 
     def stratum_counts(self, itemsets: Codes, most: Counts) -> StratumCounts:
         bitmaps, (n, size) = self._bitmaps, itemsets.shape

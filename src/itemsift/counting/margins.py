@@ -52,7 +52,7 @@ class StratumCounts(NamedTuple):
 
 
 @routine
-def _shared_prefix(itemsets: Codes, row: int) -> int:
+def shared_prefix(itemsets: Codes, row: int) -> int:
     """How many items, short of the last, are those of the row before."""
     same = 0
     while row and same < itemsets.shape[1] - 1 and itemsets[row, same] == itemsets[row - 1, same]:
@@ -89,7 +89,7 @@ def count_by_stratum(
     for word in range(0, width, LANES):
         store(masks, word, fill(-1))
     for row in range(len(itemsets)):
-        for depth in range(_shared_prefix(itemsets, row), last):
+        for depth in range(shared_prefix(itemsets, row), last):
             item, outer = unsigned32(itemsets[row, depth]), depth * width
             if packed[item]:
                 at = layout.offsets[item]
@@ -147,7 +147,7 @@ def count_last_against_rest(
 ) -> None:
     words, offsets, width, last = layout.words, layout.offsets, layout.width, itemsets.shape[1] - 1
     for row in range(len(itemsets)):
-        if _shared_prefix(itemsets, row) < last:
+        if shared_prefix(itemsets, row) < last:
             for word in range(0, width, LANES):
                 rest, blank = fill(-1), fill(0)
                 for depth in range(last):

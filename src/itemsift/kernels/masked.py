@@ -18,6 +18,12 @@ def _lane(_: Any, block: Any, number: Any) -> Any:
 
 
 @intrinsic
+def product(_: Any, first: Any, second: Any) -> Any:
+    """Of two blocks, word by word."""
+    return first(first, second), lambda _, builder, __, given: builder.mul(*given)
+
+
+@intrinsic
 def _selected(_: Any, block: Any, bits: Any) -> Any:
     """The block, with zero in each lane whose bit, among the lowest eight, is not set."""
 

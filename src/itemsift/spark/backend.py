@@ -69,6 +69,14 @@ class SparkBackend:
         ask = methodcaller("subset_weights", itemsets, subsets, domain, without)
         return self._tables(ask, shape, by_stratum=domain is not Domain.ALL).astype(float)
 
+    def weigh_last_against_rest(self, itemsets: Codes, tolerance: float) -> Floats:
+        ask = methodcaller("weigh_last_against_rest", itemsets, tolerance)
+        return self._tables(ask, (len(itemsets), 4, self.n_strata), by_stratum=True).astype(float)
+
+    def itemset_weights(self, itemsets: Codes, tolerance: float = 0) -> Floats:
+        ask = methodcaller("itemset_weights", itemsets, tolerance)
+        return self._tables(ask, (len(itemsets),), by_stratum=False).astype(float)
+
     def last_against_rest(self, itemsets: Codes) -> Counts:
         shape = len(itemsets), 4, self.n_strata
         return self._tables(methodcaller("last_against_rest", itemsets), shape, by_stratum=True)

@@ -5,6 +5,7 @@ the itemsets that pass it are summed by cluster.
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from itemsift.stats.corrections import CriticalValues
 from itemsift.stats.design_effect import Scaled, scale
 from itemsift.stats.odds import two_by_two
 from itemsift.stats.pruning.screens import TrieScreen
-from itemsift.stats.pruning.weighted import WeightedScreen, by_p
+from itemsift.stats.pruning.weighted import ItemWeights, WeightedScreen, by_p
 from itemsift.stats.scores import ANY_SCORE, Scores, Thresholds
 from itemsift.stats.tests import FisherTest, StratifiedTest, exact_test
 from itemsift.stats.weighted import weighted_scores
@@ -171,7 +172,11 @@ class WeightedTest(DesignBasedTest):
         return domains, scores._replace(log_p=tested.log_p)
 
     def screen(self, order: Codes) -> TrieScreen:
-        return WeightedScreen(super().screen(order), self.data, order)
+        return WeightedScreen(super().screen(order), self.data, order, self._item_weights)
+
+    @cached_property
+    def _item_weights(self) -> ItemWeights:
+        return ItemWeights.of(self.data)
 
 
 class WeightedStratifiedTest(WeightedTest, StratifiedTest):

@@ -1,11 +1,14 @@
 """The records in the order of their clusters, which is what the design-based test sums over."""
 
+import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Floats, Int32s, Int64s, Ints, Words
+from itemsift.arrays import Counts, Floats, Int32s, Int64s, Ints, Words
 from itemsift.counting.backend import ExclusiveDomain, Sampling
 from itemsift.counting.bitmap_cache import BitmapCache
 from itemsift.counting.sampling.cluster_sums import (
@@ -18,54 +21,44 @@ from itemsift.counting.sampling.cluster_sums import (
     sum_by_cluster,
 )
 from itemsift.counting.sampling.linearised import N_LINEARISED, sum_slopes
+from itemsift.counting.sampling.run_sums import Runs, sum_by_run
+from itemsift.counting.sampling.weights import by_bit
+from itemsift.kernels.bitmaps import aligned_words
 from itemsift.kernels.csr import CSR
+from itemsift.kernels.simd import LANES
 from itemsift.runtime.budget import check_limits
 
 _RECORDS_AT_ONCE = 1 << 26  # times partitions
+_LONG_RUN = 64  # records, on average
+_LEAST_SQUARE = 1e5  # units, so that rounding it does not matter
 _MOST_GRAM = 1 << 20  # entries
 
 
-class ClusterIndex:
-    def __init__(self, covers: CSR, strata: Ints | None, sampling: Sampling) -> None:
-        n = len(sampling.clusters)
-        strata = np.zeros(n, np.int32) if strata is None else strata
-        clusters, n_clusters = _numbered(sampling)
-        design_stratum = np.full(n_clusters, -1, np.int32)
-        design_stratum[clusters] = 0 if sampling.design_strata is None else sampling.design_strata
-        self.by_design_stratum = np.bincount(
-            design_stratum + 1, None, sampling.n_design_strata + 1
-        )[1:]
-        # Records that are in no stratum come after all the clusters.
-        clusters[strata < 0] = n_clusters
-        members = CSR.from_pairs(clusters, np.arange(n, dtype=np.int32), n_clusters + 1)
-        order = members.indices[: members.indptr[-2]]
-        self._records = ClusteredRecords(
-            clusters[order],
-            strata[order].astype(np.int32, copy=False),
-            np.empty(0) if sampling.weights is None else sampling.weights[order],
-            members.indptr[:-1],
-            design_stratum.clip(0),
-        )
-        self._baseline = _baseline(self._records, sampling.n_design_strata, int(strata.max()) + 1)
-        positions = np.empty(n, np.int64)
-        positions[members.indices] = np.arange(n)
-        self._bitmaps = BitmapCache(n, covers, None, positions)
+class Groups(NamedTuple):
+    """Clusters or, for runs of records that have none, design strata."""
 
+    of_record: Int32s
+    design_stratum: Int32s  # by group
+    by_design_stratum: Counts  # the number of clusters
+
+
+class ClusterIndex(ABC):
+    def __init__(self, covers: CSR, order: Int32s, by_design_stratum: Counts) -> None:
+        self.by_design_stratum = by_design_stratum  # the number of clusters
+        positions = np.empty(len(order), np.int64)
+        positions[order] = np.arange(len(order))
+        self._bitmaps = BitmapCache(len(order), covers, None, positions)
+
+    @abstractmethod
     def sums(self, splits: Partitions) -> Floats:
         """As `CountingBackend.design_sums`."""
-        n_design_strata, n_strata = self._baseline.weights.shape
-        sums = np.zeros((*splits.lefts.shape, n_design_strata, N_SUMS))
-        scratch = Scratch(self._bits(), np.empty(n_strata), np.empty(n_strata))
-        for rows, held, part in self._batches(splits):
-            sum_by_cluster(self._records, self._baseline, *held, part, scratch, sums[rows])
-        return sums
 
+    @abstractmethod
     def linearised(self, splits: Partitions) -> Floats:
         """As `CountingBackend.linearised_sums`."""
-        sums = np.zeros((*splits.lefts.shape, len(self.by_design_stratum), N_LINEARISED))
-        for rows, held, part in self._batches(splits):
-            sum_slopes(self._records, *held, part, self._bits(), sums[rows])
-        return sums
+
+    def _zeros(self, splits: Partitions, n_sums: int) -> Floats:
+        return np.zeros((*splits.lefts.shape, len(self.by_design_stratum), n_sums))
 
     def _bits(self) -> Words:
         return np.empty((3, self._bitmaps.width + 1), np.uint64)
@@ -86,6 +79,97 @@ class ClusterIndex:
             used = np.concatenate([itemsets[rows], unknowns[rows], excluded.itemsets.indices], None)
             part = Partitions(itemsets[rows], lefts[rows], means[rows], unknowns[rows], *excluded)
             yield rows, bitmaps.holding(used[used >= 0]), part
+
+
+class SmallClusters(ClusterIndex):
+    """Summed record by record."""
+
+    def __init__(self, covers: CSR, strata: Ints, sampling: Sampling, clusters: Groups) -> None:
+        # Records that are in no stratum come after all the clusters.
+        n_clusters = len(clusters.design_stratum)
+        numbers = np.where(strata < 0, np.int32(n_clusters), clusters.of_record)
+        members = CSR.from_pairs(numbers, np.arange(len(strata), dtype=np.int32), n_clusters + 1)
+        super().__init__(covers, members.indices, clusters.by_design_stratum)
+        order = members.indices[: members.indptr[-2]]
+        self._records = ClusteredRecords(
+            numbers[order],
+            strata[order].astype(np.int32, copy=False),
+            np.empty(0) if sampling.weights is None else sampling.weights[order],
+            members.indptr[:-1],
+            clusters.design_stratum,
+        )
+        self._baseline = _baseline(self._records, sampling.n_design_strata, int(strata.max()) + 1)
+
+    def sums(self, splits: Partitions) -> Floats:
+        sums, n_strata = self._zeros(splits, N_SUMS), self._baseline.weights.shape[1]
+        scratch = Scratch(self._bits(), np.empty(n_strata), np.empty(n_strata))
+        for rows, held, part in self._batches(splits):
+            sum_by_cluster(self._records, self._baseline, *held, part, scratch, sums[rows])
+        return sums
+
+    def linearised(self, splits: Partitions) -> Floats:
+        sums = self._zeros(splits, N_LINEARISED)
+        for rows, held, part in self._batches(splits):
+            sum_slopes(self._records, *held, part, self._bits(), sums[rows])
+        return sums
+
+
+class LongRuns(ClusterIndex):
+    """Summed a run at a time."""
+
+    def __init__(self, covers: CSR, strata: Ints, sampling: Sampling, groups: Groups) -> None:
+        n_strata, records = int(strata.max()) + 1, np.arange(len(strata), dtype=np.int32)
+        n_runs = len(groups.design_stratum) * n_strata
+        runs = np.where(strata < 0, n_runs, groups.of_record * n_strata + strata)
+        starts, order = CSR.from_pairs(runs.astype(np.int32), records, n_runs + 1)
+        super().__init__(covers, order, groups.by_design_stratum)
+        weights = squares = np.empty(0, np.int64)
+        unit, are_clusters = 1.0, bool(sampling.clusters.max() >= 0)
+        if sampling.weights is not None:
+            weights = by_bit(ordered := sampling.weights[order], self._bitmaps.width)
+            if not are_clusters:
+                unit = _square_unit(ordered)
+                squares = by_bit((ordered * ordered / unit).round(), self._bitmaps.width)
+        self._runs = Runs(starts, groups.design_stratum, are_clusters, weights, squares, unit)
+
+    def sums(self, splits: Partitions, are_slopes: bool = False) -> Floats:
+        sums, cells = self._zeros(splits, N_SUMS), aligned_words(12 * LANES)
+        for rows, held, part in self._batches(splits):
+            sum_by_run(self._runs, *held, part, are_slopes, self._bits(), cells, sums[rows])
+        return sums
+
+    def linearised(self, splits: Partitions) -> Floats:
+        return self.sums(splits, are_slopes=True)[..., :N_LINEARISED]
+
+
+def cluster_index(covers: CSR, strata: Ints | None, sampling: Sampling) -> ClusterIndex:
+    """The quicker kind for these records."""
+    n, n_design_strata = len(sampling.clusters), sampling.n_design_strata
+    strata, drawn_in = (
+        np.zeros(n, np.int32) if x is None else x for x in (strata, sampling.design_strata)
+    )
+    most_groups = n // (_LONG_RUN * max(int(strata.max()) + 1, 1))
+    are_alone, weights = sampling.clusters.max() < 0, sampling.weights
+    if are_alone and weights is not None:
+        least = weights.min(initial=np.inf, where=weights > 0)
+        most_groups *= least * least >= _LEAST_SQUARE * _square_unit(weights)
+    if are_alone and n_design_strata <= most_groups:
+        each, sizes = (
+            np.arange(n_design_strata, dtype=np.int32),
+            np.bincount(drawn_in, None, n_design_strata),
+        )
+        return LongRuns(covers, strata, sampling, Groups(drawn_in.astype(np.int32), each, sizes))
+    numbers, n_numbers = _numbered(sampling)
+    design_stratum = np.full(n_numbers, -1, np.int32)
+    design_stratum[numbers] = drawn_in
+    sizes = np.bincount(design_stratum + 1, None, n_design_strata + 1)[1:]
+    kind = LongRuns if n_numbers <= most_groups else SmallClusters
+    return kind(covers, strata, sampling, Groups(numbers, design_stratum.clip(0), sizes))
+
+
+def _square_unit(weights: Floats) -> float:
+    """A power of two, in which the squares total under 2^62."""
+    return math.ldexp(1, math.frexp(weights.max() * weights.sum())[1] - 62)
 
 
 def _numbered(sampling: Sampling) -> tuple[Int32s, int]:

@@ -19,8 +19,7 @@ def _weights(data: Dataset, itemsets: CSR, scores: Scores) -> Floats:
         return scores.count
     weights = np.empty(itemsets.n_rows)
     for rows, codes in batches_by_size(data.backend, itemsets):
-        prefixes = (1 << np.arange(codes.shape[1] + 1)) - 1
-        weights[rows] = data.backend.subset_weights(codes, prefixes)[:, -1].sum(1)
+        weights[rows] = data.backend.itemset_weights(codes)
     return weights
 
 
