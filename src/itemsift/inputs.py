@@ -38,6 +38,7 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
         split: The text between the items of a list in one cell.
         quantity: In long data, a column of amounts; lines at or below zero are dropped.
         frequency: A column that says how many times each row counts.
+        value: In long data, the column of each line's money, or two columns to multiply.
         labels: Descriptions to show for item codes: a column of long data, a mapping, or a file
             or frame of two columns. An item can then be asked for by either.
         columns: The only columns to take items from.
@@ -82,6 +83,8 @@ def _read(source: object, options: Mapping[str, Any], context: ReadContext) -> D
             raise InputError(f"This data has been read already, so {given[0]}= cannot apply.")
         return source
     if options.get("spark") is not None or type(source).__module__.startswith("pyspark."):
+        if context.options.value:
+            raise InputError("value= takes data on this machine, not on Spark. Collect it first.")
         return finished(spark.read(source, options.get("spark"), context), context)
     with refusing_surrogates():
         return finished(read_source(source, context), context)

@@ -352,3 +352,25 @@ def test_the_file_holds_no_records(tmp_path, baskets):
     html = itemsift.mine(itemsift.read(tmp_path / "orders.csv", id="who", item="what")).to_html()
     assert "parmesan" in html
     assert not re.search(f"customer|secret|{tmp_path.name}", html)
+
+
+def test_findings_on_the_same_columns_fold_under_the_best(report, shared):
+    found = itemsift.mine(shared / "data/wild/titanic.csv", k=30)
+    page, best = report(found), found.folded()
+    assert listed(page) == best["items"] and len(best) < len(found)
+    page.locator(".fold").first.press("Enter")
+    n_more = next(n for n in best["folded"] if n)
+    assert page.locator("tr.follower").count() == n_more
+    assert len(listed(page)) == len(best) + n_more
+    page.locator(".fold").first.click()
+    assert listed(page) == best["items"]
+    page.click("th.lift button")
+    assert sorted(listed(page)) == sorted(found["items"])
+
+
+def test_shows_the_money_if_there_is_any(report, found):
+    assert report(found).locator("th.extraRevenue").count() == 0
+    lines = [{"order": i, "item": x, "paid": 2} for i in range(60) for x in ("ab", "c")[i % 2]]
+    page = report(itemsift.mine(lines, id="order", item="item", value="paid", measure="value"))
+    assert texts(page, "#list td.extraRevenue") == ["60"]
+    assert "took 120, which is 60 more" in page.inner_text("#panel")

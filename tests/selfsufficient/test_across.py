@@ -122,6 +122,23 @@ def test_columns_that_nearly_repeat_each_other():
     assert auto["items"] == [("coughs=no", "smokes=no"), ("coughs=yes", "smokes=yes")]
 
 
+def test_findings_on_the_same_columns_fold_in_print_only(tmp_path, capsys):
+    survey().to_csv(path := tmp_path / "survey.csv", index=False)
+    found, by_columns = itemsift.mine(path, k=40), {}
+    for items in found["items"]:
+        by_columns.setdefault(frozenset(x.split("=")[0] for x in items), []).append(items)
+    folded = found.folded()
+    assert folded["items"] == [alike[0] for alike in by_columns.values()]
+    assert folded["folded"].tolist() == [len(alike) - 1 for alike in by_columns.values()]
+    assert len(folded) < len(found) == len(found.to_polars()) == found.to_text().count("\n{")
+    assert str(found).startswith(f"{len(found)} itemsets") and str(found).count("\n{") == len(
+        folded
+    )
+    for flags, n_rows in ([], len(folded)), (["--no-fold"], len(found)):
+        assert main(["mine", str(path), "-k", "40", *flags]) == 0
+        assert capsys.readouterr().out.count("\n{") == n_rows
+
+
 def test_repeats_equal_those_from_crosstabs():
     def entropy(counts):
         shares = counts[counts > 0] / counts.sum()

@@ -95,6 +95,18 @@ def test_negations_and_hierarchies(read):
     assert found.to_json() == itemsift.mine(local("order_lines"), **options).to_json()
 
 
+def test_columns_that_describe_items(spark):
+    sample = SAMPLES["order_lines"]
+    products = [item or "" for item in sample.table["product"].to_pylist()]
+    table = sample.table.append_column("name", [[item.upper()[:1] for item in products]])
+    table = table.append_column("aisle", [["xy"[item > "b"] for item in products]])
+    reading = sample.options | {"labels": "name"}
+    here, there = (itemsift.read(source, **reading) for source in (table, on_spark(spark, table)))
+    for options in {"across": "aisle"}, {"hierarchy": "aisle", "including": "d", "max_size": 2}:
+        found = itemsift.mine(there, **options)
+        assert len(found) and found.to_json() == itemsift.mine(here, **options).to_json()
+
+
 @pytest.mark.parametrize("kind", ["all", "closed", "maximal", "generators", "nonderivable"])
 def test_frequent(read, kind):
     found = itemsift.frequent(read("arrays"), min_count=25, kind=kind)

@@ -21,6 +21,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="list the rest of the top k instead: those that their supersets account for",
     )
+    parser.add_argument(
+        "--no-fold",
+        dest="fold",
+        action="store_false",
+        help="print every finding of a table, and not only the best on each set of columns",
+    )
     add_mining_arguments(parser)
     add_output_arguments(parser)
     add_source_arguments(parser)
@@ -30,4 +36,5 @@ def run(args: Namespace) -> int:
     output = Output(args)
     data = read_source(args)
     found = itemsift.mine(data, **mining_options(args, data))
-    return output.deliver(found.rejected if args.rejected else found)
+    listed = found.rejected if args.rejected else found
+    return output.deliver(listed.folded() if args.fold and output.is_printed else listed)

@@ -14,6 +14,7 @@ import numpy as np
 
 from itemsift.arrays import Code, Codes, Counts, Flags, Ints
 from itemsift.counting.backend import CountingBackend
+from itemsift.counting.money import Money
 from itemsift.data.columns import Columns, RecordColumn
 from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.design import ClusterCount, Design, Strata
@@ -37,6 +38,7 @@ class Dataset(ABC):
     warnings: tuple[str, ...] = ()  # the lines of the summary on what was dropped or is in doubt
     reading: Mapping[str, Any] = field(default_factory=dict)  # options that read others alike
     aliases: Mapping[Hashable, str] = field(default_factory=dict)  # `labels=`, by item as read
+    money: Money | None = None  # from `value=`
     derivation: Derivation | None = None  # set if any items are negations or categories
     design: Design = Design()  # noqa: RUF009
 

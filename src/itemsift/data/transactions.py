@@ -59,9 +59,9 @@ class Transactions(Dataset):
             return self
         codes = np.flatnonzero(wanted)
         columns = self.columns and self.columns._replace(of_item=self.columns.of_item[codes])
-        return replace(
-            self, labels=self.decode(codes), covers=self.covers.take(codes), columns=columns
-        )
+        covers = self.covers.take(codes)
+        money = self.money and self.money.keeping(codes, covers)
+        return replace(self, labels=self.decode(codes), covers=covers, columns=columns, money=money)
 
     @cached_property
     def backend(self) -> LocalBackend:
@@ -91,12 +91,14 @@ class Transactions(Dataset):
         return self.ids(cover) if self.ids else list(cover.tolist())
 
     def derived(self, recipe: Recipe, derivation: Derivation | None) -> Self:
+        covers = recipe.apply(self.covers, self.unknown, self.n_records)
         return replace(
             self,
             labels=recipe.labels,
             columns=self.columns and self.columns._replace(of_item=recipe.column_of),
             derivation=derivation,
-            covers=recipe.apply(self.covers, self.unknown, self.n_records),
+            covers=covers,
+            money=self.money and self.money.derived(recipe.members, recipe.negated, covers),
         )
 
     @property

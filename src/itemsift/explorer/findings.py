@@ -18,13 +18,13 @@ from itemsift.miners.selfsufficient.content import MEASURES, content
 from itemsift.miners.selfsufficient.details import details, figures
 from itemsift.miners.selfsufficient.found import Found
 from itemsift.miners.selfsufficient.mine import mine
+from itemsift.miners.selfsufficient.options import as_measure
 from itemsift.report.about import known_columns
 from itemsift.report.page import Json
 from itemsift.results.plain import plain
 from itemsift.results.table import Table
 from itemsift.rules.table import Rules
 from itemsift.runtime.progress import Progress
-from itemsift.stats.measures import as_measure
 
 _MODEL_SECONDS = 10
 _EDGES = 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001  # from which to choose one
@@ -56,7 +56,10 @@ class Findings(Answers):
         for name in _CONSTRAINTS:
             changes[name] = self._constraints.labels(changes[name]) or None
         changes["cluster"] = next(iter(changes.get("cluster", ())), None)
-        if changes["measure"] not in MEASURES and "measure" in self._first:
+        if (
+            callable(own := self._first.get("measure"))
+            and changes["measure"] == as_measure(own).name
+        ):
             del changes["measure"]  # it is the name of the user's own function
         return Findings(self._as_read, self._first, **changes, progress=progress)
 
@@ -141,6 +144,8 @@ class Findings(Answers):
 
 def _form(data: Dataset, first: Mapping[str, Any]) -> list[Setting]:
     measures = {name: label for name, (label, _) in MEASURES.items()}
+    if data.money is None:
+        del measures["value"]
     measures.setdefault(own := as_measure(first["measure"]).name, own)
     sizes = dict.fromkeys([_DEFAULTS["max_size"], *range(2, 9), first["max_size"], None])
     cluster = Setting("cluster", "Allow for repeats by", "name", "customer column")

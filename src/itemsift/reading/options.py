@@ -32,6 +32,7 @@ class ReadOptions(TypedDict, total=False):
     split: str | None
     quantity: Hashable
     frequency: Hashable
+    value: Names
     labels: Any
     columns: Names
     exclude: Names
@@ -66,6 +67,7 @@ class ReadConfig:
     split: str | None = None
     quantity: Hashable = None
     frequency: Hashable = None
+    value: tuple[Hashable, ...] = ()
     labels: Any = None
     columns: tuple[Hashable, ...] = ()
     exclude: tuple[Hashable, ...] = ()
@@ -104,7 +106,7 @@ class ReadConfig:
         return cls(**given)
 
     def __post_init__(self) -> None:
-        for name in "id", "columns", "exclude", "na_values", "names", "comment":
+        for name in "id", "value", "columns", "exclude", "na_values", "names", "comment":
             setattr(self, name, _several(name, getattr(self, name)))
         if not isinstance(self.frequency, Hashable):
             raise InputError(f"frequency takes one column, not {shown(self.frequency)}.")
@@ -146,7 +148,7 @@ class ReadConfig:
     @property
     def set_aside(self) -> list[Hashable]:
         """The columns with a job of their own, which yield no items and decide no layout."""
-        named = self.quantity, self.frequency, self.label_column
+        named = self.quantity, *self.value, self.frequency, self.label_column
         return [name for name in named if name is not None]
 
     @property
@@ -158,6 +160,7 @@ class ReadConfig:
 
     def _layout_specific(self) -> dict[str, str]:
         layout_of = {"item": "long", "split": "long", "quantity": "long", "bins": "table"}
+        layout_of |= {"value": "long"} if self.value else {}
         return {name: only for name, only in layout_of.items() if getattr(self, name) is not None}
 
     def _check_layout(self) -> None:

@@ -72,13 +72,25 @@ def _html_text(text: str) -> str:
 
 def heading(table: Columnar[Any]) -> list[str]:
     shape = f"{plural(table.data.n_records, 'record')} and {plural(table.data.n_items, 'item')}"
-    sentences = f"{plural(len(table), table.noun)} from {shape}.", table.run.method
+    sentences = (
+        f"{plural(len(table) + _n_folded(table), table.noun)} from {shape}.",
+        table.run.method,
+    )
     return [sentence for sentence in (table.run.partial_mark, *sentences) if sentence]
+
+
+def _n_folded(table: Columnar[Any]) -> int:
+    return int(table["folded"].sum()) if "folded" in table.columns else 0
 
 
 def footing(table: Columnar[Any], n_shown: int) -> list[str]:
     rest = len(table) - n_shown
     lines = [f"... and {rest:,} more. print(result.to_text()) shows them all."] if rest else []
+    if n_folded := _n_folded(table):
+        lines.append(
+            f"Folded under a better one on the same columns: {plural(n_folded, table.noun)}. "
+            "Exports hold them all, as do to_text() and --no-fold."
+        )
     lines += table.footnotes()
     if n_shown and not table.complete:  # the heading may have scrolled away
         lines.append(table.run.partial_mark)

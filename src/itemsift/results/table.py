@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, Self
 
 from itemsift.errors import refusing_surrogates
 from itemsift.report.page import plain_page
@@ -24,10 +24,14 @@ if TYPE_CHECKING:
 
 class Table(Columnar[RowType]):
     def __repr__(self) -> str:
-        return display.preview(self)
+        return display.preview(self.folded())
 
     def _repr_html_(self) -> str:
-        return display.html_preview(self)
+        return display.html_preview(self.folded())
+
+    def folded(self) -> Self:
+        """The rows to print. A column `folded` counts any others that each stands for."""
+        return self
 
     @refusing_surrogates()
     def to_pandas(self) -> pd.DataFrame:

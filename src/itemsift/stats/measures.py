@@ -1,4 +1,4 @@
-"""What itemsets are ranked by: leverage, lift or the user's own function."""
+"""What itemsets are ranked by: leverage, lift or the user's own function. See also `revenue`."""
 
 import math
 from bisect import bisect_left
@@ -6,8 +6,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from itemsift.arrays import Counts, Floats, Ranks
+from itemsift.arrays import Codes, Counts, Floats, Int64s, Ranks
+from itemsift.counting.tables import Tables
+from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
+from itemsift.search.levelwise import Batch
 from itemsift.stats.pruning.bounds import ItemBounds
 from itemsift.stats.scores import SLACK, Scores, Thresholds
 
@@ -18,6 +21,11 @@ class Measure:
     """Leverage. A subclass says how its values relate to the leverage and lift of the kernels."""
 
     name = "leverage"
+    column = "leverage"  # of a result
+
+    def on(self, data: Dataset, max_size: int | None, alpha: float) -> "Measure":
+        """Ready for one search."""
+        return self
 
     def thresholds(self, min_value: float, max_log_p: float = math.inf) -> Thresholds:
         return Thresholds(min_leverage=min_value, max_log_p=max_log_p)
@@ -26,16 +34,24 @@ class Measure:
         """The most that the value can be, from the most that leverage and lift can be."""
         return leverage
 
-    def values(self, scores: Scores, tables: Counts) -> Floats:
+    def batch_estimates(
+        self, batch: Batch, rows: Int64s, leverage: Floats, lift: Floats, min_value: float
+    ) -> Floats:
+        """The same for some itemsets of a batch. Those below `min_value` may be rough."""
+        return self.estimates(leverage, lift)
+
+    def values(self, scores: Scores, tables: Tables) -> Floats:
         return self.estimates(scores.leverage, scores.lift)
 
-    def raised(self, least: Counts, items: Ranks, bounds: ItemBounds, min_value: float) -> Counts:
+    def raised(
+        self, least: Counts, items: Ranks, order: Codes, bounds: ItemBounds, min_value: float
+    ) -> Counts:
         """Minimum counts by any bound that `thresholds` cannot express."""
         return least
 
 
 class Lift(Measure):
-    name = "lift"
+    name = column = "lift"
 
     def thresholds(self, min_value: float, max_log_p: float = math.inf) -> Thresholds:
         return Thresholds(min_lift=min_value, max_log_p=max_log_p)
@@ -50,6 +66,8 @@ class CustomMeasure(Measure):
     It must behave well: rise with the first support, and fall with the other two.
     """
 
+    column = "value"
+
     def __init__(self, function: SupportFunction) -> None:
         self.name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "value")
         self._function = function
@@ -61,14 +79,16 @@ class CustomMeasure(Measure):
     def estimates(self, leverage: Floats, lift: Floats) -> Floats:
         return np.full(len(leverage), math.inf)
 
-    def values(self, scores: Scores, tables: Counts) -> Floats:
+    def values(self, scores: Scores, tables: Tables) -> Floats:
         least = []
-        for n, *parts, count in tables[:, :, 0].tolist():
+        for n, *parts, count in tables.counts[:, :, 0].tolist():
             partitions = zip(parts, parts[::-1], strict=True)
             least.append(min(self._value(count, y, z, n) for y, z in partitions))
         return np.array(least)
 
-    def raised(self, least: Counts, items: Ranks, bounds: ItemBounds, min_value: float) -> Counts:
+    def raised(
+        self, least: Counts, items: Ranks, order: Codes, bounds: ItemBounds, min_value: float
+    ) -> Counts:
         """Equation 19 with the user's function. `min_value` may only rise from call to call."""
         if not math.isfinite(min_value):
             return least
@@ -95,13 +115,3 @@ class CustomMeasure(Measure):
         if math.isnan(value):
             raise InputError(f"The measure gave NaN for the supports {supports}.")
         return value
-
-
-def as_measure(measure: str | SupportFunction) -> Measure:
-    if callable(measure):
-        return CustomMeasure(measure)
-    if not isinstance(measure, str) or measure not in ("leverage", "lift"):
-        raise InputError(
-            f'Unknown measure {measure!r}. Use "leverage", "lift" or a function of three supports.'
-        )
-    return Lift() if measure == "lift" else Measure()

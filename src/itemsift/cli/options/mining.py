@@ -34,9 +34,10 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
     )
     add(
         "--measure",
-        choices=["leverage", "lift"],
+        choices=["leverage", "lift", "value"],
         default="leverage",
-        help="leverage (the default) favours common itemsets, and lift rare, strong ones",
+        help="leverage (the default) favours common itemsets, lift rare, strong ones, and "
+        "value those that bring the most extra money (see --value)",
     )
     add_design_arguments(add)
     add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")

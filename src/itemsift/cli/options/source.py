@@ -39,6 +39,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "split": {"metavar": "TEXT", "help": "what separates the items of a list in one cell"},
     "quantity": {"metavar": "COLUMN", "help": "drop lines where this is not above zero"},
     "frequency": {"metavar": "COLUMN", "help": "says how many times each row counts"},
+    "value": _names("COLUMN", "each order line's money; two columns are multiplied"),
     "labels": {
         "metavar": "COLUMN|FILE",
         "help": "descriptions to show for item codes: a column, or a file of two columns",

@@ -11,6 +11,8 @@ from itemsift.arrays import Floats
 from itemsift.errors import one_of, whole_number
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.description import scope
+from itemsift.miners.selfsufficient.folding import leaders
+from itemsift.miners.selfsufficient.options import as_measure
 from itemsift.report.about import about, allowed_for
 from itemsift.report.network import MOST_ITEMSETS, Network, network
 from itemsift.report.page import Json
@@ -26,6 +28,7 @@ MOST_ROWS = 25_000  # of the findings, and of the rejected itemsets
 MEASURES = {
     "leverage": ("Extra records", "how many more records hold a set than chance would give"),
     "lift": ("Strength", "how many times as often a set occurs as chance would give"),
+    "value": ("Extra revenue", "how much more money a set takes than chance would give"),
 }
 _STOPPED_EMPTY = "Nothing was found before the search stopped."
 _PLOTTED = {"network": MOST_ITEMSETS, "bars": 20}
@@ -56,7 +59,8 @@ def network_of(top: Itemsets) -> Network:
 
 def _values(found: Itemsets) -> Floats:
     """Of the measure that the search ranked by."""
-    return np.asarray(found["value" if "value" in found.columns else found.run.options["measure"]])
+    is_own = "value" in found.columns
+    return np.asarray(found["value" if is_own else as_measure(found.run.options["measure"]).column])
 
 
 def content(
@@ -76,6 +80,14 @@ def content(
         entries = _rows(shown := itemsets[:MOST_ROWS])
         for entry, detail in zip(entries, explain(shown) if explain else (), strict=False):
             entry["detail"] = detail
+        if "revenue" in shown.columns:
+            for entry, *money in zip(
+                entries, shown["revenue"], shown["excess_revenue"], strict=True
+            ):
+                entry["revenue"], entry["extraRevenue"] = map(float, money)
+        for row, leader in enumerate(leaders(data, shown.codes).tolist()):
+            if leader != row:
+                entries[row]["under"] = leader
         about_it = {"name": name, "title": name.title(), "whyEmpty": why_empty}
         return about_it | {"total": len(itemsets), "entries": entries}
 
@@ -86,8 +98,8 @@ def content(
     lists = [listing("findings", found, "findings", why_none)]
     if run.options["filter"]:
         lists.append(listing("rejected", rejected, "rejected itemsets", "Nothing was rejected."))
-    shown = (item for one in lists for entry in one["entries"] for item in entry["items"])
-    return about(data, shown) | {
+    items = (item for one in lists for entry in one["entries"] for item in entry["items"])
+    return about(data, items) | {
         "kind": "itemsets",
         "facts": [_order(found), allowed_for(data), *_limits(found)],
         "account": [*data.summary.splitlines(), run.method, *run.notes],
@@ -115,7 +127,8 @@ def _rows(itemsets: Itemsets) -> list[Json]:
 
 def _order(found: Itemsets) -> tuple[str, str]:
     measure, k, size = map(found.run.options.__getitem__, ("measure", "k", "max_size"))
-    label, meaning = MEASURES.get(measure, (measure, "a measure of the analyst's own"))
+    own = measure, "a measure of the analyst's own"
+    label, meaning = own if "value" in found.columns else MEASURES[measure]
     sets = f"sets of up to {size} items" if size else "sets of any size"
     scope = f"The search was for {'all' if k is None else f'the best {k:,}'} {sets}."
     values = _values(found)

@@ -132,7 +132,7 @@ class Explainer:
         if self._run.exact_up_to is not None and len(codes) > self._run.exact_up_to:
             return f"the search stopped before it finished size {len(codes)}"
         measure, tables = config.options.measure, config.test.tables(codes[None])
-        value = float(measure.values(config.test.score(tables), tables.counts)[0])
+        value = float(measure.values(config.test.score(tables), tables)[0])
         kth = float(self._top.figures[-1, VALUE])
         how = "ties with the last, which has fewer items or sorts first"
         if value < kth:

@@ -1,7 +1,7 @@
 """The result of `mine`."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from itemsift.miners.selfsufficient.description import describe_rejected
 from itemsift.miners.selfsufficient.details import details
 from itemsift.miners.selfsufficient.explainer import Explainer
 from itemsift.miners.selfsufficient.explanation import Explanation
+from itemsift.miners.selfsufficient.folding import leaders
 from itemsift.miners.selfsufficient.topk import Ranking
 from itemsift.miners.selfsufficient.validation import Validation, validate
 from itemsift.report.page import Json, page
@@ -69,6 +70,15 @@ class Found(Itemsets):
     ) -> "Figure":
         """Draw the first `n` itemsets as a "network" or as "bars", and save to any path given."""
         return plot(self, path, kind, n)
+
+    def folded(self) -> Self:
+        """The best finding on each set of a table's columns; `folded` counts the others."""
+        firsts, sizes = np.unique(leaders(self.data, self.codes), return_counts=True)
+        if len(firsts) == len(self):
+            return self
+        best = self[firsts]
+        best.columns = {**best.columns, "folded": sizes - 1}
+        return best
 
     def _page(self) -> str:
         return page(content(self, self.rejected, self._details))

@@ -63,8 +63,9 @@ def mine(
     Args:
         data: anything that `read` takes. Its options, such as `id` and `item`, may follow too.
         k: how many itemsets to rank, or None for all of them.
-        measure: "leverage", "lift", or a function of three supports: the itemset's and those of
-            the two parts of a partition.
+        measure: "leverage", "lift", "value" (the excess revenue of data that was read with
+            `value`), or a function of three supports: the itemset's and those of the two
+            parts of a partition.
         alpha: the risk of any false finding.
         max_size: the most items in an itemset, or None for no bound. "auto" stops before a size
             that would take long, unless there is a `time_limit`, `k` is None or `adjust` is False.
@@ -131,8 +132,11 @@ def _configure(source: Any, options: MineOptions, reading: dict[str, Any]) -> Se
             "A measure of your own takes three plain supports, so it cannot allow for `given` "
             'or for unknown values. Leave out `given`, and read with missing="absent".'
         )
+    if data.money is not None and data.design.weight:
+        raise InputError("value= cannot go with weight=, as revenue is a plain sum. Leave one out.")
     if isinstance(options.measure, CustomMeasure) and data.design.weight:
         raise InputError('A measure of your own cannot go with weight. Use "leverage" or "lift".')
+    options.measure = options.measure.on(data, options.max_size, options.alpha)
     critical = CriticalValues(options.alpha, data.n_items, options.correction)
     constraints = Constraints.resolve(data, options, conflicts, as_read)
     return SearchConfig(options, make_test(data), critical, constraints)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from itemsift.arrays import Codes, Counts, Flags, Int64s, Rank, Ranks
-from itemsift.counting.tables import count_together
+from itemsift.counting.tables import Tables, count_together
 from itemsift.kernels.csr import CSR
 from itemsift.miners.selfsufficient.config import SearchConfig
 from itemsift.miners.selfsufficient.topk import Entries, TopK
@@ -29,7 +29,7 @@ class TopKMiner:
 
     def __init__(self, config: SearchConfig, order: Codes, top: TopK, budget: Budget) -> None:
         self._config, self._top, self._budget = config, top, budget
-        self._test, self._options = config.test, config.options
+        self._test, self._options, self._order = config.test, config.options, order
         self._screen = config.test.screen(order)
         self.bounds = self._screen.bounds
 
@@ -52,7 +52,7 @@ class TopKMiner:
         least = self.bounds.min_counts(items, self._config.pruning(size, min_value))
         if not self._options.value_bound:
             return least
-        return self._options.measure.raised(least, items, self.bounds, min_value)
+        return self._options.measure.raised(least, items, self._order, self.bounds, min_value)
 
     def prepare(self, search: LevelwiseSearch, work_left: float) -> float:
         """Get ready for the next size, unless its work would be too much. Returns that work."""
@@ -77,8 +77,9 @@ class TopKMiner:
         thresholds = self._config.thresholds(batch.size, self._top.min_value)
         margins = self._screen.margins(batch, thresholds)
         screened = self._first_look(batch, margins)
-        keep, rows, *estimates = self._screen.refine(batch, screened, thresholds)
-        values, k = self._options.measure.estimates(*estimates), self._options.k
+        keep, rows, leverage, lift = self._screen.refine(batch, screened, thresholds)
+        measure, k = self._options.measure, self._options.k
+        values = measure.batch_estimates(batch, rows, leverage, lift, self._top.min_value)
         if k is not None:  # the best first, to raise the k-th value for the rest
             best_first = (-values).argsort()
             rows, values = rows[best_first], values[best_first]
@@ -128,5 +129,6 @@ class TopKMiner:
             passed = passed[~are_redundant(self._test.backend, tables.itemsets[passed])]
         if len(passed):
             scores = Scores(*(column[passed] for column in scores))
-            values = self._options.measure.values(scores, tables.counts[passed])
-            self._top.offer(Entries(tables.itemsets[passed], np.column_stack([values, *scores])))
+            tables = Tables(tables.itemsets[passed], tables.counts[passed])
+            values = self._options.measure.values(scores, tables)
+            self._top.offer(Entries(tables.itemsets, np.column_stack([values, *scores])))

@@ -9,11 +9,24 @@ from itemsift.data.dataset import Dataset
 from itemsift.data.design import Design
 from itemsift.data.labels import as_list
 from itemsift.design.resolve import one_column, with_design
-from itemsift.errors import flag, real_number, whole_number
+from itemsift.errors import InputError, flag, real_number, whole_number
 from itemsift.search.work import WORK_BUDGET
-from itemsift.stats.measures import CustomMeasure, Measure, as_measure
+from itemsift.stats.measures import CustomMeasure, Lift, Measure, SupportFunction
+from itemsift.stats.revenue import ExcessRevenue
 
 _NOT_RECORDED = "value_bound", "fisher_bound", "work_budget"  # the others settle the result
+
+
+def as_measure(measure: str | SupportFunction) -> Measure:
+    if callable(measure):
+        return CustomMeasure(measure)
+    named = {kind.name: kind for kind in (Measure, Lift, ExcessRevenue)}
+    if not isinstance(measure, str) or measure not in named:
+        raise InputError(
+            f'Unknown measure {measure!r}. Use "leverage", "lift", "value" or a function of three '
+            "supports."
+        )
+    return named[measure]()
 
 
 @dataclass(kw_only=True)

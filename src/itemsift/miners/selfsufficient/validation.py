@@ -26,6 +26,7 @@ class Validation(Itemsets):
         "leverage",
         "lift",
         "odds_ratio",
+        "excess_revenue",
         "p_value",
         "p_adjusted",
         "confirmed",

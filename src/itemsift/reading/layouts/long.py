@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from itemsift.arrays import Flags
+from itemsift.arrays import Flags, Floats
+from itemsift.counting.money import MOST_MONEY, Money
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
@@ -21,6 +22,7 @@ from itemsift.reading.numbers import is_marker, parse_values
 from itemsift.reading.options import ReadConfig
 from itemsift.reading.plan import Plan
 from itemsift.reading.sheet import CodedColumn, Sheet, as_labels, as_text
+from itemsift.text import plural
 
 _LITERAL_ITEM = r""""[^"]*"|'[^']*'|[^,\s][^,]*"""
 
@@ -85,6 +87,10 @@ def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
             for place, name in enumerate(sheet.names)
             if place not in (*plan.items, *plan.ids)
         }
+    if options.value:
+        if values is not items.values:
+            raise InputError("value= takes order lines with one item each, not lists of items.")
+        data.money = Money.of_lines(covers, rows, codes, _amounts(sheet, wanted, context))
     marks, has_defaults = sheet.marks(plan.items[0], options)
     if has_defaults and not marks:
         context.name(
@@ -95,6 +101,35 @@ def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     if not quantity:
         context.name("Kept the returns, which quantity= drops, in", _with_returns(sheet))
     return data.keeping((data.counts > 0) & ~is_marked)
+
+
+def _amounts(sheet: Sheet, wanted: Flags, context: ReadContext) -> Floats:
+    """The money of each wanted line."""
+    options, amounts = context.options, np.ones(np.count_nonzero(wanted))
+    places = list(map(sheet.find, options.value))
+    if len(places) > 2:
+        raise InputError("value takes one column, or two to multiply, such as quantity and price.")
+    for place, column in zip(places, sheet.load(places), strict=True):
+        name, (parsed,) = sheet.names[place], parse_values([column.values])
+        with np.errstate(invalid="ignore"):  # an infinity is refused below
+            numbers = parsed.numbers(options.decimal or parsed.mark(name, sheet.decimal))
+        known, codes = parsed.known(*sheet.marks(place, options)), column.codes[wanted]
+        if len(odd := codes[np.append(known & ~np.isfinite(numbers), False)[codes]]):
+            cell = column.values[int(odd[0])]
+            raise InputError(f"The value column {name!r} holds {cell!r}, which is not a number.")
+        with np.errstate(over="ignore"):
+            amounts *= np.append(np.where(known, numbers, np.nan), np.nan)[codes]
+    named, is_blank = sheet.listed(places), np.isnan(amounts)
+    if is_blank.any():
+        context.warn(
+            f"Counted no money for {plural(int(is_blank.sum()), 'line')} with a blank in {named}."
+        )
+        amounts[is_blank] = 0
+    if n_negative := np.count_nonzero(amounts < 0):
+        context.notes.append(f"Revenue is net of {plural(int(n_negative), 'line')} below zero.")
+    if np.abs(amounts).clip(max=2 * MOST_MONEY).sum() > MOST_MONEY:
+        raise InputError(f"The money in {named} adds up to more than {MOST_MONEY:.0e}, the limit.")
+    return amounts
 
 
 def _item_values(

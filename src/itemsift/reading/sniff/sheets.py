@@ -70,7 +70,7 @@ def _prepare(sheet: Sheet, context: ReadContext) -> tuple[list[int], list[int]]:
     """
     options = context.options
     _follow_like(sheet, options, context.like)
-    for name in "id", "columns", "exclude", "design":
+    for name in "id", "value", "columns", "exclude", "design":
         setattr(options, name, unpacked(getattr(options, name), sheet.matching))
     options.design = tuple(filter(sheet.matching, dict.fromkeys(options.design)))
     if not context.like:
@@ -108,6 +108,7 @@ def _settled(sheet: Sheet, ids: list[int], columns: list[int], context: ReadCont
     context.layout, context.roles = plan.layout, {"id": keys}
     if plan.layout == "long":
         context.roles |= {"item": items[0], "split": plan.split, "quantity": options.quantity}
+        context.roles |= {"value": options.value} if options.value else {}
     else:
         context.roles["columns"] = () if plan.layout == "baskets" and not options.columns else items
     return replace(plan, names=sheet.names)
@@ -128,6 +129,8 @@ def _follow_like(sheet: Sheet, options: ReadConfig, like: FittedReader | None) -
         if not sheet.matching(roles["item"]) or roles["id"] != like.roles["id"]:
             return
         roles["quantity"] = roles["quantity"] if sheet.matching(roles["quantity"]) else None
+        if not all(map(sheet.matching, roles.get("value", ()))):
+            del roles["value"]
     elif like.layout != "table" and not roles.get("columns"):
         return
     vars(options).update(roles, layout=like.layout)

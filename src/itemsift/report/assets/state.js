@@ -12,18 +12,23 @@ export const state = {
   order: FIRST_ORDER,
   rows: [], // the list as filtered and sorted
   selected: null, // an entry, which need not be listed
+  unfolded: new Set(), // the entries whose `followers` are shown
   chosen: null, // the item that was chosen on the map
   raised: false, // whether the panel covers part of a narrow screen
 };
 
 const watchers = [];
-const ROWS_DEPEND_ON = ["result", "list", "query", "order"];
+const ROWS_DEPEND_ON = ["result", "list", "query", "order", "unfolded"];
 
 /** Call `redraw` after each update of any of these keys. */
 export const watch = (keys, redraw) => watchers.push({ keys, redraw });
 
 export function update(changes) {
   if ("query" in changes || "list" in changes) changes = { chosen: null, ...changes };
+  const leader = changes.selected?.leader;
+  if (leader && !state.unfolded.has(leader)) {
+    changes = { ...changes, unfolded: new Set([...state.unfolded, leader]) };
+  }
   Object.assign(state, changes);
   if (ROWS_DEPEND_ON.some((key) => key in changes)) changes.rows = state.rows = listedRows();
   if (changes.rows && !("selected" in changes) && !("order" in changes)) {
@@ -38,11 +43,14 @@ export function update(changes) {
 export function showResult(result) {
   for (const list of result.lists) {
     list.entries.forEach((entry, place) => Object.assign(entry, { list, rank: place + 1 }));
+    for (const entry of list.entries.filter((entry) => "under" in entry)) {
+      ((entry.leader = list.entries[entry.under]).followers ??= []).push(entry);
+    }
   }
   const listed = new Set(result.lists.flatMap(({ entries }) => entries.flatMap((e) => e.items)));
   const [list] = result.lists;
   const names = new Names([...listed], result.otherNames);
-  const view = { list, query: "", order: FIRST_ORDER, raised: false };
+  const view = { list, query: "", order: FIRST_ORDER, raised: false, unfolded: new Set() };
   update({ result, names, ...view, selected: list.entries[0] ?? null });
 }
 
@@ -60,8 +68,16 @@ export const entryFor = (items) =>
     .flatMap(({ entries }) => entries)
     .find((entry) => entry.items.length === items.length && holds(entry, items)) ?? { items };
 
+/** Entries on the same columns fold under the best one, until the list is searched or sorted. */
+export const isFolded = () =>
+  !state.query.trim() && state.chosen === null && state.order.by === "rank" && !state.order.descending;
+
 function listedRows() {
-  const { names, list, query, order } = state;
+  const { names, list, query, order, unfolded } = state;
+  if (isFolded()) {
+    const leaders = list.entries.filter((entry) => !entry.leader);
+    return leaders.flatMap((entry) => [entry, ...(unfolded.has(entry) ? entry.followers : [])]);
+  }
   const wanted = state.chosen === null ? names.wanted(query) : [new Set([state.chosen])];
   const rows = list.entries.filter(({ items }) =>
     wanted.every((choices) => items.some((item) => choices.has(item))),

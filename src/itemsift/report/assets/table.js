@@ -4,26 +4,32 @@ import { $, fill, html, isOff, stepByKey, turnOff } from "dom.js";
 import { chips, number } from "format.js";
 import * as kind from "kind.js";
 import { NARROW, go } from "navigation.js";
-import { state, update, watch } from "state.js";
+import { isFolded, state, update, watch } from "state.js";
 
 const PAGE = 100;
 const COLUMNS = [
   { by: "rank", title: "#", format: number, ascending: true },
-  { by: "items", title: "Items", format: chips, ascending: true },
+  { by: "items", title: "Items", format: (items, entry) => [chips(items), fold(entry)], ascending: true },
   ...kind.COLUMNS,
 ];
 
 const body = $("#list tbody");
 const scroller = $("#list .scroller");
 let start = 0;
+let columns = []; // without the optional ones that the result lacks
 
-fill($("#list thead tr"), COLUMNS.map(heading));
 for (const [id, step] of Object.entries({ previous: -PAGE, next: PAGE })) {
   $(`#${id}`).addEventListener("click", ({ target }) => isOff(target) || drawPage(start + step));
 }
 
 // The height follows the result and not the filter, so that nothing below the table moves.
 watch(["result"], () => $("#list").style.setProperty("--rows", state.list.entries.length));
+
+watch(["result"], () => {
+  const [first] = state.list.entries;
+  columns = COLUMNS.filter(({ by, optional }) => !optional || (first && by in first));
+  fill($("#list thead tr"), columns.map(heading));
+});
 
 watch(["rows", "selected"], (changes) => {
   const position = "selected" in changes ? state.rows.indexOf(state.selected) : -1;
@@ -34,6 +40,7 @@ watch(["rows", "selected"], (changes) => {
 });
 
 body.addEventListener("keydown", (event) => {
+  if (event.target.matches(".fold")) return;
   const position = start + event.target.sectionRowIndex;
   if (event.key === "Enter") return open(state.rows[position]);
   const next = stepByKey(event, position, state.rows.length);
@@ -82,7 +89,23 @@ function drawPage(first) {
 function row(entry) {
   const cell = (column) =>
     html("td", { class: classOf(column) }, column.format(entry[column.by], entry));
-  return html("tr", { onclick: () => open(entry) }, COLUMNS.map(cell));
+  const place = entry.leader && isFolded() ? { class: "follower" } : {};
+  return html("tr", { ...place, onclick: () => open(entry) }, columns.map(cell));
+}
+
+/** The button that shows or hides the entries on the same columns. */
+function fold(entry) {
+  if (!entry.followers || !isFolded()) return [];
+  const isOpen = state.unfolded.has(entry);
+  const onclick = (event) => {
+    event.stopPropagation();
+    const unfolded = new Set(state.unfolded);
+    unfolded[isOpen ? "delete" : "add"](entry);
+    update({ unfolded, selected: entry });
+    $("#list [aria-selected=true] .fold").focus();
+  };
+  const text = `${isOpen ? "Hide" : "Show"} ${number(entry.followers.length)} more on these columns`;
+  return html("button", { class: "fold", "aria-expanded": String(isOpen), onclick }, text);
 }
 
 /** One row is a stop for Tab: the selected one, or else the first. */

@@ -14,6 +14,7 @@ export const COLUMNS = [
   { by: "count", title: "Together", hint: "records", format: number },
   { by: "expected", title: "By chance", hint: "records", format: number, minor: true },
   { by: "extra", title: "Extra", hint: "records", format: (n) => `+${number(n)}`, minor: true },
+  { by: "extraRevenue", title: "Extra", hint: "revenue", format: number, optional: true },
   { by: "lift", title: "Strength", hint: "lift", format: times },
   {
     by: "log10P",
@@ -67,6 +68,7 @@ export function detail(entry, result) {
   return [
     verdict,
     headline(entry, result),
+    "revenue" in entry && money(entry),
     section("Observed against expected", evidence(entry)),
     supersets.length > 0 && section("Part of larger findings", larger(entry)),
     apart && section("In the records without those extra items", splitChart(entry, apart)),
@@ -95,6 +97,12 @@ function headline({ count, expected, lift, detail: { cause, nKnown, known } }, r
       muted(`Only the ${plural(nKnown, "record")} with a known ${known.join(" and ")} count here.`),
   ];
 }
+
+const money = ({ revenue, extraRevenue }) =>
+  muted(
+    `In those records these items took ${number(revenue)}, ` +
+      `which is ${number(extraRevenue)} more than chance would give.`,
+  );
 
 function evidence(entry) {
   const { items, count, expected, detail } = entry;
