@@ -288,7 +288,8 @@ def test_two_counts_by_chance_come_with_their_reason(report, shared):
     found = itemsift.mine(shared / "data/wild/adult.data.gz")
     row = next(row for row in found if row.count / row.lift > found.explain(row.items).expected + 9)
     page = report(found)
-    page.locator("tbody tr").nth(found["items"].index(row.items)).click()
+    page.fill("#search", ", ".join(row.items))
+    page.locator("tbody tr").nth(listed(page).index(row.items)).click()
     panel = page.inner_text("#detail")
     assert f"Chance would give about {row.count / row.lift:,.0f}" in panel
     assert f"the one that expects most, {row.count / row.lift:,.0f}." in panel
