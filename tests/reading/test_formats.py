@@ -119,6 +119,15 @@ def test_a_few_names_are_never_cut_in_silence(saved):
         read(saved("whole milk\nrye bread\ntea\n"))
     assert read(saved("whole milk\nrye bread\ntea\n" * 2)).n_items == 3
     assert "sep=',' keeps" in read(saved("whole milk\nskim milk\ntea\n")).warnings[0]
+    assert "sep=',' keeps" in read(saved("whole milk\nmilk\nrye bread\nbread\n" * 9)).warnings[0]
+
+
+@pytest.mark.parametrize(
+    "start", ["<!DOCTYPE html>", '<?xml version="1.0"?>', "\n<TABLE border=1>"]
+)
+def test_a_web_page_named_as_a_workbook_is_refused(saved, start):
+    with pytest.raises(InputError, match="HTML or XML"):
+        read(saved(start + "\n<tr><td>whole milk</td></tr>" * 20, "export.xls"))
 
 
 def test_a_comma_that_may_mark_thousands_is_asked_about(saved):

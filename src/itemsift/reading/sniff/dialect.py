@@ -156,10 +156,11 @@ def _are_names(lines: list[str], context: ReadContext) -> bool:
             f"Took each line as one name, such as {example[:60]!r}; sep='space' cuts them."
         )
         return True
-    if len(lines) < ENOUGH_ROWS and (n_uses > len(words) or len(phrases) == 1):
-        context.warn(f"Cut lines such as {example[:60]!r} into words; sep=',' keeps them whole.")
+    is_short = len(lines) < ENOUGH_ROWS
+    if not is_short and len(phrases) > 2 and n_uses > 2 * len(words):  # long baskets of many items
         return False
-    if are_parts or (len(phrases) > 2 and n_uses > 2 * len(words)):  # long baskets of many items
+    if are_parts or (is_short and (n_uses > len(words) or len(phrases) == 1)):
+        context.warn(f"Cut lines such as {example[:60]!r} into words; sep=',' keeps them whole.")
         return False
     raise InputError(
         f"Cannot tell whether a line such as {example[:60]!r} is one name or several. "

@@ -247,5 +247,5 @@ def _refuse_totals(sheet: Sheet, places: Sequence[int]) -> None:
     has_counts = len(columns) > 2 and any(len(column.values) > 2 for column in columns)
     if has_counts and len(columns[0].codes) > ENOUGH_ROWS and all(is_sum(x, -1) for x in columns):
         raise InputError(
-            "The last row holds the totals of the columns. Remove it, or pass skip_footer=1."
+            "The last row holds the totals of the columns. Remove it (from a file, skip_footer=1)."
         )

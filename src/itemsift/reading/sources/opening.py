@@ -18,8 +18,9 @@ from itemsift.runtime.forks import require_polars
 _FRAME_LIBRARIES = "pandas", "polars", "pyarrow"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _JSON = re.compile(
-    rb'(?://.*\n)*\s*(?:\{\s*"|\[\s*(?:[\[{"\x27\]]|(?:-?\d[\d.eE+-]*|null)\s*(?:,|\]\s*\n\s*\[)))'
+    rb'(?://.*\n)*\s*(?:\{\s*"|\[\s*(?:[\[{"\x27\]]|(?:-?\d[\d.eE+-]*|null|true|false)\s*(?:,|\]\s*\n\s*\[)))'
 )
+_MARKUP = re.compile(rb"\s*<(?:\?xml|!doctype|html|table|meta)\b", re.IGNORECASE)
 _ARFF = re.compile(rb"(?:\s*%.*\n)*+\s*@relation\b", re.IGNORECASE)
 
 
@@ -78,6 +79,8 @@ def open_file(file: File, context: ReadContext) -> Any:
         )
     if file.start.startswith(b"```"):
         raise InputError(f"{file.name} is wrapped in a Markdown code fence. Delete the ``` lines.")
+    if _MARKUP.match(file.start):
+        raise InputError(f"{file.name} holds HTML or XML. Save it as CSV or as .xlsx.")
     if _ARFF.match(file.start):
         from itemsift.reading.sources.arff import open_arff
 
