@@ -122,9 +122,7 @@ def test_a_few_names_are_never_cut_in_silence(saved):
     assert "sep=',' keeps" in read(saved("whole milk\nmilk\nrye bread\nbread\n" * 9)).warnings[0]
 
 
-@pytest.mark.parametrize(
-    "start", ["<!DOCTYPE html>", '<?xml version="1.0"?>', "\n<TABLE border=1>"]
-)
+@pytest.mark.parametrize("start", ["<!DOCTYPE html>", '<?xml version="1.0"?>', "\n<TABLE>"])
 def test_a_web_page_named_as_a_workbook_is_refused(saved, start):
     with pytest.raises(InputError, match="HTML or XML"):
         read(saved(start + "\n<tr><td>whole milk</td></tr>" * 20, "export.xls"))

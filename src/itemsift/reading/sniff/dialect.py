@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, repeat
 
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
@@ -107,7 +107,7 @@ def _separator(text: Delimited, context: ReadContext) -> str:
         first = min((rest.find(sep) for sep in present if sep in rest), default=len(rest))
         later = _lines(rest[rest.rfind(b"\n", 0, first) + 1 :][: len(head)], marks)
         lines = later if any(chr(sep) in "".join(later) for sep in present) else lines
-    evidence = {sep: _evidence(sep, lines) for sep in _SEPARATORS}
+    evidence = {sep: _evidence(sep, lines) for sep in map(chr, present or b",")}
     sep = max(evidence, key=evidence.__getitem__)
     if not any(sep in line.strip() for line in lines):
         is_quoted = b"," in head and share(line.strip() == "_" for line in lines) > MOST
@@ -129,7 +129,7 @@ def _lines(head: bytes, marks: tuple[str, ...]) -> list[str]:
 
 def _evidence(sep: str, lines: list[str]) -> float:
     """The share of lines that hold the separator, doubled if nearly all hold it equally often."""
-    counts = Counter(line.count(sep) for line in lines)
+    counts = Counter(map(str.count, lines, repeat(sep)))
     for commonest, times in counts.most_common(1):
         if commonest and times >= NEARLY_ALL * len(lines):
             return 2.0 + (lines[0].count(sep) == commonest) / 2

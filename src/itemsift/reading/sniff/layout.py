@@ -104,7 +104,8 @@ def _labelling(sheet: Sheet, columns: Sequence[int]) -> list[int]:
         if is_key or (place == columns[0] and (_is_run(cells) or _are_flags(sheet, columns[1:]))):
             found.append(place)
     rest = [place for place in columns if place not in found]
-    if len(rest) > 2 and all(map(_COUNT.fullmatch, stated := sheet.sample[rest[0]])):
+    stated = sheet.sample[rest[0]] if len(rest) > 2 else ()
+    if {*stated} - FLAGS and all(map(_COUNT.fullmatch, stated)):
         sizes = [len(filled(row)) for row in _rows(sheet, rest[1:])]
         agree = (str(a) == b.removesuffix(".0") for a, b in zip(sizes, stated, strict=False))
         if share(agree) > NEARLY_ALL and len(set(sizes)) > 1:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from itemsift.reading.heuristics import is_missing, is_number_or_date
+from itemsift.reading.heuristics import MISSING, is_number_or_date
 from itemsift.reading.sources.delimited import Cells
 from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, LINES_A_RECORD, MOST, NEARLY_ALL
 
@@ -16,7 +16,7 @@ def share(flags: Iterable[object]) -> float:
 
 
 def filled(cells: Iterable[str]) -> list[str]:
-    return [cell for cell in cells if not is_missing(cell)]
+    return [cell for cell in cells if cell.lower() not in MISSING]
 
 
 def extent(row: Cells) -> int:

@@ -78,7 +78,7 @@ class Delimited(Grid):
         if self.sep == " ":
             cells = list(filter(None, line.strip().replace("\t", " ").split(" ")))
         else:
-            cells = [cell.strip() for cell in line.split(self.sep)]
+            cells = list(map(str.strip, line.split(self.sep)))
         if _NEWLINE in line or _SEPARATOR in line:
             cells = list(map(self.restored, cells))
         return cells if any(cells) else []

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -89,7 +90,10 @@ class File:
 
     def pieces(self) -> Iterator[bytes]:
         """The text as UTF-8, in pieces that end with a line end."""
-        return iter([self.start]) if self.is_whole else (piece for piece, _ in self._read_pieces())
+        if self.is_whole:
+            return iter([self.start])
+        first, unread = self._first_piece, vars(self).pop("_unread", None)
+        return (piece for piece, _ in (chain([first], unread) if unread else self._read_pieces()))
 
     def raw(self) -> IO[bytes]:
         content = self.content
@@ -97,7 +101,11 @@ class File:
 
     @cached_property
     def _first_piece(self) -> tuple[bytes, bool]:
-        return next(self._read_pieces())
+        pieces = self._read_pieces()
+        first = next(pieces)
+        if not first[1]:
+            self._unread = pieces  # for the first pass to go on with
+        return first
 
     def _read_pieces(self) -> Iterator[tuple[bytes, bool]]:
         rest = b""

@@ -93,6 +93,8 @@ def _series(cells: Any) -> pl.Series:
     """Typed if the cells are of one kind, else left as objects."""
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
         return pl.Series(cells)
+    if {str} == set(map(type, cells)):
+        return pl.Series(list(cells))
     cells = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
     kinds = set(map(type, cells)) - {type(None)}
     if list_kinds := _list_kinds(cells):
@@ -119,8 +121,10 @@ def _list_kinds(cells: Iterable[Any]) -> set[type]:
 
 
 def _sample_of(cells: Any) -> list[str]:
-    if {bool}.issuperset(map(type, cells)):  # one-hot frames are wide
-        return list(map(str, cells))
+    kinds = set(map(type, cells))
+    if kinds in ({bool}, {int}, {str}):  # spelled once each, as one-hot frames are wide
+        texts = {cell: str(cell).strip() for cell in set(cells)}
+        return list(map(texts.__getitem__, cells))
     if list_kinds := _list_kinds(cells):
         cells = [list(cell) if type(cell) in list_kinds else cell for cell in cells]
     return [(spelled(cell) or "").strip() if cell == cell else "" for cell in cells]
@@ -190,10 +194,8 @@ class PandasSheet(Sheet):
         places = range(len(names), len(names) + len(levels))
         return replace(sheet, names=names + levels, index=places)
 
-    def _column(self, place: int) -> CodedColumn:
-        level = place - self.frame.shape[1]
-        frame = self.frame
-        cells = frame.iloc[:, place] if level < 0 else frame.index.get_level_values(level)
+    @staticmethod
+    def _column(cells: Any) -> CodedColumn:
         if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biu":
             return CodedColumn.of(pl.Series(cells.to_numpy()))
         try:
@@ -209,7 +211,9 @@ class PandasSheet(Sheet):
         cells = np.column_stack([head.to_numpy(object), *(x.to_numpy(object) for x in levels)])
         is_blank = np.column_stack([head.isna().to_numpy(bool), *(x.isna() for x in levels)])
         cells[is_blank] = None
-        return [_sample_of(column) for column in cells.T]
+        return [_sample_of(column) for column in cells.T.tolist()]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
-        yield [self._column(column) for column in columns]
+        levels = map(self.frame.index.get_level_values, range(len(self.index)))
+        cells = [*(column for _, column in self.frame.items()), *levels]
+        yield [self._column(cells[place]) for place in columns]
