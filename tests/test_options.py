@@ -65,6 +65,7 @@ def calls():
         "offer": partial(offers.recommend, basket=["a"]),
         "offer_many": partial(offers.recommend_many, SHOP),
         "evaluate": partial(offers.evaluate, SHOP),
+        "substitutes": partial(itemsift.substitutes, data),
         "bounds": partial(model.bounds, items=["a"]),
         "verdict": partial(model.verdict, items=["a"], min_support=0.1),
         "count_frequent": partial(model.count_frequent, min_support=0.1),

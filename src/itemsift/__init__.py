@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from itemsift.miners.selfsufficient.found import Found as Found
     from itemsift.miners.selfsufficient.mine import explain as explain
     from itemsift.miners.selfsufficient.mine import mine as mine
+    from itemsift.miners.substitutes.substitutes import Substitutes as Substitutes
+    from itemsift.miners.substitutes.substitutes import substitutes as substitutes
     from itemsift.miners.summaries.summarize import summarize as summarize
     from itemsift.rules.table import Rules as Rules
 
@@ -55,6 +57,8 @@ _HOMES = {
     "explore": "explorer.server",
     "explain": "miners.selfsufficient.mine",
     "mine": "miners.selfsufficient.mine",
+    "Substitutes": "miners.substitutes.substitutes",
+    "substitutes": "miners.substitutes.substitutes",
     "summarize": "miners.summaries.summarize",
     "synthetic": "synthetic",
     "Transactions": "data.transactions",

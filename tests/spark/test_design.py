@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 from polars.testing import assert_frame_equal
+from retail.test_substitutes import shop
 from spark.samples import baskets, on_spark
 
 import itemsift
@@ -30,6 +31,22 @@ def test_order_lines_with_basket_sizes_and_customers(spark):
     assert remote.explain(["x0", "x1"]) == local.explain(["x0", "x1"])
     assert remote.rules().to_json() == local.rules().to_json()
     assert sorted(remote.data.records(["a", "b"])) == local.data.records(["a", "b"])
+
+
+def test_substitutes_with_sizes_customers_and_a_blank_covariate(spark):
+    stores = "north", "south", None
+    lines = [
+        (order, item, f"c{order // 2}", stores[order % 3])
+        for order, basket in enumerate(shop(n=3000))
+        for item in basket
+    ]
+    table = pa.table(list(zip(*lines, strict=True)), ["order", "item", "CustomerID", "store"])
+    local, remote = (
+        itemsift.substitutes(data, given="store")
+        for data in both_engines(spark, table, id="order", item="item")
+    )
+    assert len(remote) == 3 and "repeat customers" in str(remote)
+    assert_frame_equal(remote.to_polars(), local.to_polars())
 
 
 def test_a_survey_with_clusters_unknowns_and_blank_decimal_ages(spark):

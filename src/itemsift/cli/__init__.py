@@ -29,6 +29,7 @@ COMMANDS = [
     "validate",
     "rules",
     "recommend",
+    "substitutes",
     "frequent",
     "ranges",
     "summarize",

@@ -3,6 +3,9 @@
 from collections.abc import Hashable, Mapping
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
+from itemsift.arrays import Int32s
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import Names, as_list
 from itemsift.data.transactions import Transactions
@@ -31,3 +34,11 @@ def checked_design(data: Data, *, given: Names, adjust: bool, **sampling: Hashab
     names = None if given is None else list(map(str, as_list(given)))
     options: dict[str, Any] = {"given": names, "adjust": flag("adjust", adjust), **sampling}
     return cast(Data, with_design(data, **options))
+
+
+def choice_columns(data: Dataset) -> Int32s:
+    """By item, a number for its column if no record has two items of that, or else -1."""
+    numbers = np.full(data.n_items, -1, np.int32)
+    for number, labels in enumerate(data.lineage.choices.values() if data.columns else ()):
+        numbers[[data.code_of[label] for label in labels]] = number
+    return numbers

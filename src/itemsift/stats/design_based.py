@@ -35,6 +35,7 @@ def scaled_tests(
     log_p: Floats,
     without: ExclusiveDomain | None = None,
     weighted: Floats | None = None,
+    deficit: bool = False,
 ) -> Scaled:
     """The design-based tests by [itemset, partition], from the exact ones.
 
@@ -43,6 +44,7 @@ def scaled_tests(
         pairs: by [itemset, partition, 4, stratum], the counts of the domain, that part, the other
             part and both.
         weighted: the same in weights. If the records have any, they are summed here by default.
+        deficit: whether `log_p` is of too few records with both parts, and not of too many.
     """
     if weighted is None and backend.is_weighted and lefts.size:
         weighted = partition_weights(backend, itemsets, lefts, without)
@@ -52,7 +54,8 @@ def scaled_tests(
     figures = np.empty((len(Scaled._fields), lefts.size))
     if lefts.size:
         sums = backend.design_sums(itemsets, np.array(lefts, np.int64, order="C"), means, without)
-        scale(log_p.flatten(), sums.reshape(lefts.size, *sums.shape[2:]), Scaled(*figures))
+        sums = sums.reshape(lefts.size, *sums.shape[2:])
+        scale(log_p.flatten(), sums, -1.0 if deficit else 1.0, Scaled(*figures))
     return Scaled(*figures.reshape(len(figures), *lefts.shape))
 
 
@@ -74,7 +77,7 @@ def worst_log_p(pairs: Counts, log_p: Floats, largest: int) -> Floats:
     most = largest * squares + total**2 / n_clusters
     sums = np.stack([n_clusters, total, most, n_records, total, squares, 0 * total], -1)
     scaled = Scaled(*np.empty((len(Scaled._fields), log_p.size)))
-    scale(log_p.flatten(), sums.reshape(log_p.size, 1, -1), scaled)
+    scale(log_p.flatten(), sums.reshape(log_p.size, 1, -1), 1.0, scaled)
     return scaled.log_p.reshape(log_p.shape)
 
 

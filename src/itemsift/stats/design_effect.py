@@ -46,15 +46,18 @@ def _variance(sums: Floats, first: int) -> float:
 
 
 @kernel
-def scale(log_p: Floats, sums: Floats, scaled: Out[Scaled]) -> None:
-    """From each partition's exact p, and its sums by [partition, design stratum, N_SUMS]."""
+def scale(log_p: Floats, sums: Floats, sign: float, scaled: Out[Scaled]) -> None:
+    """From each partition's exact p, and its sums by [partition, design stratum, N_SUMS].
+
+    `sign` is 1 for the test of an excess, and -1 for that of a deficit.
+    """
     for row in range(len(log_p)):
         own, total, plain_total, squares, df = sums[row], 0.0, 0.0, 0.0, 0.0
         n_holding = 0.0
         for h in range(len(own)):
             n_holding += own[h, N_HOLDING]
-            total += own[h, TOTAL]
-            plain_total += own[h, PLAIN_TOTAL]
+            total += sign * own[h, TOTAL]
+            plain_total += sign * own[h, PLAIN_TOTAL]
             squares += own[h, SQUARES]
             df += max(own[h, N_CLUSTERS] - 1, 0)
         variance, plain_variance = _variance(own, N_CLUSTERS), _variance(own, N_RECORDS)
@@ -63,9 +66,10 @@ def scale(log_p: Floats, sums: Floats, scaled: Out[Scaled]) -> None:
         ratio = math.sqrt(plain_variance / variance) if variance else 1.0 * (plain_variance > 0)
         if is_excess:
             ratio *= total / plain_total
-            if plain_total > 2 * z * math.sqrt(plain_variance) and squares > 0:
+            if plain_total > 2 * z * math.sqrt(plain_variance) and squares > 0 and sign > 0:
                 # Where the parts all but coincide in half the records, every record scores alike,
                 # and the plain variance vanishes. The self-normalised sum is safe to go by there.
+                # It is not for a deficit, where the few records that would vary most are absent.
                 ratio = max(ratio, total / math.sqrt(squares) / z)
         scaled.ratio[row] = ratio = math.floor(min(ratio, 1.0) * _KEPT + 0.5) / _KEPT
         scaled.df[row], scaled.n_holding[row] = df, n_holding

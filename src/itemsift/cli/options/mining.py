@@ -77,6 +77,22 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
     add_limit_arguments(parser)
 
 
+def add_pair_arguments(parser: ArgumentParser, *, survey: bool) -> None:
+    """Add the options of a search of pairs, with its limits."""
+    add = parser.add_argument_group("search").add_argument
+    add(
+        "-k",
+        "--k",
+        type=number_or_all,
+        default=100,
+        metavar="N|all",
+        help="how many of the best pairs to find (default: 100)",
+    )
+    add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
+    add_design_arguments(add, survey=survey)
+    add_limit_arguments(parser, "the best of the pairs that were searched")
+
+
 def mining_options(args: Namespace, data: Dataset) -> dict[str, Any]:
     """The keyword arguments for `itemsift.mine`."""
     as_typed = "k", "measure", "alpha", "max_size", "hierarchy", "level", "closures"

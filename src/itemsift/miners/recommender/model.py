@@ -15,6 +15,7 @@ from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError, whole_number
 from itemsift.inputs import read, read_locally
 from itemsift.kernels.csr import CSR
+from itemsift.miners.designed import choice_columns
 from itemsift.miners.recommender.evaluation import Evaluation, hide_one
 from itemsift.miners.recommender.fitting import Fit, Learned, accumulator
 from itemsift.miners.recommender.kernels import Links, Offered, Scorer, offer_items
@@ -52,11 +53,9 @@ class Recommender(Table[Row]):
         self._reasons, self._lifts = reasons.take(rows), reasons.counts[rows] / expected[rows]
         self._labels = np.fromiter(data.decode(fit.order), object, m)
         self._translator = Translator(data.lineage, list(self._labels))
-        choices, columns = np.full(m, -1, np.int32), list(data.lineage.choices)
-        for item, column in self._translator.choice_of.items():
-            choices[item] = columns.index(column)
+        choices = choice_columns(data)[fit.order]
         self._scorer = Scorer(_indexed(links, m), _indexed(self._reasons, m), fit.base, choices)
-        self._n_columns = len(columns)
+        self._n_columns = int(choices.max()) + 1
         best = np.argsort(-self._reasons.weights, kind="stable")
         figures = self._figures(self._reasons.targets[best], best)
         super().__init__(data, figures | {"weight": self._reasons.weights[best]}, run)

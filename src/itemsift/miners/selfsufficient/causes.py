@@ -1,4 +1,4 @@
-"""What lies behind an itemset that would pass, had the test allowed for less."""
+"""What lies behind an itemset that would pass, had the test allowed for less; and deficits."""
 
 import math
 from dataclasses import replace
@@ -8,8 +8,13 @@ import numpy as np
 from itemsift.arrays import Codes, Counts
 from itemsift.counting.tables import partition_counts
 from itemsift.data.dataset import Dataset
+from itemsift.design.resolve import with_design
 from itemsift.design.wording import alike_in, cluster_noun
-from itemsift.miners.selfsufficient.explanation import Cause, Explanation
+from itemsift.miners.designed import choice_columns
+from itemsift.miners.pairs import may_meet
+from itemsift.miners.selfsufficient.config import SearchConfig
+from itemsift.miners.selfsufficient.explanation import Cause, Deficit, Explanation
+from itemsift.stats.avoidance import AvoidanceTest
 from itemsift.stats.design_based import scaled_tests
 from itemsift.stats.tests import FisherTest, StratifiedTest
 from itemsift.text import plural
@@ -57,6 +62,21 @@ def with_cause(test: FisherTest, codes: Codes, explanation: Explanation) -> Expl
     if design.covariates and (found := cause(names, reason, pairs.sum(-1, keepdims=True))):
         return replace(explanation, cause=found)
     return explanation
+
+
+def with_deficit(config: SearchConfig, codes: Codes, explanation: Explanation) -> Explanation:
+    """For an itemset that is not productive: whether `substitutes` would pass it."""
+    data, design = config.data, config.data.design
+    if len(codes) != 2 or data.derivation or design.is_survey:
+        return explanation
+    if explanation.count >= explanation.expected or not may_meet(choice_columns(data), *codes):
+        return explanation
+    if config.options.adjust and data.layout != "table" and not design.size:
+        data = with_design(data, given=[*design.given, "basket size"], cluster=design.cluster)
+    tested = AvoidanceTest(data).score(codes[None], config.critical.passing(2))
+    if (log_p := float(tested.log_p[0])) == math.inf:
+        return explanation
+    return replace(explanation, deficit=Deficit(float(tested.expected[0]), log_p / math.log(10)))
 
 
 def _without_size(data: Dataset, counts: Counts) -> Counts:

@@ -14,7 +14,7 @@ from itemsift.data.labels import Names, by_label
 from itemsift.design.wording import alike_in, sampling
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-from itemsift.miners.selfsufficient.causes import with_cause
+from itemsift.miners.selfsufficient.causes import with_cause, with_deficit
 from itemsift.miners.selfsufficient.config import SearchConfig
 from itemsift.miners.selfsufficient.explanation import Explanation, Partition
 from itemsift.miners.selfsufficient.partitions import subset, weakest_partitions
@@ -80,7 +80,7 @@ class Explainer:
             if size < 2:
                 yield tested
             elif verdicts[row] == "not-productive":
-                yield with_cause(test, itemsets[row], tested)
+                yield with_deficit(config, itemsets[row], with_cause(test, itemsets[row], tested))
             elif verdicts[row] == "redundant":
                 position, others = implication(test.backend, itemsets[row])
                 item, subsumed = tested.items[position], subset(tested.items, others)

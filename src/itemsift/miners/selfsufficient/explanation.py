@@ -43,6 +43,14 @@ class Cause:
     log10_p: float
 
 
+@dataclass(frozen=True)
+class Deficit:
+    """The test of a pair that is significantly rarer than chance, as `substitutes` makes it."""
+
+    expected: float
+    log10_p: float
+
+
 @dataclass(frozen=True, repr=False)
 class Explanation:
     """`str()` gives the reason in words.
@@ -60,6 +68,7 @@ class Explanation:
     log10_critical_value: float
     conditions: str = ""  # how the test differs from the plain one
     cause: Cause | None = None  # for "not-productive"
+    deficit: Deficit | None = None  # the same
     subsuming_item: Hashable | None = None  # for "redundant": this is in every record with...
     subsumed: Items = ()  # ... these
     supersets: tuple[Items, ...] = ()  # the self-sufficient ones
@@ -111,6 +120,12 @@ class Explanation:
                     f" That holds apart from {self._supersets()} too." if self.supersets else ""
                 )
                 return f"{itemset} is self-sufficient. It {self._test()}{beyond}"
+            case "not-productive" if deficit := self.deficit:
+                return (
+                    f"{itemset} is not productive: it is significantly rarer than chance, so its "
+                    f"items may be substitutes. It {self._test()} The test for substitutes expects "
+                    f"{_expected_text(deficit.expected)}, and gives p = {p_text(deficit.log10_p)}."
+                )
             case "not-productive" if cause := self.cause:
                 without = f"{_expected_text(cause.expected)} would be expected and "
                 without *= not math.isclose(cause.expected, self.expected)

@@ -20,6 +20,15 @@ export function times(ratio) {
   return `${(ratio < 100 ? oneDecimal : rounded).format(ratio)}×`;
 }
 
+export const P_COLUMN = {
+  by: "log10P",
+  title: "p-value",
+  hint: "low is surer",
+  format: (_, entry) => entry.p,
+  ascending: true,
+  minor: true,
+};
+
 export const chips = (items) =>
   html(
     "span",

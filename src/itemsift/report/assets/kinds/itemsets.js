@@ -3,7 +3,7 @@
 
 import { barChart } from "charts.js";
 import { html } from "dom.js";
-import { muted, number, percent, plural, prose, ruleLine, section, times } from "format.js";
+import { P_COLUMN, muted, number, percent, plural, prose, ruleLine, section, times } from "format.js";
 import { jumpTo } from "navigation.js";
 
 export const TITLE = "What goes together";
@@ -16,14 +16,7 @@ export const COLUMNS = [
   { by: "extra", title: "Extra", hint: "records", format: (n) => `+${number(n)}`, minor: true },
   { by: "extraRevenue", title: "Extra", hint: "revenue", format: number, optional: true },
   { by: "lift", title: "Strength", hint: "lift", format: times },
-  {
-    by: "log10P",
-    title: "p-value",
-    hint: "low is surer",
-    format: (_, entry) => entry.p,
-    ascending: true,
-    minor: true,
-  },
+  P_COLUMN,
 ];
 
 /** The one figure that a short list has room for. */

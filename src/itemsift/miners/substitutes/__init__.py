@@ -1,0 +1,1 @@
+"""`substitutes`: pairs that occur together less often than chance."""
