@@ -46,10 +46,14 @@ def calls():
     """By name, a function with the arguments that it needs."""
     data = itemsift.read(SHOP)
     found, model = itemsift.mine(data), itemsift.ranges(data, edges=[0.1])
+    drivers = itemsift.drivers(data, target="a")
     rules, small = found.rules(), {"n_records": 30}
     offers = itemsift.recommender(data)
     return {
         "mine": partial(itemsift.mine, data),
+        "drivers": partial(itemsift.drivers, data, target="a"),
+        "explain driver": partial(drivers.explain, conditions=["b"]),
+        "validate drivers": partial(drivers.validate, data),
         "frequent": partial(itemsift.frequent, data, min_count=2),
         "frequent by support": partial(itemsift.frequent, data, min_support=0.1, kind="closed"),
         "ranges": partial(itemsift.ranges, data, edges=[0.1]),

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from itemsift.explorer.server import explore as explore
     from itemsift.inputs import read as read
     from itemsift.inputs import sniff as sniff
+    from itemsift.miners.drivers.drivers import drivers as drivers
+    from itemsift.miners.drivers.result import Drivers as Drivers
     from itemsift.miners.frequent.frequent import frequent as frequent
     from itemsift.miners.frequent.result import Frequent as Frequent
     from itemsift.miners.ranges.model import RangeModel as RangeModel
@@ -45,6 +47,8 @@ if TYPE_CHECKING:
 
 
 _HOMES = {
+    "Drivers": "miners.drivers.result",
+    "drivers": "miners.drivers.drivers",
     "Frequent": "miners.frequent.result",
     "frequent": "miners.frequent.frequent",
     "RangeModel": "miners.ranges.model",

@@ -27,6 +27,7 @@ COMMANDS = [
     "mine",
     "explain",
     "validate",
+    "drivers",
     "rules",
     "recommend",
     "substitutes",

@@ -134,8 +134,11 @@ class CountingBackend(Protocol):
     def stratum_counts(self, itemsets: Codes, most: Counts) -> StratumCounts:
         """Each itemset's count in the strata where it occurs. `most` is at least their sum."""
 
-    def last_against_rest(self, itemsets: Codes) -> Counts:
-        """With unknowns: the table of each itemset as a pair, its last item and the rest."""
+    def last_against_rest(self, itemsets: Codes, n_within: int = 0) -> Counts:
+        """The table of each itemset as a pair, its last item and the rest, on `KNOWN`.
+
+        It is among the records that hold the `n_within` items before the last.
+        """
 
 
 def with_prefixes(masks: Ints, size: int) -> Ints:

@@ -37,11 +37,11 @@ class LocalBackend:
         self.is_weighted = sampling is not None and sampling.weights is not None
         self._unknown_row: Ints | None = None
         if unknown is not None and column_of is not None:
-            # Unknowns get bitmaps as if they were items. Then come no records, and the incomplete.
+            # Unknowns get bitmaps as if they were items. Then come the incomplete records.
             has_unknowns = np.append(unknown.lengths > 0, False)[column_of]
             self._unknown_row = np.where(has_unknowns, covers.n_rows + column_of, -1)
             incomplete = CSR.from_matrix(np.unique(unknown.indices)[None])
-            covers = CSR.stack([covers, unknown, CSR.from_lists([[]]), incomplete])
+            covers = CSR.stack([covers, unknown, incomplete])
         self._covers = covers
         self._bitmaps = BitmapCache(n_records, covers, strata)
         self.n_records = n_records
@@ -167,16 +167,18 @@ class LocalBackend:
         count_by_stratum(layout, *known, np.ascontiguousarray(itemsets), most, *scratch, found)
         return found
 
-    def last_against_rest(self, itemsets: Codes) -> Counts:
-        assert self._unknown_row is not None, "the data has no unknown values"
-        no_records, bitmaps = self._covers.n_rows - 2, self._bitmaps
-        unknown = np.where(self._unknown_row < 0, no_records, self._unknown_row.astype(np.int64))
+    def last_against_rest(self, itemsets: Codes, n_within: int = 0) -> Counts:
+        bitmaps, unknown = self._bitmaps, np.full(self._covers.n_rows, -1)
+        if self._unknown_row is not None:
+            unknown = self._unknown_row.astype(np.int64)
         codes = np.flatnonzero(np.bincount(itemsets.ravel()))
-        words, offsets = bitmaps.holding(np.append(codes, unknown[codes]))
+        rows = np.append(codes, unknown[codes])
+        words, offsets = bitmaps.holding(rows[rows >= 0])
         layout = BitmapLayout(words, offsets, bitmaps.width, bitmaps.boundaries)
         tables = np.empty((len(itemsets), 4, self.n_strata), np.int64)
         masks = aligned_words(2 * bitmaps.width)
-        count_last_against_rest(layout, np.ascontiguousarray(itemsets), unknown, masks, tables)
+        itemsets = np.ascontiguousarray(itemsets)
+        count_last_against_rest(layout, itemsets, n_within, unknown, masks, tables)
         return tables
 
     @cached_property

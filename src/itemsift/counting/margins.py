@@ -141,7 +141,8 @@ def count_by_stratum(
 def count_last_against_rest(
     layout: BitmapLayout,
     itemsets: Codes,  # [itemset, position]
-    unknown: Int64s,  # by code, the row of the records where it is unknown
+    n_within: int,  # the items before the last that are no part of the rest, but narrow the domain
+    unknown: Int64s,  # by code, the row of the records where it is unknown, or -1
     masks: Out[Words],  # two bitmaps
     tables: Out[Counts],  # [itemset, (domain, rest, last item, itemset), stratum]
 ) -> None:
@@ -153,18 +154,23 @@ def count_last_against_rest(
                 for depth in range(last):
                     item = unsigned32(itemsets[row, depth])
                     rest &= load(words, offsets[item] + word)
-                    blank = blank | load(words, offsets[unsigned(unknown[item])] + word)
+                    if depth >= last - n_within:
+                        blank = blank | (load(words, offsets[item] + word) ^ fill(-1))
+                    elif unknown[item] >= 0:
+                        blank = blank | load(words, offsets[unsigned(unknown[item])] + word)
                 store(masks, word, rest)
                 store(masks, width + word, blank ^ fill(-1))
         item = unsigned32(itemsets[row, last])
-        at, blank_at = offsets[item], offsets[unsigned(unknown[item])]
+        at, has_blanks = offsets[item], unknown[item] >= 0
+        blank_at = offsets[unsigned(unknown[item])] if has_blanks else at
         for t in range(tables.shape[2]):
             low, high = layout.boundaries[t], layout.boundaries[t + 1]
             where_known, where_held = fill(0), fill(0)  # the domain, and the rest in the high half
             for bit in range(low - low % BLOCK_BITS, high, BLOCK_BITS):
                 word, inside = bit >> 6, within(bit, low, high)
                 rest, domain = load(masks, word) & inside, load(masks, width + word) & inside
-                known, held = load(words, blank_at + word) ^ fill(-1), load(words, at + word)
+                held = load(words, at + word)
+                known = load(words, blank_at + word) ^ fill(-1) if has_blanks else fill(-1)
                 where_known += popcount(domain & known) + (popcount(rest & known) << 32)
                 where_held += popcount(domain & held) + (popcount(rest & held) << 32)
             n_known, n_held = total(where_known), total(where_held)

@@ -16,6 +16,7 @@ from itemsift.arrays import Code, Codes, Counts, Flags, Ints
 from itemsift.counting.backend import CountingBackend
 from itemsift.counting.money import Money
 from itemsift.data.columns import Columns, RecordColumn
+from itemsift.data.cuts import CutColumn
 from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.design import ClusterCount, Design, Strata
 from itemsift.data.labels import Items, as_list, label_key, label_order, match_name, text_of
@@ -81,6 +82,10 @@ class Dataset(ABC):
     @abstractmethod
     def derived(self, recipe: Recipe, derivation: Derivation | None) -> Self:
         """The same records and strata with the recipe's items, even those that do not occur."""
+
+    @abstractmethod
+    def with_thresholds(self, cuts: Sequence[CutColumn]) -> Self:
+        """The same records and strata, with a further item for each threshold."""
 
     @abstractmethod
     def keeping(self, wanted: Flags) -> Self:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from itemsift.arrays import Counts, Flags, Int64s, Ints
 from itemsift.counting.backend import Sampling
 from itemsift.data.columns import RecordColumn
+from itemsift.data.cuts import CutColumn, columns_with, covers_with, labels_with
 from itemsift.data.dataset import Dataset
 from itemsift.data.derivation import Derivation
 from itemsift.data.design import ClusterCount, Design, Strata, stratify
@@ -59,9 +60,11 @@ class Transactions(Dataset):
             return self
         codes = np.flatnonzero(wanted)
         columns = self.columns and self.columns._replace(of_item=self.columns.of_item[codes])
-        covers = self.covers.take(codes)
+        labels, covers = self.decode(codes), self.covers.take(codes)
         money = self.money and self.money.keeping(codes, covers)
-        return replace(self, labels=self.decode(codes), covers=covers, columns=columns, money=money)
+        kept = replace(self, labels=labels, covers=covers, columns=columns, money=money)
+        kept._loaded.update(self._loaded)
+        return kept
 
     @cached_property
     def backend(self) -> LocalBackend:
@@ -100,6 +103,60 @@ class Transactions(Dataset):
             covers=covers,
             money=self.money and self.money.derived(recipe.members, recipe.negated, covers),
         )
+
+    def with_thresholds(self, cuts: Sequence[CutColumn]) -> Self:
+        if not cuts:
+            return self
+        read = [cut.of(self.record_column(cut.name)) for cut in cuts]
+        numbers, blanks = zip(*read, strict=True)
+        earlier = [] if self.unknown is None else [self.unknown]
+        unknown = CSR.stack([*earlier, CSR.from_arrays(blanks)])
+        return replace(
+            self,
+            labels=labels_with(self.labels, cuts),
+            columns=columns_with(self.columns, self.n_items, cuts, unknown.lengths),
+            covers=covers_with(self.covers, cuts, numbers),
+            unknown=unknown,
+            money=None,
+        )
+
+    def among(self, chosen: Flags) -> Self:
+        """Only these records, in the same strata. They have no ids, and an item may not occur."""
+        numbers = (chosen.cumsum() - 1).astype(np.int32)
+
+        def narrowed(covers: CSR) -> CSR:
+            kept = chosen[covers.indices]
+            return CSR(np.append(0, kept.cumsum())[covers.indptr], numbers[covers.indices[kept]])
+
+        unknown = self.unknown and narrowed(self.unknown)
+        columns, design, sampling = self.columns, self.design, self.sampling
+        if weight := design.weight:
+            codes = self.record_column(weight.name).codes[chosen]
+            counts = np.bincount(codes, minlength=len(weight.counts))
+            design = design._replace(weight=replace(weight, counts=counts))
+        if sampling:
+            parts: Iterable[Any] = sampling
+            sampling = Sampling._make(part[chosen] if np.ndim(part) else part for part in parts)
+        return replace(
+            self,
+            n_records=int(chosen.sum()),
+            covers=narrowed(self.covers),
+            unknown=unknown,
+            columns=columns._replace(n_unknown=unknown.lengths) if columns and unknown else columns,
+            design=design,
+            ids=None,
+            lines=None,
+            money=None,
+            record_columns={
+                name: partial(self._column_among, name, chosen) for name in self.record_columns
+            },
+            strata=None if self.strata is None else self.strata[chosen],
+            sampling=sampling,
+        )
+
+    def _column_among(self, name: str, chosen: Flags) -> RecordColumn:
+        column = self.record_column(name)
+        return column._replace(codes=column.codes[chosen])
 
     @property
     def record_column_names(self) -> Sequence[str]:

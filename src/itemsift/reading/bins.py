@@ -47,11 +47,11 @@ def _by_frequency(numbers: Floats, counts: Ints, n_bins: int, is_whole: bool) ->
         elif start - 1 in lone and is_whole and below < below + 1:
             edges.append(below + 1)
         else:
-            edges.append(_roundest(below, above, is_whole))
+            edges.append(roundest(below, above, is_whole))
     labels = _labels(edges, is_whole)
     for place, start in enumerate(bounds[:-1]):
         if start in lone:
-            labels[place] = _spelled(values[start])
+            labels[place] = spelled(values[start])
     return Bins(edges, labels)
 
 
@@ -89,7 +89,7 @@ def _equal_shares(counts: Ints, n_bins: int) -> list[int]:
     return ordered
 
 
-def _roundest(below: float, above: float, is_whole: bool) -> float:
+def roundest(below: float, above: float, is_whole: bool) -> float:
     """The roundest number that is over `below` and at most `above`."""
     if not math.isinf(above):
         for digits in range(-15, 1 if is_whole else 16):
@@ -102,22 +102,22 @@ def _roundest(below: float, above: float, is_whole: bool) -> float:
 def _labels(edges: list[float], is_whole: bool) -> list[str]:
     def between(low: float, high: float) -> str:
         if not is_whole:
-            return f"{_spelled(low)} to under {_spelled(high)}"
-        return _spelled(low) + ("" if high == low + 1 else f" to {_spelled(high - 1)}")
+            return f"{spelled(low)} to under {spelled(high)}"
+        return spelled(low) + ("" if high == low + 1 else f" to {spelled(high - 1)}")
 
     if not edges:
         return ["any"]
     inner = [between(low, high) for low, high in pairwise(edges)]
-    return [f"under {_spelled(edges[0])}", *inner, f"{_spelled(edges[-1])} and over"]
+    return [f"under {spelled(edges[0])}", *inner, f"{spelled(edges[-1])} and over"]
 
 
 def _by_logarithm() -> Bins:
     """By the ceiling of the logarithm to base 10, as Groth and Robertson bin money."""
     tops = [0.0, *(float(f"1e{power}") for power in range(-20, 21))]
-    inner = [f"over {_spelled(low)} to {_spelled(high)}" for low, high in pairwise(tops)]
+    inner = [f"over {spelled(low)} to {spelled(high)}" for low, high in pairwise(tops)]
     edges = [0.0, *(math.nextafter(top, math.inf) for top in tops)]
-    return Bins(edges, ["under 0", "0", *inner, f"over {_spelled(tops[-1])}"])
+    return Bins(edges, ["under 0", "0", *inner, f"over {spelled(tops[-1])}"])
 
 
-def _spelled(number: float) -> str:
+def spelled(number: float) -> str:
     return repr(float(number)).removesuffix(".0")

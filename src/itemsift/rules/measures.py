@@ -13,13 +13,12 @@ import numpy as np
 
 from itemsift.arrays import Counts, Floats, Ints
 from itemsift.stats.design_effect import Scaled
+from itemsift.stats.effects import Z_95, odds_ratio
 from itemsift.stats.intervals import errors_95
-from itemsift.stats.odds import mantel_haenszel, two_by_two
+from itemsift.stats.odds import two_by_two
 from itemsift.stats.scores import WITHOUT_P, Scores
 from itemsift.stats.tests import FisherTest
 from itemsift.stats.weighted import score_weights
-
-_Z_95 = 1.959963984540054
 
 ADJUSTED = (  # the measures that pooled counts do not settle
     *("expected", "lift", "leverage", "conviction", "zhangs_metric", "certainty"),
@@ -181,20 +180,13 @@ class Measures:
     def _errors_95(self) -> Floats | float:
         """The standard errors that a 95% interval reaches. Clusters widen it as they shrink z."""
         if self._scaled is None:
-            return _Z_95
+            return Z_95
         return np.asarray(errors_95(self._scaled.df) / self._scaled.ratio.clip(0))[:, 0]
 
     @cached_property
     def _odds(self) -> tuple[Floats, Floats, Floats]:
         """The odds ratio and its 95% interval. An empty cell leaves one end open."""
-        n, cells = self._by_stratum[0], two_by_two(self._tables)
-        ratio = mantel_haenszel(cells)[0]
-        regular = np.isfinite(np.log(ratio))
-        cells[:, ~regular] += (n / 2 / self._n[:, None])[~regular]  # Haldane's half a record
-        centre, error = mantel_haenszel(cells)
-        reach = np.exp(self._errors_95 * error)
-        low, high = np.where(ratio > 0, centre / reach, 0), centre * reach
-        return ratio, low, np.where(ratio < np.inf, high, np.inf)
+        return odds_ratio(two_by_two(self._tables), self._errors_95)
 
 
 class WeightedMeasures(Measures):

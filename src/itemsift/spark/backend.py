@@ -77,9 +77,9 @@ class SparkBackend:
         ask = methodcaller("itemset_weights", itemsets, tolerance)
         return self._tables(ask, (len(itemsets),), by_stratum=False).astype(float)
 
-    def last_against_rest(self, itemsets: Codes) -> Counts:
-        shape = len(itemsets), 4, self.n_strata
-        return self._tables(methodcaller("last_against_rest", itemsets), shape, by_stratum=True)
+    def last_against_rest(self, itemsets: Codes, n_within: int = 0) -> Counts:
+        ask = methodcaller("last_against_rest", itemsets, n_within)
+        return self._tables(ask, (len(itemsets), 4, self.n_strata), by_stratum=True)
 
     def _tables(self, ask: Question, shape: tuple[int, ...], *, by_stratum: bool) -> Counts:
         if not (n_counts := math.prod(shape)):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pyspark import RDD
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Ints
 from itemsift.counting.backend import Sampling
 from itemsift.data.design import ClusterCount, stratify
 from itemsift.kernels.csr import CSR
@@ -36,30 +36,13 @@ def regrouped(blocks: RDD[Block], n_blocks: int) -> RDD[Block]:
         assert block.sampling
         clusters = block.sampling.clusters
         homes = np.where(clusters < 0, np.arange(len(clusters)), clusters) % n_blocks
-        return ((home, _part(block, homes == home)) for home in np.unique(homes).tolist())
+        return ((home, block.among(homes == home)) for home in np.unique(homes).tolist())
 
     def join(pairs: Iterable[tuple[int, Block]]) -> list[Block]:
         parts = [part for _, part in pairs]
         return [_joined(parts)] if parts else []
 
     return blocks.flatMap(cut).partitionBy(n_blocks, int).mapPartitions(join)
-
-
-def _part(block: Block, chosen: Flags) -> Block:
-    numbers = (chosen.cumsum() - 1).astype(np.int32)
-
-    def narrowed(covers: CSR) -> CSR:
-        kept = chosen[covers.indices]
-        return CSR(np.append(0, kept.cumsum())[covers.indptr], numbers[covers.indices[kept]])
-
-    return replace(
-        block,
-        n_records=int(chosen.sum()),
-        covers=narrowed(block.covers),
-        unknown=block.unknown and narrowed(block.unknown),
-        strata=None if block.strata is None else block.strata[chosen],
-        sampling=_combined([block], lambda arrays: arrays[0][chosen]),
-    )
 
 
 def _joined(parts: list[Block]) -> Block:

@@ -16,6 +16,7 @@ from pyspark import RDD
 
 from itemsift.arrays import Codes, Counts, Flags
 from itemsift.data.columns import RecordColumn
+from itemsift.data.cuts import CutColumn, columns_with, labels_with
 from itemsift.data.dataset import Dataset
 from itemsift.data.derivation import Derivation
 from itemsift.data.design import ClusterCount, Design, Strata
@@ -114,6 +115,22 @@ class SparkTransactions(Dataset):
             columns=self.columns and self.columns._replace(of_item=recipe.column_of),
             derivation=derivation,
         )
+
+    def with_thresholds(self, cuts: Sequence[CutColumn]) -> Self:
+        if not cuts:
+            return self
+        read, names, design = self.origin.read, [cut.name for cut in cuts], self.design
+        origin = self.origin._replace(
+            read=lambda columns, use: read([*columns, *names], use),
+            steps=(*self.origin.steps, partial(Block.with_thresholds, cuts=cuts)),
+        )
+        labels = labels_with(self.labels, cuts)
+        split = partial(Block.split, design=design, counted=np.arange(len(labels)) < self.n_items)
+        cached = CachedBlocks(self._run(lambda: origin.again(design.columns, split)), self.cached)
+        if not np.array_equal(cached.census.counts[: self.n_items], self.counts):
+            raise InputError(CHANGED)
+        columns = columns_with(self.columns, self.n_items, cuts, cached.census.n_unknown)
+        return replace(self, cached=cached, origin=origin, labels=labels, columns=columns)
 
     @property
     def record_column_names(self) -> Sequence[str]:

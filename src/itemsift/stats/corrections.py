@@ -9,7 +9,7 @@ import numpy as np
 from itemsift.arrays import Floats
 from itemsift.errors import real_number
 
-_ROUNDING = 1e-10  # lets a p that equals its critical value pass, however their logs round
+ROUNDING = 1e-10  # lets a p that equals its critical value pass, however their logs round
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class CriticalValues:
 
     def passing(self, size: int) -> float:
         """The greatest computed log p that counts as significant."""
-        return self.log(size) + _ROUNDING
+        return self.log(size) + ROUNDING
 
 
 @lru_cache(256)

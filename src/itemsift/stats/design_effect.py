@@ -46,6 +46,14 @@ def _variance(sums: Floats, first: int) -> float:
 
 
 @kernel
+def rescale(log_p: Out[Floats], ratio: Floats, df: Floats) -> None:
+    """Scale exact tests by the design effects of others, as `scale` gave them."""
+    for row in range(len(log_p)):
+        z = normal_quantile(log_p[row]) if log_p[row] < math.log(0.5) else 0.0
+        log_p[row] = max(log_t_tail(ratio[row] * z, df[row]), log_p[row]) if df[row] else 0.0
+
+
+@kernel
 def scale(log_p: Floats, sums: Floats, sign: float, scaled: Out[Scaled]) -> None:
     """From each partition's exact p, and its sums by [partition, design stratum, N_SUMS].
 

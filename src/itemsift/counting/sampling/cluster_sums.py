@@ -17,6 +17,7 @@ from itemsift.kernels.simd import trailing_zeros
 # The last axis of the sums. The second three have no weights, and each record as its own cluster.
 N_CLUSTERS, TOTAL, SQUARES, N_RECORDS, PLAIN_TOTAL, PLAIN_SQUARES, N_HOLDING = range(7)
 N_SUMS = 7
+WITHIN = 32  # a mask's bits from here on give the positions that a record must hold to count
 
 
 class ClusteredRecords(NamedTuple):
@@ -44,7 +45,7 @@ class Partitions(NamedTuple):
     """Partitions of some itemsets, all as rows of the bitmaps."""
 
     itemsets: Codes  # by [itemset, position]
-    lefts: Int64s  # by [itemset, partition]: the mask of one part's positions
+    lefts: Int64s  # by [itemset, partition]: the mask of one part's positions; see WITHIN
     means: Floats  # by [itemset, partition, 4, stratum]: of each part, and then weighted
     unknowns: Int32s  # by itemset, rows that are outside the domain, or -1
     exclusion_starts: Int64s  # by itemset, its first row of `exclusions`; then the end
@@ -240,8 +241,13 @@ def sum_by_cluster(
 ) -> None:
     bits, products, crossed = scratch
     for row in range(len(splits.itemsets)):
-        mark_outside(words, offsets, splits, row, bits)
         for partition in range(splits.lefts.shape[1]):
+            if not partition or splits.lefts[row, partition - 1] >> WITHIN:
+                mark_outside(words, offsets, splits, row, bits)
+            for i in range(splits.itemsets.shape[1]):
+                if splits.lefts[row, partition] >> WITHIN >> i & 1:
+                    for word in range(bits.shape[1] - 1):
+                        bits[2, word] |= ~words[offsets[splits.itemsets[row, i]] + word]
             mark_parts(words, offsets, splits, row, partition, bits)
             means, own = splits.means[row, partition], sums[row, partition]
             _start_sums(records, baseline, means, products, crossed, own)

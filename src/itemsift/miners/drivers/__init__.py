@@ -1,0 +1,1 @@
+"""`drivers`: the rules that best account for one outcome."""
