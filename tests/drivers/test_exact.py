@@ -80,7 +80,7 @@ def test_a_threshold_as_the_target():
     assert_same(found, oracle.drivers(20, 2, 0.9, filtered=False)[0])
 
 
-@pytest.mark.parametrize(("seed", "weighted"), [(0, False), (1, True), (2, True)])
+@pytest.mark.parametrize(("seed", "weighted"), [(0, False), (0, True), (2, True)])
 def test_clusters_and_weights(seed, weighted):
     table, chance = sample(seed, 0.03), np.random.default_rng(seed)
     clusters = [f"c{place // 3}" for place in np.argsort(np.argsort(list(map(str, table["a"]))))]

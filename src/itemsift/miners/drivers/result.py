@@ -21,6 +21,7 @@ from itemsift.miners.drivers.selection import MOST_REJECTED
 from itemsift.miners.drivers.tables import DriverTable, tested_elsewhere
 from itemsift.report.page import page
 from itemsift.results.files import FilePath
+from itemsift.results.methods import how_tested, interval_sentence
 from itemsift.results.run import Run
 from itemsift.results.table import Table
 
@@ -80,7 +81,11 @@ class Drivers(DriverTable):
         method += f"alpha {alpha:g}, with Holm's correction."
         confirmed = f"Confirmed: {np.count_nonzero(columns['confirmed']):,} of {len(self):,}."
         used = {**self.run.options, **recorded(data), "validation_alpha": alpha}
-        run = replace(self.run, method=method, options=used, notes=(confirmed, *design_notes(data)))
+        notes, procedure = (
+            (confirmed, *design_notes(data)),
+            (method, *how_tested(data), confirmed, interval_sentence(data)),
+        )
+        run = replace(self.run, method=method, options=used, notes=notes, procedure=procedure)
         return DriverTable(data, columns, run)
 
     def to_html(self, path: FilePath | None = None) -> str | None:

@@ -11,6 +11,7 @@ from itemsift.errors import one_of, whole_number
 from itemsift.miners.drivers.conditions import Conditions
 from itemsift.miners.drivers.figures import EFFECTS, rule_columns
 from itemsift.miners.drivers.rule_test import RuleTest
+from itemsift.results.cells import WITH_INTERVAL
 from itemsift.results.columnar import Column, Row
 from itemsift.results.files import FilePath
 from itemsift.results.formats import save_picture
@@ -38,7 +39,7 @@ class DriverTable(Table[Driver]):
     noun, row_type = "rule", Driver
     printed = (
         *("conditions", "coverage", "rate", "base_rate"),
-        *("odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value"),
+        *(f"odds_ratio{WITH_INTERVAL}", "p_value"),
         *("p_adjusted", "confirmed", "reason", "explained_by"),
     )
 
