@@ -8,8 +8,10 @@ import itemsift
 def test_the_command_gives_what_the_function_does(command, tmp_path):
     health(0).write_csv(first := tmp_path / "first.csv")
     health(1).write_csv(second := tmp_path / "second.csv")
-    found = itemsift.drivers(first, target="diabetes=yes", given="sex", excluding="age>=50", k=3)
-    typed = "--target", "diabetes=yes", "--given", "sex", "--excluding", "age>=50", "-k", 3
+    found = itemsift.drivers(
+        first, target="diabetes=yes", given="sex", excluding="glasses=yes", k=3
+    )
+    typed = "--target", "diabetes=yes", "--given", "sex", "--excluding", "glasses=yes", "-k", 3
 
     def output(*more):
         return command("drivers", first, *typed, *more).out

@@ -55,19 +55,25 @@ def test_at_most_one_null_run_in_twenty_reports_anything(null):
     assert all(map(len, careless))
 
 
-@pytest.mark.parametrize("blanks", [0, 0.2])
-def test_a_cause_is_reported_without_its_copies(blanks):
+def test_a_cause_is_reported_without_its_copies():
     alone, n = 0, 2000
     for seed in range(20):
         chance = np.random.default_rng(seed)
         cause = chance.random(n) < 0.4
         columns = {f"copy{i}": answers(cause ^ (chance.random(n) < 0.1)) for i in range(3)}
-        columns["cause"] = blanked(chance, answers(cause), blanks)
-        columns["y"] = answers(chance.random(n) < 0.1 + 0.15 * cause)
-        found = found_in(columns)
-        # With blanks, a copy covers more people, and may rightly rank first.
-        alone += len(found) == 1 if blanks else found["conditions"] == [("cause=yes",)]
-    assert alone >= (15 if blanks else 18)
+        columns |= {"cause": answers(cause), "y": answers(chance.random(n) < 0.1 + 0.15 * cause)}
+        alone += found_in(columns)["conditions"] == [("cause=yes",)]
+    assert alone >= 18
+
+
+def test_a_finding_with_many_blanks_explains_nothing_by_their_loss():
+    chance, n = np.random.default_rng(0), 4000
+    strong, weak = chance.random((2, n)) < 0.5
+    asked = chance.random(n) < 0.2
+    y = chance.random(n) < 0.1 + 0.7 * strong * asked + 0.06 * weak
+    columns = {"strong": blanked(chance, answers(strong), ~asked), "weak": answers(weak)}
+    found = found_in(columns | {"y": answers(y)})
+    assert found["conditions"] == [("strong=yes",), ("weak=yes",)]
 
 
 def test_a_risk_that_doubles_at_the_median():
@@ -76,7 +82,9 @@ def test_a_risk_that_doubles_at_the_median():
         chance = np.random.default_rng(seed)
         columns = {f"x{i}": chance.normal(size=n).round(2) for i in range(5)}
         columns["y"] = answers(chance.random(n) < 0.12 + 0.12 * (columns["x0"] >= 0))
-        hits += any(rule[0].startswith("x0>=") for rule in found_in(columns)["conditions"])
+        hits += any(
+            rule[0].startswith("x0>=") for rule in found_in(columns, max_size=2)["conditions"]
+        )
     assert hits >= 17
 
 

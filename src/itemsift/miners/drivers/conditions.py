@@ -136,14 +136,13 @@ class Conditions:
         """The conditions that are not these items or columns."""
         allowed: Flags = np.arange(self.data.n_items) != self.target
         for name in excluding:
-            is_item = isinstance(name, Hashable) and name in self.data.code_of
-            if is_item:
-                allowed[self.data.code_of[name]] = False
-            elif column := match_name(name, self.source.record_column_names):
+            is_item = isinstance(name, Hashable) and name in self.source.code_of
+            if not is_item and (column := match_name(name, self.source.record_column_names)):
                 allowed &= ~_of_column(self.data, column)
+            elif (label := self.spelled([name])[0]) in self.data.code_of:
+                allowed[self.data.code_of[label]] = False
             else:
-                self.source.encode([name])  # refuses an unknown one, and suggests another
-                raise InputError(f"{name!r} is not a condition. Exclude its column instead.")
+                raise InputError(f"{name!r} is not a condition that is tried. Exclude its column.")
         return allowed
 
     def codes(self, rules: Iterable[Iterable[Hashable]]) -> list[Codes]:

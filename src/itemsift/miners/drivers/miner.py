@@ -22,6 +22,7 @@ from itemsift.stats.scores import SLACK, Thresholds
 
 _SLIGHT_WORK = WORK_BUDGET / 20  # a size with less is not reckoned, which would cost more
 _PER_RULE, _PER_BLOCK, _PER_STRATUM = 150, 5, 15  # nanoseconds
+_LONG_RULE_PENALTY = 5  # rules of over three conditions are seldom worth a wait
 _LONGEST_PRODUCT = 1000
 _BYTES_EACH = 64  # a contender, here and while it is sorted
 
@@ -86,6 +87,7 @@ class DriverMiner:
         blocks = reckoned_records(backend.n_records) / BLOCK_BITS
         per_table = _PER_BLOCK * blocks + _PER_STRATUM * backend.n_strata
         cost = _PER_RULE + per_table * 2 ** (search.size - 2)  # each condition doubles the tests
+        cost *= 1 if search.size <= 3 else _LONG_RULE_PENALTY
         if work_left == math.inf or most_work(search, cost) < _SLIGHT_WORK:
             return 0.0
         return estimated_work(search, nodes, least, cost)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from itemsift.arrays import Code, Codes, Counts, Flags, Floats, Ints
-from itemsift.counting.backend import with_prefixes
+from itemsift.counting.backend import CountingBackend, with_prefixes
 from itemsift.counting.sampling.cluster_sums import WITHIN
 from itemsift.counting.tables import Tables, partition_counts, partition_weights, table_batches
 from itemsift.miners.drivers.bounds import FAILS, PASSES, bound_tests
@@ -37,8 +37,11 @@ class RuleTest:
 
     def __init__(self, conditions: Conditions) -> None:
         self.conditions, self.data = conditions, conditions.data
-        self.backend = self.data.backend
         self.is_design_based = self.data.design.is_sampled
+
+    @property
+    def backend(self) -> CountingBackend:
+        return self.data.backend
 
     def with_target(self, rules: Codes) -> Codes:
         itemsets = np.full((len(rules), rules.shape[1] + 1), self.conditions.target, Code)
