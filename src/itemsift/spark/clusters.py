@@ -56,11 +56,14 @@ def _joined(parts: list[Block]) -> Block:
 
     levels = np.concatenate(list(map(_levels, parts))).T
     strata, keys = stratify(list(levels)) if len(levels) else (None, None)
+    unknown = first.unknown and side_by_side([part.unknown for part in parts if part.unknown])
+    columns = first.columns
     return replace(
         first,
+        columns=columns._replace(n_unknown=unknown.lengths) if columns and unknown else columns,
         n_records=starts[-1],
         covers=side_by_side([part.covers for part in parts]),
-        unknown=first.unknown and side_by_side([part.unknown for part in parts if part.unknown]),
+        unknown=unknown,
         strata=strata,
         stratum_keys=keys,
         sampling=_combined(parts, np.concatenate),
