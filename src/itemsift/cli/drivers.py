@@ -2,8 +2,8 @@
 
 examples:
   itemsift drivers survey.csv --target diabetes=yes --given age sex
-  itemsift drivers survey.csv --target "bmi>=30" --holdout 0.3 -o report.html
-  itemsift drivers survey.csv --target diabetes=yes --explain "age>=65" smoker=yes
+  itemsift drivers survey.csv --target diabetes=yes --holdout 0.3 -o report.html
+  itemsift drivers survey.csv --target diabetes=yes --explain "bmi>=35" smoker=yes
 """
 
 from argparse import ArgumentParser, Namespace

@@ -47,7 +47,7 @@ class Conditions:
                 bins.update(f"{name}={label}" for label in numeric.encoders[name].bins.labels)
         kept &= np.array([name not in bins for name in names], bool)
         if not threshold:
-            kept[code] = True
+            kept[code], target = True, source.labels[code]
         data = source.keeping(kept).with_thresholds(numeric.cuts(thresholds))
         return cls(source, data, data.code_of[target], {one.label: one for one in thresholds})
 

@@ -66,7 +66,9 @@ def drivers(
     options = DriverOptions.checked(locals())
     budget, threads = Budget(time_limit, memory_limit, progress), thread_count(threads)
     with budget.preparing():
-        config = DriverConfig.resolve(as_dataset(data, threads=threads, **reading), options)
+        config = DriverConfig.resolve(
+            as_dataset(data, vars(options), threads=threads, **reading), options
+        )
     searched = search(config, budget, threads)
     run = describe_run(config, searched, budget.stopped_by)
     run.warn_if_partial()
