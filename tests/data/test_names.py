@@ -134,6 +134,21 @@ def test_a_wider_category_need_be_given_only_once():
     assert counts(data) == {"top": 3}
 
 
+@pytest.mark.parametrize("labels", [None, NAMES])
+def test_category_5_is_not_product_5(labels):
+    aisles, data = {1: 2, 2: 3, 3: 1, 4: 5, 5: 6, 6: 4}, itemsift.read(BASKETS, labels=labels)
+    found = itemsift.mine(data, hierarchy=aisles, level=1, across={2: 0, 3: 0})
+    assert counts(found.data) == {"1": 30, "2": 35, "3": 30, "4": 5, "5": 30, "6": 10}
+    assert set(found["items"]) == {(2, 3), (1, 5)}
+
+
+def test_new_products_in_other_order_lines_have_their_categories():
+    options = {"id": "order", "item": "product", "hierarchy": "category", "level": 1}
+    found = itemsift.mine(lines(), **options)
+    checked = found.validate(lines().assign(product=lambda frame: frame["product"] + 100))
+    assert checked["count"].tolist() == found["count"].tolist() == [60]
+
+
 def test_columns_that_cannot_serve():
     data = itemsift.read(lines(), id="order", item="product")
     with pytest.raises(itemsift.InputError, match="one value an item, but 1 has"):

@@ -1,5 +1,6 @@
 """Items in categories, and categories in wider ones."""
 
+import copy
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Self
@@ -55,13 +56,21 @@ class Hierarchy:
         for path in set(whole.values()):
             for level in range(width):
                 by_name[path[level]].add((None,) * level + path[level:])
+        items = {item for item, _ in listed}
         for name, paths in by_name.items():  # an item that is not listed may be named like one
-            if isinstance(name, str) and not name.isdecimal() and len(paths) == 1:
-                parents.setdefault(name, min(paths))
+            if isinstance(name, str) and not (name.isdecimal() or name in items or len(paths) > 1):
+                parents[name] = min(paths)
         for path in (path for paths in by_name.values() for path in paths):
             hierarchy._categories.update(path[level:] for level in range(width))
             parents.update((path[level:], path[level + 1 :]) for level in range(width - 1))
         return hierarchy
+
+    def joined(self, other: Self) -> Self:
+        """With the other's further items and categories too."""
+        both = copy.copy(self)
+        both._parents = other._parents | self._parents
+        both._categories = other._categories | self._categories
+        return both
 
     def is_category(self, name: Any) -> bool:
         """False for a blank, which only links an item to the wider categories."""

@@ -69,7 +69,8 @@ def _with_derived(data: Dataset, groups: Groups) -> Groups:
             of_members[meaning].add(groups.get(label))
     meanings = {label: lineage.meaning(label) for label in data.labels}
     shared = {meaning: own.pop() for meaning, own in of_members.items() if len(own) == 1}
-    shared |= {x: groups[label] for label, x in meanings.items() if label in groups}
+    named = groups.keys() - lineage.read_labels  # category 5 is not product 5
+    shared |= {x: groups[label] for label, x in meanings.items() if label in named}
     return {label: shared.get(meaning.positive) for label, meaning in meanings.items()}
 
 

@@ -1,10 +1,10 @@
 """`labels=`: descriptions in the place of item codes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 
 from itemsift.data.dataset import Dataset
-from itemsift.data.labels import text_of
+from itemsift.data.labels import label_key, text_of
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.side import line_column, read_pairs
@@ -25,21 +25,23 @@ def descriptions(data: Dataset, context: ReadContext) -> dict[Hashable, str]:
             f"labels={options.label_column!r} is no file, nor a column of order lines that have "
             "one item each."
         )
-    tally = Counter[tuple[Hashable, str]]()
+    tally = defaultdict[tuple[Hashable, str], int](int)
     for (item, text), times in pairs.items():
         if (label := data.spelled(item)) in data.code_of and (text := text_of(text).strip()):
             tally[label, text] += times
     best: dict[Hashable, str] = {}
-    for label, text in sorted(tally, key=lambda pair: (-tally[pair], pair[1])):
-        best.setdefault(label, text)
+    for (label, text), times in tally.items():
+        rival = best.setdefault(label, text)
+        if rival is not text and (-times, text) < (-tally[label, rival], rival):
+            best[label] = text
     if not best and data.n_items:
         raise InputError(f"labels names none of the data's items, such as {data.items[0]!r}.")
     several = Counter(label for label, _ in tally)
     context.name(
         "Several descriptions, of which the commonest is used",
-        (label for label in data.items if several[label] > 1),
+        sorted((label for label, n in several.items() if n > 1), key=label_key),
     )
-    context.name("No description", (label for label in data.items if label not in best))
+    context.name("No description", sorted(set(data.labels) - best.keys(), key=label_key))
     return best
 
 

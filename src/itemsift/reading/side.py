@@ -6,7 +6,7 @@ from typing import Any
 
 from itemsift.data.dataset import Dataset
 from itemsift.data.hierarchy import Hierarchy
-from itemsift.data.labels import is_blank, match_name
+from itemsift.data.labels import is_blank, match_name, text_of
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import MISSING
@@ -81,31 +81,45 @@ def line_rows(data: Dataset, columns: Sequence[str]) -> list[tuple[Any, ...]]:
     """Each item with its one value, or None, in each of these columns of the order lines."""
     cells: dict[Hashable, list[Hashable]] = {}
     for place, column in enumerate(columns):
-        for item, value in sorted(data.item_values(column), key=repr):
+        for item, value in data.item_values(column):
             if (label := data.spelled(item)) not in data.code_of:
                 continue
             row = cells.setdefault(label, [None] * len(columns))
             if row[place] not in (None, value):
                 raise InputError(
                     f"The column {column!r} must have one value an item, but {label!r} has "
-                    f"{row[place]!r} and {value!r}."
+                    f"{' and '.join(sorted(map(repr, (row[place], value))))}."
                 )
             row[place] = value
     return [(label, *row) for label, row in cells.items()]
 
 
+def _named_columns(source: Any, data: Dataset) -> dict[Hashable, str | None]:
+    """If the source is some names, the column of the order lines for each."""
+    names = source if isinstance(source, list | tuple) else [source]
+    if not (data.item_column_names and all(isinstance(name, str) for name in names)):
+        return {}
+    return {name: line_column(data, name) for name in unpacked(names, partial(line_column, data))}
+
+
+def line_hierarchy(source: Any, data: Dataset) -> Hierarchy | None:
+    """The hierarchy in the order lines, if the source names columns of theirs."""
+    columns = list(_named_columns(source, data).values())
+    if not columns or None in columns:
+        return None
+    return Hierarchy.of_paths(line_rows(data, list(map(str, columns))))
+
+
 def read_hierarchy(source: Any, data: Dataset) -> Hierarchy:
     """A row is an item and then ever wider categories, as are columns of the order lines."""
-    names = source if isinstance(source, list | tuple) else [source]
-    if names and all(isinstance(name, str) for name in names) and data.item_column_names:
-        names = unpacked(names, partial(line_column, data))
-        if None not in (columns := [line_column(data, name) for name in names]):
-            return Hierarchy.of_paths(line_rows(data, list(map(str, columns))))
-        if not (isinstance(source, str) and names_file(source)):
-            raise InputError(
-                f"In hierarchy, {names[columns.index(None)]!r} is no file or column. "
-                f"The columns: {listed(data.item_column_names, 40)}."
-            )
+    if hierarchy := line_hierarchy(source, data):
+        return hierarchy
+    unknown = [name for name, column in _named_columns(source, data).items() if column is None]
+    if unknown and not names_file(source):
+        raise InputError(
+            f"In hierarchy, {unknown[0]!r} is no file or column. "
+            f"The columns: {listed(data.item_column_names, 40)}."
+        )
     if (rows := _read_cells(source)) is None:
         raise InputError(
             "hierarchy must be a mapping from each item to its parent, or a file or table whose "
@@ -114,4 +128,18 @@ def read_hierarchy(source: Any, data: Dataset) -> Hierarchy:
     rows = [(data.spelled(item) if isinstance(item, Hashable) else item, *x) for item, *x in rows]
     if any(len(row) > 2 for row in rows):
         return Hierarchy.of_paths(rows)
-    return Hierarchy([(row[0], row[1]) for row in rows if len(row) == 2], data.labels)
+    pairs = [(row[0], row[1]) for row in rows if len(row) == 2]
+    if _has_own_numbers(pairs, data):
+        note("The hierarchy numbers its categories apart from the items, so it has one level.")
+        return Hierarchy.of_paths(pairs)
+    return Hierarchy(pairs, data.labels)
+
+
+def _has_own_numbers(pairs: Sequence[tuple[Any, Any]], data: Dataset) -> bool:
+    """Whether category 5 is not product 5: most parents that have a parent are numbers of items."""
+    numbered = [(x, data.spelled(parent)) for x, parent in pairs if text_of(parent).isdecimal()]
+    parents = {parent for _, parent in numbered}
+    linked = [
+        x for x, parent in numbered if x != parent and isinstance(x, Hashable) and x in parents
+    ]
+    return 2 * sum(item in data.code_of for item in linked) > len(linked)

@@ -11,6 +11,7 @@ from itemsift.inputs import read_alike
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.columns import tested_columns
 from itemsift.miners.selfsufficient.options import MineOptions
+from itemsift.reading.side import line_hierarchy
 from itemsift.results.methods import WEBB_AND_VREEKEN, how_tested
 from itemsift.stats.corrections import CriticalValues, holm
 from itemsift.stats.design_based import make_test
@@ -42,7 +43,10 @@ def validate(found: Itemsets, options: MineOptions, other: Any, alpha: float | N
     alpha = options.alpha if alpha is None else alpha
     uncorrected = CriticalValues(alpha, 1, correction=False)
     data = options.designed(read_alike(other, found.data.reading), like=found.data.design)
-    data = data.translated(Translator(found.data.lineage, found.data.labels))
+    lineage = found.data.lineage
+    if further := line_hierarchy(options.hierarchy, data):  # new products have categories too
+        lineage = replace(lineage, hierarchy=lineage.hierarchy.joined(further))
+    data = data.translated(Translator(lineage, found.data.labels))
 
     scores = make_test(data).score_all(found.codes)
     log_adjusted = holm(scores.log_p)
