@@ -35,7 +35,8 @@ def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:
             or `table` (a column an attribute). None decides from the content, and says so.
         id: The column or columns that identify a record.
         item: In long data, the column of items.
-        split: The text between the items of a list in one cell.
+        split: The text between the items of a list in one cell. For a table, also a dict of these
+            by column, where None keeps a column's cells whole.
         quantity: In long data, a column of amounts; lines at or below zero are dropped.
         frequency: A column that says how many times each row counts.
         value: In long data, the column of each line's money, or two columns to multiply.

@@ -57,7 +57,7 @@ def test_the_margins_of_a_pivot_table():
 def test_returns_and_lists_are_pointed_out():
     assert "quantity= drops, in: qty" in read(LINES.assign(qty=-1)).summary
     survey = pd.DataFrame({"sex": list("MFM") * 9, "owns": ["car;bus", "bus", "bus;van;car"] * 9})
-    assert "split= cut it, in: owns" in read(survey).summary
+    assert "each of a cell's answers, in: owns" in read(survey).summary
 
 
 def test_cells_that_are_pandas_arrays():

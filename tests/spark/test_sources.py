@@ -145,3 +145,23 @@ def test_a_missing_pyspark_or_java_is_named():
 def test_local_mining_never_imports_pyspark():
     code = "import itemsift; itemsift.mine([[1, 2], [3]] * 30); sys.exit('pyspark' in sys.modules)"
     assert run_python(code).returncode == 0
+
+
+def test_a_survey_is_read_as_it_is_locally(spark, tmp_path):
+    path = tmp_path / "survey.csv"
+    uses = ["R;SQL", "Go", "", "Go;R;SQL", "SQL", "Go;C", "C;R;SQL"]
+    rows = (
+        f"{3 * i}.0,{uses[i % 7]},{50 + i % 23 if i % 50 else 9999},{i % 2},{i % 3 % 2},{i % 5 + 1}"
+        for i in range(300)
+    )
+    path.write_text("\n".join(["SEQN,uses,height,gout,flu,PWGTP", *rows]))
+    data, local = itemsift.read(path, spark=spark), itemsift.read(path)
+    assert {"uses=Go", "height=9999"} < {*data.items} and data.warnings == local.warnings
+    assert dict(zip(data.labels, data.counts)) == dict(zip(local.labels, local.counts))  # noqa: B905
+    assert data.columns.n_unknown.tolist() == [43, 0, 0, 0]
+    design = {"given": "height", "weight": "PWGTP", "exclude": "uses"}
+    assert itemsift.mine(path, spark=spark, **design).data.items == ["flu", "gout"]
+    with pytest.raises(itemsift.InputError, match="Spark does not take frequency="):
+        itemsift.read(path, spark=spark, frequency="PWGTP")
+    with pytest.raises(itemsift.InputError, match="Spark does not read SPSS"):
+        itemsift.read(tmp_path / "a.sav", spark=spark)

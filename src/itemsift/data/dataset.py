@@ -113,6 +113,12 @@ class Dataset(ABC):
         """As it was read."""
         return getattr(self.reading.get("like"), "layout", "table" if self.columns else "baskets")
 
+    @property
+    def multiple_choice(self) -> set[str]:
+        """The columns in which a record may have several items."""
+        rules = getattr(self.reading.get("like"), "rules", ())
+        return {str(rule.name) for rule in rules if rule.split}
+
     @cached_property
     def designs(self) -> dict[Hashable, Dataset | None]:
         """What `with_design` has made of this data set lately."""
@@ -156,9 +162,11 @@ class Dataset(ABC):
         if (columns := self.columns) is not None:
             by_column = CSR.from_matrix(columns.of_item[:, None] + 1)
             by_column = by_column.transposed(len(columns.names) + 1)
+            several = self.multiple_choice
             for column, name in enumerate(columns.names):
                 codes = by_column.row(column + 1)
-                if self.counts[codes].sum() + columns.n_unknown[column] == self.n_records:
+                is_full = self.counts[codes].sum() + columns.n_unknown[column] == self.n_records
+                if is_full and name not in several:
                     choices[name] = self.decode(codes)
         return Derivation(self.labels, choices)
 

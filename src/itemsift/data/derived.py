@@ -121,7 +121,7 @@ def _opposites(data: Dataset, derivation: Derivation) -> Flags:
 
 
 def _conflicts(data: Dataset) -> Ints:
-    """Each item with its negation and its categories, and a negation with all of its column."""
+    """Each item with its negation and its categories, and a negation with all its alternatives."""
     if data.derivation is None:
         return np.empty((0, 2), np.int64)
     meanings = list(map(data.derivation.meaning, data.labels))
@@ -138,6 +138,8 @@ def _conflicts(data: Dataset) -> Ints:
     if data.columns is not None:
         negated, of_item = data.negated, data.columns.of_item
         for column in np.unique(of_item[negated & (of_item >= 0)]):
+            if data.columns.names[column] in data.multiple_choice:
+                continue
             codes = np.flatnonzero(of_item == column)
             parts.append(np.stack(np.meshgrid(codes[negated[codes]], codes), -1).reshape(-1, 2))
     pairs = np.concatenate(parts)

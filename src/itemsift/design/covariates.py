@@ -10,6 +10,7 @@ from itemsift.data.dataset import Dataset
 from itemsift.data.design import Covariate
 from itemsift.errors import InputError
 from itemsift.reading.bins import bins_for
+from itemsift.reading.refusals import Fences
 
 _FEW_VALUES, _FEW_WHOLE_VALUES = 12, 1000
 _MOST_RANGES = 500
@@ -23,7 +24,8 @@ def covariate(data: Dataset, name: str, bins: Any = "auto") -> Covariate:
     bins = bins if _is_auto(column.bins) else column.bins
     levels, n_ranges = np.arange(len(counts)), 0
     if column.numbers is not None:
-        is_number = ~np.isnan(column.numbers)
+        is_code = Fences.of(column.numbers[counts > 0]).are_codes(column.numbers)
+        is_number = ~np.isnan(column.numbers) & ~is_code
         numbers, places = np.unique(column.numbers[is_number], return_inverse=True)
         counted = np.bincount(places, counts[is_number]).astype(np.int64)
         if (cut := _narrow_ranges(numbers, counted) if _is_auto(bins) else bins) is not None:
@@ -31,7 +33,7 @@ def covariate(data: Dataset, name: str, bins: Any = "auto") -> Covariate:
             bins = bins if _is_auto(bins) else ranges.edges or bins
             used, range_of = np.unique(ranges.of(numbers), return_inverse=True)
             n_ranges, places = len(used), range_of[places]
-        levels += places.max() + 1  # each word among the numbers is a level
+        levels += places.max() + 1  # each word or refusal code among the numbers is a level
         levels[is_number] = places
     is_flag = np.count_nonzero(counts) == 1  # as in a tick box, a blank then means "no"
     of_blank = levels.max() + 1 if is_flag else -1

@@ -15,6 +15,7 @@ from itemsift.kernels.csr import CSR
 from itemsift.miners.itemsets import Itemsets
 from itemsift.reading.bins import Bins
 from itemsift.reading.context import ColumnEncoder, FittedReader
+from itemsift.reading.refusals import Fences
 
 Plain = dict[str, Any]
 
@@ -130,6 +131,8 @@ def _column_to_plain(rule: ColumnEncoder) -> Plain:
         "mark": rule.mark,
         "is_numeric": rule.is_numeric,
         "bins": rule.bins and (rule.bins.edges, rule.bins.labels),
+        "fences": tuple(rule.fences),
+        "split": rule.split,
     }
 
 
@@ -143,4 +146,6 @@ def _column_from_plain(name: Hashable, plain: Mapping[str, Any]) -> ColumnEncode
         mark=plain.get("mark", "."),
         is_numeric=plain["is_numeric"],
         bins=plain["bins"] and Bins(*plain["bins"]),
+        fences=Fences(*plain.get("fences", ())),
+        split=plain.get("split"),
     )

@@ -16,10 +16,12 @@ from itemsift.inputs import as_dataset
 Data = TypeVar("Data", bound=Dataset)
 
 
-def read_here(source: Any, reading: Mapping[str, Any], verb: str) -> Transactions:
+def read_here(
+    source: Any, reading: Mapping[str, Any], verb: str, mining: Mapping[str, Any] | None = None
+) -> Transactions:
     """For a verb that needs the records in this process. Spark's are refused before any job."""
     is_remote = reading.get("spark") is not None or type(source).__module__.startswith("pyspark.")
-    data = None if is_remote else as_dataset(source, **reading)
+    data = None if is_remote else as_dataset(source, mining, **reading)
     if not isinstance(data, Transactions):
         raise InputError(
             f"`{verb}` does not run on Spark. Collect the records, or a sample of them, first."

@@ -10,6 +10,7 @@ from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
 from itemsift.reading.bins import Bins
 from itemsift.reading.options import ReadConfig
+from itemsift.reading.refusals import Fences
 from itemsift.text import listed, plural
 
 
@@ -25,6 +26,8 @@ class ColumnEncoder:
     mark: str = "."  # the decimal mark of the first data, for numbers that leave it open
     is_numeric: bool = False
     bins: Bins | None = None
+    fences: Fences = Fences()  # noqa: RUF009
+    split: str | None = None  # between the answers, if a cell may hold several
 
 
 @dataclass(repr=False)

@@ -78,7 +78,11 @@ def is_marker(values: pl.Series, na_values: Iterable[Hashable], defaults: bool =
 def parse_values(columns: Sequence[pl.Series]) -> list[ParsedValues]:
     """All the text is parsed as one, as each call to Polars takes a while."""
     is_typed = [values.dtype.is_numeric() or values.dtype == pl.Boolean for values in columns]
-    texts = [as_text(values) for values, typed in zip(columns, is_typed, strict=True) if not typed]
+    texts = [
+        as_text(values).fill_null("")
+        for values, typed in zip(columns, is_typed, strict=True)
+        if not typed
+    ]
     text = pl.concat([pl.Series(dtype=pl.String), *texts], rechunk=True)
     pooled: tuple[Any, ...] = (
         is_marker(text, ()),

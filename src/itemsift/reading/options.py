@@ -29,7 +29,7 @@ class ReadOptions(TypedDict, total=False):
     layout: str | None
     id: Names
     item: Hashable
-    split: str | None
+    split: str | Mapping[Any, str | None] | None
     quantity: Hashable
     frequency: Hashable
     value: Names
@@ -65,6 +65,7 @@ class ReadConfig:
     id: tuple[Hashable, ...] = ()
     item: Hashable = None
     split: str | None = None
+    split_by_column: Mapping[Hashable, str | None] | None = None
     quantity: Hashable = None
     frequency: Hashable = None
     value: tuple[Hashable, ...] = ()
@@ -103,6 +104,8 @@ class ReadConfig:
                 column: _several("na_values", marks) for column, marks in given["na_values"].items()
             }
             given |= {"na_values": own.pop(None, ()), "na_by_column": own}
+        if isinstance(given.get("split"), Mapping):
+            given["split_by_column"] = given.pop("split")
         return cls(**given)
 
     def __post_init__(self) -> None:
@@ -130,8 +133,9 @@ class ReadConfig:
             sep = self.sep = _SEPARATOR_NAMES.get(str(self.sep), str(self.sep))
             if len(sep) != 1 or not sep.isascii() or sep in '"\r\n\0':
                 raise InputError(f"sep must be one character, 'tab' or 'space', not {sep!r}.")
-        if self.split is not None and not (isinstance(self.split, str) and self.split):
-            raise InputError(f"split must be the text between two items, not {self.split!r}.")
+        for split in self.split, *(self.split_by_column or {}).values():
+            if split is not None and not (isinstance(split, str) and split):
+                raise InputError(f"split must be the text between two items, not {split!r}.")
         self._check_layout()
 
     @property
@@ -156,12 +160,16 @@ class ReadConfig:
         """The columns that the options certainly refer to."""
         named = [*self.id, self.item, *self.set_aside, *self.columns]
         named += self.bins if isinstance(self.bins, Mapping) else []
+        named += self.split_by_column or ()
         return [name for name in named if name is not None]
 
     def _layout_specific(self) -> dict[str, str]:
         layout_of = {"item": "long", "split": "long", "quantity": "long", "bins": "table"}
         layout_of |= {"value": "long"} if self.value else {}
-        return {name: only for name, only in layout_of.items() if getattr(self, name) is not None}
+        found = {name: only for name, only in layout_of.items() if getattr(self, name) is not None}
+        if self.split_by_column is not None or (self.split and self.layout == "table"):
+            found["split"] = "table"
+        return found
 
     def _check_layout(self) -> None:
         for name, layout in self._layout_specific().items():

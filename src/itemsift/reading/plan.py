@@ -30,6 +30,7 @@ class Plan:
     ids: Sequence[int] = ()
     left_out: Sequence[int] = ()  # row numbers, sizes, totals and weights
     split: str | None = None
+    lists: Mapping[int, str] = field(default_factory=dict)  # a table's, with their separators
     padding: Collection[str] = ()  # cells that only fill up the rows of baskets
     partly_unknown: Collection[int] | None = None  # one-hot columns, if decided on more rows
     dialect: Dialect = Dialect()  # noqa: RUF009
@@ -44,19 +45,14 @@ class Plan:
         options["exclude"] = [*self.given.get("exclude", ()), *named]
         if self.layout == "long":
             options |= {"item": self._key(self.items[0]), "split": self.split}
+        if self.lists:
+            options["split"] = {self._key(place): sep for place, sep in self.lists.items()}
         return {name: value for name, value in options.items() if not _is_empty(value)}
 
     @property
     def flags(self) -> str:
         """The same, for the command line."""
-        words = []
-        for name, value in self.options.items():
-            flag = name.replace("_", "-")
-            if isinstance(value, bool):
-                words.append(f"--{flag}" if value else f"--no-{flag}")
-            else:
-                words += (f"--{flag}={shlex.quote(text)}" for text in _typed(name, value))
-        return " ".join(words)
+        return as_flags(self.options)
 
     def __repr__(self) -> str:
         return ", ".join(f"{name}={value!r}" for name, value in self.options.items())
@@ -68,6 +64,17 @@ class Plan:
 
 def _is_empty(value: Any) -> bool:
     return value is None or (isinstance(value, list | tuple) and not value)
+
+
+def as_flags(options: Mapping[str, Any]) -> str:
+    words = []
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        else:
+            words += (f"--{flag}={shlex.quote(text)}" for text in _typed(name, value))
+    return " ".join(words)
 
 
 def _typed(name: str, value: Any) -> list[str]:

@@ -23,6 +23,7 @@ from itemsift.text import listed
 
 SAMPLE_ROWS = 1000
 _SPREAD, _SHORT = 300, 2000  # rows
+_SAS_ZERO = 16.0**-65  # what pandas makes of 0 in a SAS transport file, and saves
 Tidy = Callable[[pl.Series], pl.Series]
 
 
@@ -48,10 +49,18 @@ class CodedColumn(NamedTuple):
             return flags
         if cells.dtype in (pl.Categorical, pl.Enum, pl.Null):
             cells = cells.cast(pl.String)
-        column = cls._of_raw(cells.fill_nan(None) if cells.dtype.is_float() else cells)
+        if cells.dtype.is_float():
+            cells = cells.fill_nan(None)
+            cells = (
+                cells.replace(_SAS_ZERO, 0)
+                if (cells.cast(pl.Float64) == _SAS_ZERO).any()
+                else cells
+            )
+        column = cls._of_raw(cells)
         if cells.dtype != pl.String:
             return column
-        text = (tidy(column.values) if tidy else column.values).str.strip_chars().replace("", None)
+        text = (tidy(column.values) if tidy else column.values).str.strip_chars()
+        text = text.replace(["", repr(_SAS_ZERO)], [None, "0"])
         return column if text.equals(column.values) else column.through(cls._of_raw(text))
 
     @classmethod

@@ -95,6 +95,11 @@ def _classic(session: object) -> SparkSession:
 def _load(session: SparkSession, path: str, context: ReadContext) -> DataFrame:
     endings = {"." + ending for ending in os.path.basename(path.rstrip("/")).lower().split(".")[1:]}
     options = context.options
+    if endings & {".sav", ".zsav", ".dta", ".xpt", ".sas7bdat"} and not endings & {
+        ".parquet",
+        *_TEXT_ENDINGS,
+    }:
+        raise InputError("Spark does not read SPSS, Stata or SAS files. Leave out spark=.")
     is_csv = endings & _TEXT_ENDINGS or options.sep is not None
     sep = options.sep or ("\t" if ".tsv" in endings else ",")
     is_wide = bool(re.match("(?i)utf.?(16|32)", options.encoding or ""))

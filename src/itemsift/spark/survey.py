@@ -140,7 +140,7 @@ def _encoders(
         if not isinstance(how, Iterable):  # edges and "log" need no counts
             require_few_values(sheet.names[place], tally)
     # The whole column has decided whether 1,234 is a fraction: a piece may hold no clue.
-    encoders = fit_encoders(sheet, plan.items, tallies, context).values()
+    encoders = fit_encoders(sheet, plan, tallies, context).values()
     return [
         replace(encoder, decimal=encoder.mark) if encoder.bins else encoder for encoder in encoders
     ]

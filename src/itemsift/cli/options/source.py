@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +37,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "id": _names("COLUMN", "the columns that identify a record"),
     "item": {"metavar": "COLUMN", "help": "the column of items in long data"},
-    "split": {"metavar": "TEXT", "help": "what separates the items of a list in one cell"},
+    "split": {
+        "metavar": "[COLUMN=]TEXT",
+        "action": "append",
+        "help": "what separates the items of a list in one cell; COLUMN=none keeps cells whole",
+    },
     "quantity": {"metavar": "COLUMN", "help": "drop lines where this is not above zero"},
     "frequency": {"metavar": "COLUMN", "help": "says how many times each row counts"},
     "value": _names("COLUMN", "each order line's money; two columns are multiplied"),
@@ -93,6 +98,7 @@ def add_source_arguments(parser: ArgumentParser) -> None:
 
 def reading_options(args: Namespace) -> dict[str, Any]:
     options = {name: getattr(args, name) for name in _OPTIONS}
+    options["split"] = _split(args.split or [])
     return options | {"na_values": _na_values(args.na_values or []), "bins": _bins(args.bins or [])}
 
 
@@ -121,6 +127,17 @@ def _na_values(texts: list[str]) -> Any:
         parts = filter(None, dict.fromkeys([marks, *marks.split(",")]))
         by_column.setdefault(column or None, []).extend(parts)
     return by_column if any(by_column) else by_column.get(None)
+
+
+def _split(texts: list[str]) -> Any:
+    pairs = [
+        text.partition("=")[::2] if re.match(r"[^=]*\w[^=]*=.", text) else None for text in texts
+    ]
+    if all(pairs):
+        return {name: None if sep == "none" else sep for name, sep in filter(None, pairs)} or None
+    if any(pairs):
+        raise InputError("Name the column in each --split, as in --split 'tools=;'.")
+    return texts[-1]
 
 
 def _bins(given: list[tuple[str | None, Any]]) -> Any:

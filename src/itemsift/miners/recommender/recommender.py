@@ -40,7 +40,7 @@ def recommender(
     """
     budget, reading["threads"] = Budget(time_limit, memory_limit, progress), thread_count(threads)
     with budget.preparing():
-        local = read_here(data, reading, "recommender")
+        local = read_here(data, reading, "recommender", {"given": given, "cluster": cluster})
         local = checked_design(local, given=given, cluster=cluster, adjust=adjust)
     if not local.n_items:
         raise InputError("The data has no items to offer.")

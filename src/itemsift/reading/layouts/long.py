@@ -16,15 +16,13 @@ from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.reading import heuristics
 from itemsift.reading.context import ReadContext
-from itemsift.reading.heuristics import LIST_LITERAL
 from itemsift.reading.layouts.records import RecordIndex
 from itemsift.reading.numbers import is_marker, parse_values
 from itemsift.reading.options import ReadConfig
 from itemsift.reading.plan import Plan
 from itemsift.reading.sheet import CodedColumn, Sheet, as_labels, as_text
+from itemsift.reading.splitting import split_cells
 from itemsift.text import plural
-
-_LITERAL_ITEM = r""""[^"]*"|'[^']*'|[^,\s][^,]*"""
 
 
 def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
@@ -64,7 +62,7 @@ def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     wanted = (rows >= 0) & (items.codes >= 0)
     rows, codes = (rows, items.codes) if wanted.all() else (rows[wanted], items.codes[wanted])
     if plan.split or items.values.dtype == pl.List:
-        lists, values = _split(items.values, plan.split)
+        lists, values = split_cells(items.values, plan.split)
         taken = lists.take(codes)
         rows, codes = np.repeat(rows, taken.lengths), taken.indices
     else:
@@ -171,21 +169,3 @@ def _is_bought(quantity: CodedColumn, place: int, sheet: Sheet, context: ReadCon
     bought: Flags = quantity.by_row(known & (numbers > 0), False)
     context.dropped(np.count_nonzero(~bought), "line", "with no quantity above zero")
     return bought
-
-
-def _split(cells: pl.Series, split: str | None) -> tuple[CSR, pl.Series]:
-    """The item codes in each cell, and the items."""
-    if cells.dtype != pl.List:
-        cells = as_text(cells)
-        if split == "," and cells.str.contains(LIST_LITERAL).all():
-            quoted = cells.str.slice(1).str.head(-1).str.extract_all(_LITERAL_ITEM)
-            cells = quoted.list.eval(pl.element().str.replace(r"""^["'](.*)["']$""", "$1"))
-        else:
-            cells = cells.str.split(split or ",")
-    lengths = cells.list.len().fill_null(0).to_numpy().astype(np.int64)
-    flat = cells.filter(lengths > 0).explode()
-    if flat.dtype.is_nested():
-        raise InputError("The lists must hold items, not lists or objects.")
-    items = CodedColumn.of(flat)
-    owners, filled = np.repeat(np.arange(len(cells)), lengths), items.codes >= 0
-    return CSR.from_pairs(owners[filled], items.codes[filled], len(cells)), items.values

@@ -13,7 +13,7 @@ from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.reading.context import ColumnEncoder, ReadContext
-from itemsift.reading.encoders import UNKNOWN, fit_encoders, items_of
+from itemsift.reading.encoders import UNKNOWN, answers_of, fit_encoders, items_of
 from itemsift.reading.layouts.records import RecordIndex
 from itemsift.reading.numbers import parse_values
 from itemsift.reading.plan import Plan
@@ -25,11 +25,18 @@ def read_table(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     if context.like and context.like.rules:
         encoders = _familiar(sheet, context.like.rules, context)
     else:
-        encoders = fit_encoders(sheet, plan.items, sheet.tallies(plan.items), context)
+        encoders = fit_encoders(sheet, plan, sheet.tallies(plan.items), context)
     context.rules, columns = list(encoders.values()), sheet.load(list(encoders))
     values = parse_values([column.values for column in columns])
     labels, covers, unknown = list[str](), list[CSR](), list[CSR]()
     for encoder, column, parsed in zip(context.rules, columns, values, strict=True):
+        if encoder.split:
+            answers, lists, is_unknown = answers_of(encoder, column.values)
+            codes = column.by_row(np.arange(len(column.values)), len(column.values))
+            covers.append(lists.transposed(len(answers), codes))
+            unknown.append(rows_where(is_unknown[codes]))
+            labels += answers
+            continue
         items = items_of(encoder, parsed, sheet.decimal)
         codes = column.by_row(items.of_value, items.of_blank)
         rows = np.flatnonzero(codes >= 0)

@@ -24,12 +24,14 @@ from itemsift.reading.heuristics import (
 from itemsift.reading.numbers import parse_values
 from itemsift.reading.options import ReadConfig
 from itemsift.reading.plan import Plan
+from itemsift.reading.refusals import Fences
 from itemsift.reading.sheet import Sheet
 from itemsift.reading.sniff.baskets import padding
 from itemsift.reading.sniff.jobs import offer_jobs, weight_columns
 from itemsift.reading.sniff.long import list_separator, long_plan, seems_long
 from itemsift.reading.sniff.rows import is_sum
 from itemsift.reading.sniff.shapes import filled, is_numeric, padded, pooled, repeating, share
+from itemsift.reading.sniff.tables import is_ascending, table_plan
 from itemsift.reading.sources.delimited import Cells
 from itemsift.reading.thresholds import (
     ENOUGH_ROWS,
@@ -72,13 +74,15 @@ def layout_plan(sheet: Sheet, ids: list[int], columns: list[int], context: ReadC
             layout = "long"
         else:
             _refuse_mixed(sheet, content, options)
-            lists = (sheet.names[place] for place in content if list_separator(sheet, place))
-            context.name("Each list is one value, unless item= and split= cut it, in", lists)
     if layout == "long":
         return long_plan(sheet, lines, ids, aside, options)
     offer_jobs(sheet, columns, weights, context)
     if layout in (None, "table"):
-        return Plan("table", items=columns, ids=ids, left_out=weights)
+        plan = table_plan(sheet, ids, columns, weights, context)
+        whole = [x for x in content if x not in plan.lists and layout is None]
+        lists = (sheet.names[place] for place in whole if list_separator(sheet, place))
+        context.name("Each list is one value, unless split= names its column, in", lists)
+        return plan
     keys = ids or [x for x in labelling if role_of(sheet.names[x]) in ("record", "owner")][:1]
     left_out = [place for place in labelling if place not in keys]
     context.name(
@@ -101,6 +105,11 @@ def _labelling(sheet: Sheet, columns: Sequence[int]) -> list[int]:
             continue
         is_key = is_index_name(name) or role_of(name) in ("record", "owner")
         is_key = is_key or (is_key_name(name) and not role_of(name))
+        is_key = is_key or (
+            is_ascending(sheet, place)
+            and not role_of(name)
+            and _are_flags(sheet, [x for x in columns if x != place])
+        )
         if is_key or (place == columns[0] and (_is_run(cells) or _are_flags(sheet, columns[1:]))):
             found.append(place)
     rest = [place for place in columns if place not in found]
@@ -144,6 +153,7 @@ class _Answers(NamedTuple):
     """What a whole column holds."""
 
     are_flags: bool
+    are_coded_flags: bool  # they would be, but for refusal codes such as 9
     are_counts: bool
     is_survey: bool  # it has gaps as well as an outright "no", which is then worth keeping
     n_present: int
@@ -160,8 +170,10 @@ def _answers(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> Itera
         numbers, n_gaps = numbers[known & ~is_word], n_blank + int(counts[~known].sum())
         n_absent = n_gaps + int(counts[known & ~is_word][numbers == 0].sum())
         n_absent += sum(n for word, n in zip(words, counts[is_word], strict=False) if word in NO)
+        others = numbers[(numbers != 0) & (numbers != 1)]
         yield _Answers(
-            are_flags={*words} <= YES | NO and bool(((numbers == 0) | (numbers == 1)).all()),
+            are_flags={*words} <= YES | NO and not len(others),
+            are_coded_flags=not words and bool(Fences(-1, 7).are_codes(others).all()),
             are_counts=not words and bool((numbers == np.floor(numbers)).all()),
             is_survey=bool(n_gaps and {"no", "n"} & {*words}),
             n_present=n_blank + int(counts.sum()) - n_absent,
@@ -187,6 +199,8 @@ def _is_onehot(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> boo
     if all(x.are_flags for x in answers):
         return any(x.n_present for x in answers) and not any(x.is_survey for x in answers)
     if len(columns) < 2 or not all(x.are_counts for x in answers):
+        return False
+    if all(x.are_coded_flags for x in answers):
         return False
     if _share_absent(answers) < TABLE_ZEROS or share(x.n_absent for x in answers) < NEARLY_ALL:
         return False

@@ -29,8 +29,8 @@ _PART_BYTES = 1 << 16
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _ENCODINGS += ["cp1252", "cp1251", "cp1253", "cp1254"]
 # Formats that chardet has no name for.
-_NOT_READ = {".sav": "SPSS", ".dta": "Stata", ".xpt": "SAS", ".sas7bdat": "SAS", ".pkl": "pickle"}
-_NOT_READ |= {".rds": "R", ".rda": "R", ".rdata": "R", ".mdb": "Access", ".accdb": "Access"}
+_NOT_READ = {".rds": "R", ".rda": "R", ".rdata": "R", ".mdb": "Access", ".accdb": "Access"}
+_NOT_READ |= {".pkl": "pickle", ".por": "SPSS portable", ".sas7bcat": "SAS catalogue"}
 _LONE_RETURN = re.compile(rb"\r(?!\r*(?:\n|\Z))")
 
 
@@ -98,6 +98,15 @@ class File:
     def raw(self) -> IO[bytes]:
         content = self.content
         return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
+
+    def unpacked(self) -> File:
+        """In memory, and no longer compressed."""
+        with (
+            self._reading(),
+            self.raw() as raw,
+            xopen(self._member(raw), "rb", threads=0) as stream,
+        ):
+            return File(self.name, stream.read(), self.encoding)
 
     @cached_property
     def _first_piece(self) -> tuple[bytes, bool]:

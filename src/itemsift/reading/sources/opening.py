@@ -21,6 +21,11 @@ _JSON = re.compile(
     rb'(?://.*\n)*\s*(?:\{\s*"|\[\s*(?:[\[{"\x27\]]|(?:-?\d[\d.eE+-]*|null|true|false)\s*(?:,|\]\s*\n\s*\[)))'
 )
 _MARKUP = re.compile(rb"\s*<(?:\?xml|!doctype|html|table|meta)\b", re.IGNORECASE)
+_STATISTICAL = re.compile(  # each group is named after its reader in pyreadstat
+    rb"(?P<sav>\$FL[23]@)|(?P<dta><stata_dta>|[h-s][\x01\x02]\x01)|(?P<xport>HEADER RECORD\*{7}LIB)"
+    rb"|(?P<sas7bdat>\0{12}\xc2\xea\x81\x60)"
+)
+_PACKED_STATISTICAL = re.compile(r"(?i)\.(?:z?sav|dta|xpt|sas7bdat)\s*\.(?:gz|bz2|xz|zst|zip)$")
 _ARFF = re.compile(rb"(?:\s*%.*\n)*+\s*@relation\b", re.IGNORECASE)
 
 
@@ -56,7 +61,8 @@ def is_file(source: Any) -> bool:
 
 
 def is_json(file: File) -> bool:
-    return not _is_parquet(file) and not _is_workbook(file) and bool(_JSON.match(file.start))
+    is_binary = _is_parquet(file) or _is_workbook(file) or _STATISTICAL.match(file.signature)
+    return not is_binary and bool(_JSON.match(file.start))
 
 
 def open_file(file: File, context: ReadContext) -> Any:
@@ -71,6 +77,15 @@ def open_file(file: File, context: ReadContext) -> Any:
 
         require_polars()
         return open_workbook(file, context)
+    if _PACKED_STATISTICAL.search(
+        f"{file.members[0]}.zip" if len(file.members) == 1 else file.name
+    ):
+        file = file.unpacked()
+    if kind := _STATISTICAL.match(file.signature):
+        from itemsift.reading.sources.statistical import open_statistical
+
+        require_polars()
+        return open_statistical(file, str(kind.lastgroup), context)
     if not context.options.encoding and not str(file.start and file.encoding).startswith("utf"):
         example = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", file.start.decode())
         context.warn(

@@ -1,0 +1,55 @@
+"""Refusal codes: numbers such as 77, 9999 or -9 that lie far from the rest of their column."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from itemsift.arrays import Flags, Floats
+
+_NINES = [10**digits - 1 for digits in range(2, 11)]
+_REPEATS = [nines // 9 * digit for nines in _NINES for digit in (7, 8)]
+_HIGH = [7, 8, 9, *_REPEATS, *(nines - less for nines in _NINES for less in range(5))]
+_HIGH += [float(f"{nines}.9") for nines in _NINES]
+_CODES = np.array([*_HIGH, *(-code for code in _HIGH), *range(-6, 0)])
+
+
+class Fences(NamedTuple):
+    """A number that looks like a code is one if it lies on or beyond these."""
+
+    low: float = -math.inf
+    high: float = math.inf
+
+    @classmethod
+    def of(cls, numbers: Floats) -> "Fences":
+        values = np.unique(numbers[np.isfinite(numbers)])
+        plain = np.flatnonzero(~np.isin(values, _CODES))
+        if len(plain) < 2:
+            return cls()
+        # The real values grow from those that look like no code, until a wide gap stops them.
+        start, stop = plain[0], plain[-1] + 1
+        least = 0 if 9 in values else 4  # alone, a 7 or an 8 is more often a count
+        while True:
+            far = max(least, _far(values[start:stop]))
+            if stop == len(values) or values[stop] >= values[stop - 1] + far:
+                break
+            stop += 1
+        # Below amounts that are never negative, a code need not be far.
+        sign = -math.inf if values[start] < 0 else -1.0 if values[stop - 1] >= 100 else -7.0
+        if not start or values[start - 1] <= sign:
+            return cls(max(sign, float(values[start]) - far), float(values[stop - 1]) + far)
+        while start and values[start - 1] > values[start] - far:
+            start -= 1
+        return cls(float(values[start]) - far, float(values[stop - 1]) + far)
+
+    def are_codes(self, numbers: Floats) -> Flags:
+        found: Flags = (numbers <= self.low) | (numbers >= self.high)
+        if found.any():
+            found[found] = np.isin(numbers[found], _CODES)
+        return found
+
+
+def _far(values: Floats) -> float:
+    """A gap that is wide beside both the range of these rising values, and the gaps among them."""
+    span, widest = float(values[-1]) - float(values[0]), float(np.diff(values).max())
+    return max(span / 5, min(3 * widest, 2 * span))
