@@ -1,13 +1,31 @@
-"""What `weight=` adds to a search, as a ratio of processor times on one thread."""
+"""False findings in surveys, and what `weight=` adds to a search, in processor time."""
 
+import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 from harness import SHARED, print_header, print_row
 
 import itemsift
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from design import surveys
+
+RUNS = 200
+
+
+def false_findings():
+    print_header(f"Runs of {RUNS} that find anything", "With the design", "Without")
+    for kind, shape in surveys.NULLS.items():
+        designed = plain = 0
+        for seed in range(1000, 1000 + RUNS):
+            data, design = surveys.survey(np.random.default_rng(seed), **shape)
+            designed += bool(itemsift.mine(data, max_size=3, threads=1, **design))
+            plain += bool(itemsift.mine(data, max_size=3, threads=1))
+        print_row(kind, designed, plain)
 
 
 def census():
@@ -44,7 +62,7 @@ def cases():
     yield "200,000 people, 40 questions", survey(200_000, 40), {}
 
 
-def main():
+def cost():
     print_header("Top 100", "Unweighted, s", "Weighted, s", "Ratio", "Ratio in a first search")
     for name, frame, named in cases():
         data = itemsift.read(frame, layout="table", exclude=["w"])
@@ -63,4 +81,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    for part in sys.argv[1:] or ["false_findings", "cost"]:
+        globals()[part]()

@@ -2,10 +2,12 @@
 
 import random
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import polars as pl
 import pytest
+from design.surveys import NULLS, survey
 from oracles.design import WeightedOracle
 from oracles.opus import exact_log10
 from selfsufficient.cases import (
@@ -19,6 +21,7 @@ from selfsufficient.cases import (
 
 import itemsift
 from itemsift.cli import main
+from itemsift.design.resolve import with_design
 from itemsift.errors import InputError
 
 
@@ -208,3 +211,48 @@ def test_records_of_no_weight_are_left_out():
     assert found["items"] == without["items"]
     for name in "count", "support", "lift", "log10_p":
         assert list(found[name]) == close(list(without[name]))
+
+
+@pytest.mark.parametrize("kind", NULLS)
+def test_false_findings_are_rare(kind):
+    samples = (survey(np.random.default_rng(seed), **NULLS[kind]) for seed in range(20))
+    assert sum(bool(itemsift.mine(data, max_size=3, **design)) for data, design in samples) <= 2
+
+
+def test_power():
+    samples = (survey(np.random.default_rng(seed), units=200, planted=0.2) for seed in range(10))
+    results = (itemsift.mine(data, max_size=2, **design) for data, design in samples)
+    assert sum(("q0=yes", "q1=yes") in found["items"] for found in results) >= 9
+
+
+@pytest.mark.parametrize("given", [None, "q7"])
+@pytest.mark.parametrize("tolerance", [0, 0.05, 0.25])
+def test_sums_of_weights_keep_to_their_tolerance(tolerance, given):
+    """With enough records for most words to be even."""
+    read, _ = survey(np.random.default_rng(0), n=9000)
+    data = with_design(read, weight="w", given=given and [given])
+    held = np.zeros((data.n_items, data.n_records), bool)
+    known = np.ones_like(held)
+    for code in range(data.n_items):
+        held[code, data.covers.row(code)] = True
+        known[code, data.unknown.row(data.column_of[code])] = False
+    strata = data.strata if given else np.zeros(data.n_records, int)
+    triples = np.array(list(combinations(range(0, data.n_items, 2), 3)), np.int32)
+    rest, last, domain = held[triples[:, :2]].all(1), held[triples[:, 2]], known[triples].all(1)
+    cells = np.stack([domain, domain & rest, domain & last, rest & last], 1)
+    wanted = (cells * data.sampling.weights) @ (strata[:, None] == np.unique(strata))
+    for found, exact in [
+        (data.backend.weigh_last_against_rest(triples, tolerance), wanted),
+        (data.backend.itemset_weights(triples, tolerance), wanted[:, 3].sum(1)),
+    ]:
+        assert np.all((found <= exact) & (exact <= found * (1 + tolerance)))
+        assert np.array_equal(found, exact) == (not tolerance)
+
+
+def test_rough_sums_lose_nothing():
+    data, design = survey(np.random.default_rng(0), n=9000, oversampled=True, planted=0.3)
+    options = design | {"alpha": 0.5, "correction": False, "filter": False, "max_size": 3}
+    for more in {}, {"measure": "lift"}, {"given": "q2"}:
+        every = rows_of(itemsift.mine(data, k=None, **options, **more))[0]
+        for k in 2, 9, 25:
+            assert rows_of(itemsift.mine(data, k=k, **options, **more))[0] == every[:k]
