@@ -2,7 +2,7 @@
 
 import sys
 import time
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -63,21 +63,15 @@ def cases():
 
 
 def cost():
-    print_header("Top 100", "Unweighted, s", "Weighted, s", "Ratio", "Ratio in a first search")
+    print_header("Top 100", "Unweighted, s", "Weighted, s", "Ratio", "Ratio with reading")
     for name, frame, named in cases():
-        data = itemsift.read(frame, layout="table", exclude=["w"])
+        data, reading = itemsift.read(frame, layout="table", exclude=["w"]), {"layout": "table"}
         for measure in "leverage", "lift":
-            options = {"measure": measure, "max_size": 4, "threads": 1, **named}
-
-            def timed(fresh, data=data, options=options, **more):
-                """`replace` gives a data set that has kept nothing from an earlier search."""
-                return seconds(
-                    lambda: itemsift.mine(replace(data) if fresh else data, **options, **more)
-                )
-
-            plain, weighted = timed(False), timed(False, weight="w")
-            first = timed(True, weight="w") / timed(True)
-            print_row(f"{name}, by {measure}", plain, weighted, weighted / plain, first)
+            mine = partial(itemsift.mine, measure=measure, max_size=3, threads=1, **named)
+            plain, weighted = seconds(partial(mine, data)), seconds(partial(mine, data, weight="w"))
+            whole = seconds(partial(mine, frame, weight="w", **reading))
+            whole /= seconds(partial(mine, frame, exclude=["w"], **reading))
+            print_row(f"{name}, by {measure}", plain, weighted, weighted / plain, whole)
 
 
 if __name__ == "__main__":

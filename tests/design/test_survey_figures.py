@@ -5,6 +5,7 @@ import random
 import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
 
 import itemsift
 from itemsift.counting.tables import partition_weights
@@ -89,3 +90,30 @@ def test_rules(name):
     assert (rule.support, rule.confidence) == near(FROM_R[name]["shares"])
     assert rule.odds_ratio == near(FROM_R[name]["odds"][0])
     assert (rule.odds_ratio_low, rule.odds_ratio_high) == near(FROM_R[name]["interval"][:2])
+
+
+def test_weights_of_zero_make_a_subpopulation():
+    skipped = pl.col("cough").is_null()
+    frame = sample().with_columns(pl.col("cough").fill_null("no"), w=pl.col("w") * ~skipped)
+    found = itemsift.mine(frame, layout="table", max_size=2, **DESIGNS["full"])
+    (rule,) = found.rules(antecedent="smoker=yes", consequent="cough=yes")
+    assert (rule.odds_ratio_low, rule.odds_ratio_high) == near(FROM_R["full"]["interval"][:2])
+
+
+def test_an_empty_cell_leaves_one_end_open():
+    """The other follows the weighted table, whose odds are lower than the sample's."""
+    rows = [("y", "y", 1)] * 120 + [("n", "y", 4)] * 60 + [("n", "n", 1)] * 120
+    found = itemsift.mine(
+        pl.DataFrame(rows, ["a", "b", "w"], orient="row"), weight="w", layout="table"
+    )
+    (rule,) = found.rules(antecedent="a=y", consequent="b=y")
+    assert rule.odds_ratio == rule.odds_ratio_high == np.inf
+
+    y, z, w = np.array([(a == "y", b == "y", w) for a, b, w in rows], float).T
+    scores = (
+        x * (y - np.average(y, weights=x)) * (z - np.average(z, weights=x)) for x in (w, w**0)
+    )
+    by_design, plain = (u.sum() / u.std() for u in scores)
+    a, b, c, d = cells = np.array([120, 0, 240, 120]) * 300 / 480 + 0.5
+    reach = stats.t.ppf(0.975, 299) * np.sqrt((1 / cells).sum()) * plain / by_design
+    assert rule.odds_ratio_low == near(a * d / (b * c) / np.exp(reach))

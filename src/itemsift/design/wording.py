@@ -66,8 +66,8 @@ def survey_notes(data: Dataset) -> list[str]:
     design, notes = data.design, []
     if design.weight:
         notes.append(
-            "Counts are of records, and the other measures are weighted. The weights leave the "
-            f"precision of about {plural(round(design.weight.effective_records), 'record')}."
+            "Counts are of records, and the other measures are weighted. The weights alone leave "
+            f"the precision of about {plural(round(design.weight.effective_records), 'record')}."
         )
     if design.is_survey and (design.cluster or design.design_strata):
         n = data.backend.clusters_by_design_stratum

@@ -30,10 +30,10 @@ MEASURES = (
     *("kulczynski", "count", "antecedent_only", "consequent_only", "neither", "expected"),
     *("odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value", "log10_p"),
 )
-WEIGHTED = (  # the others count records, or come from the design
+WEIGHTED = (  # the others count records, or are those of the test
     *("antecedent support", "consequent support", "support", "confidence", "lift"),
     *("representativity", "leverage", "conviction", "zhangs_metric", "jaccard", "certainty"),
-    "kulczynski",
+    *("kulczynski", "odds_ratio", "odds_ratio_low", "odds_ratio_high"),
 )
 
 
@@ -183,18 +183,25 @@ class Measures:
             return Z_95
         return np.asarray(errors_95(self._scaled.df) / self._scaled.ratio.clip(0))[:, 0]
 
+    def _cells(self) -> Floats:
+        return two_by_two(self._tables)
+
     @cached_property
     def _odds(self) -> tuple[Floats, Floats, Floats]:
         """The odds ratio and its 95% interval. An empty cell leaves one end open."""
-        return odds_ratio(two_by_two(self._tables), self._errors_95)
+        return odds_ratio(self._cells(), self._errors_95)
 
 
 class WeightedMeasures(Measures):
     """Those of `WEIGHTED`, from sums of weights by [rule, 4, stratum]."""
 
-    def __init__(self, weights: Any, total: Any) -> None:
+    def __init__(self, weights: Any, total: Any, by_record: Measures) -> None:
         super().__init__(list(weights.swapaxes(0, 1)), total)
-        self._tables = weights
+        self._tables, self._scaled, self._domain_records = weights, by_record._scaled, by_record._n
+
+    def _cells(self) -> Floats:
+        """Scaled to add up to the records."""
+        return np.asarray(super()._cells() * (self._domain_records / self._n)[:, None])
 
     @cached_property
     def _scores(self) -> Scores:

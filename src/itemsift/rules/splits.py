@@ -111,10 +111,10 @@ def _adjusted(
     measures = Measures(by_cell, data.n_records, test, scale if design.is_sampled else None)
     fields = {name: measures[name] for name in ADJUSTED}
     if weights is not None:
-        measures = WeightedMeasures(weights, data.total_weight)
+        measures = WeightedMeasures(weights, data.total_weight, measures)
         fields |= {name: measures[name] for name in WEIGHTED}
         fields["expected"] = counts[:, -1].sum(1) / fields["lift"]
-    if design.is_survey:  # with an empty cell, the interval stays the widened one of the counts
+    if design.is_survey:  # with an empty cell, the interval stays the widened one of the table
         tables = counts[:, None] if weighted is None else weighted
         odds = estimate(ODDS_RATIO, data.backend, itemsets, lefts, tables)
         fields["odds_ratio"], regular = odds.value[:, 0], np.isfinite(odds.error[:, 0])

@@ -59,9 +59,10 @@ def _effects(
         errors_95(scaled.df[:, 0]) / scaled.ratio[:, 0].clip(0) if test.is_design_based else Z_95
     )
     lefts = np.full((len(rules), 1), (2 << rules.shape[1]) - 2)
+    cells = two_by_two(weights) * (pairs[:, 0].sum(1) / weights[:, 0].sum(1).clip(1))[:, None]
     for of_counts, statistic in EFFECTS.values():
-        value, low, high = of_counts(two_by_two(pairs), reach)
-        if test.data.design.is_survey:  # with an empty cell, the interval stays that of the counts
+        value, low, high = of_counts(cells, reach)
+        if test.data.design.is_survey:  # with an empty cell, the interval stays the widened one
             found = estimate(
                 statistic, test.backend, test.with_target(rules), lefts, weights[:, None]
             )
