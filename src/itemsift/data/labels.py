@@ -44,8 +44,10 @@ def text_of(name: object) -> str:
 
 
 def is_blank(name: object) -> bool:
-    """None, NaN, pandas' NA, or empty text."""
-    return not name if isinstance(name, str) else name is None or str(name) in ("nan", "<NA>")
+    """None, NaN, pandas' NA or NaT, or empty text."""
+    if isinstance(name, str):
+        return not name
+    return name is None or str(name) in ("nan", "<NA>", "NaT")
 
 
 def match_name(wanted: object, names: Iterable[str]) -> str | None:

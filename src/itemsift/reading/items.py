@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -25,11 +25,7 @@ def pick(ids: Sequence[Any], records: Ints) -> list[Any]:
 
 
 def dropping(
-    data: AnyDataset,
-    items: Collection[Hashable],
-    context: ReadContext,
-    why: str,
-    loud: bool = False,
+    data: AnyDataset, items: Collection[Any], context: ReadContext, why: str, loud: bool = False
 ) -> AnyDataset:
     if not items:
         return data
@@ -97,12 +93,10 @@ def _twins(data: Dataset, key: Callable[[str], str]) -> list[list[Hashable]]:
     keys = [key(label) if isinstance(label, str) else label for label in data.labels]
     if len(set(keys)) == len(keys):
         return []
-    groups: dict[Hashable, list[int]] = {k: [] for k, n in Counter(keys).items() if n > 1}
-    for code, shared in enumerate(keys):
-        groups.get(shared, []).append(code)
-    for codes in groups.values():
-        codes.sort(key=lambda code: (-data.counts[code], data.labels[code]))
-    return sorted([data.labels[code] for code in codes] for codes in groups.values())
+    groups = defaultdict(list)
+    for shared, count, label in zip(keys, data.counts.tolist(), data.labels, strict=True):
+        groups[shared].append((-count, label))
+    return sorted([x for _, x in sorted(group)] for group in groups.values() if len(group) > 1)
 
 
 def _merged(data: AnyDataset, twins: list[list[Hashable]]) -> AnyDataset:

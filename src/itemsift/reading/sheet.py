@@ -45,8 +45,10 @@ class CodedColumn(NamedTuple):
         if cells.dtype in (pl.Object, pl.Binary):
             return cls._of_objects(cells.to_list())
         is_whole = cells.dtype.is_integer() or cells.dtype == pl.Boolean
-        if is_whole and not cells.has_nulls() and (flags := cls.of_flags(cells.to_numpy())):
-            return flags
+        if is_whole and len(cells) and not cells.has_nulls():
+            flags = cells.to_numpy()
+            if flags.min() == 0 and flags.max() == 1:  # zeros and ones are their own codes
+                return cls(pl.Series(np.array([0, 1], flags.dtype)), flags.astype(np.int8))
         if cells.dtype in (pl.Categorical, pl.Enum, pl.Null):
             cells = cells.cast(pl.String)
         if cells.dtype.is_float():
@@ -70,13 +72,6 @@ class CodedColumn(NamedTuple):
             return [cls.of(cells, tidy) for cells in columns]
         values, codes = cls.of(pl.concat(columns), tidy)
         return [cls(values, own).compact() for own in np.split(codes, len(columns))]
-
-    @classmethod
-    def of_flags(cls, cells: Any) -> CodedColumn | None:
-        """The short cut for an array with both zeros and ones, and nothing else."""
-        if not len(cells) or cells.min() != 0 or cells.max() != 1:
-            return None
-        return cls(pl.Series(np.array([0, 1], cells.dtype)), cells.astype(np.int8))
 
     @classmethod
     def _of_raw(cls, cells: pl.Series) -> CodedColumn:
@@ -122,6 +117,10 @@ class CodedColumn(NamedTuple):
             raise InputError("Cannot load another column: the data changed after reading.")
         codes = self.codes[times] if times.dtype == bool else self.codes.repeat(times)
         return CodedColumn(self.values, codes).compact()
+
+    def texts(self, rows: Ints | slice) -> Sequence[str]:
+        few = CodedColumn(self.values, self.codes[rows]).compact()
+        return list(few.by_row(as_text(few.values).to_numpy(), ""))
 
     def compact(self) -> CodedColumn:
         """Without the values that no row has."""
@@ -209,8 +208,8 @@ class Sheet(ABC):
         """By column, the first cells as text."""
         return self._sample(min(SAMPLE_ROWS, max(30, 50_000 // len(self.names))))
 
-    @abstractmethod
-    def _sample(self, n_rows: int) -> Sequence[Sequence[str]]: ...
+    def _sample(self, n_rows: int) -> Sequence[Sequence[str]]:
+        return [column.texts(slice(n_rows)) for column in self.load(range(len(self.names)))]
 
     @abstractmethod
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]: ...
@@ -252,11 +251,10 @@ class Sheet(ABC):
         if len(loaded) < len(columns) or len(loaded[0].codes) <= _SPREAD:
             return cells
         rows = np.linspace(0, len(loaded[0].codes) - 1, len(cells[0])).astype(np.int64)
-        for place, (values, codes) in enumerate(loaded):
-            if not values.dtype.is_nested():
-                few = CodedColumn(values, codes[rows]).compact()
-                cells[place] = few.by_row(as_text(few.values).to_numpy(), "").tolist()
-        return cells
+        return [
+            first if column.values.dtype.is_nested() else column.texts(rows)
+            for first, column in zip(cells, loaded, strict=True)
+        ]
 
     def tallies(self, columns: Sequence[int]) -> list[ValueCounts]:
         """Of whole columns, so that what they decide does not depend on the order of the rows."""

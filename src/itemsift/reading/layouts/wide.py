@@ -83,10 +83,8 @@ def answers(
     sheet: Sheet, place: int, parsed: ParsedValues, context: ReadContext
 ) -> tuple[Flags, Flags]:
     """Which values say yes, and which say no. The others count as blanks."""
-    numbers, known = (
-        parsed.numbers(context.options.decimal),
-        parsed.known(*sheet.marks(place, context.options)),
-    )
+    numbers = parsed.numbers(context.options.decimal)
+    known = parsed.known(*sheet.marks(place, context.options))
     yes, no, is_word = known & (numbers > 0), known & (numbers <= 0), known & np.isnan(numbers)
     words = [word.lower() for word in parsed.texts(is_word)]
     yes[is_word], no[is_word] = [x in YES for x in words], [x in NO for x in words]

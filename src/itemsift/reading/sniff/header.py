@@ -53,22 +53,21 @@ def settle_header(grid: Grid, context: ReadContext) -> list[Cells]:
         place, n_rows = count_title_rows(rows, grid.sep) if is_open else 0, 0
     else:
         n_rows = options.header_rows or 1 + count_subheadings(rows[place + 1 :], context)
-    for what, lines in (
-        ("title", rows[:place]),
-        ("units or labels", rows[place + 1 : place + n_rows]),
-    ):
-        if (lines := list(filter(None, lines))) and (what == "title" or not options.header_rows):
-            where = "above the data" if what == "title" else "below the header"
-            context.warn(
-                f"Skipped {plural(len(lines), 'row')} of {what} {where}: "
-                f"{listed(filter(None, lines[0]), 4)}."
-            )
+    _report(rows[:place], "title above the data", context)
+    if not options.header_rows:
+        _report(rows[place + 1 : place + n_rows], "units or labels below the header", context)
     grid.dialect = grid.dialect._replace(
         skip_rows=grid.line_of(place), header=n_rows > 0, header_rows=n_rows or None
     )
     title = replace(grid, start=0).rows(min(TITLE_ROWS, grid.line_of(place))) if n_rows else []
     grid.start = grid.line_of(place + n_rows)
     return list(filter(None, [*rows[place : place + n_rows], *title]))
+
+
+def _report(skipped: Sequence[Cells], what: str, context: ReadContext) -> None:
+    if rows := list(filter(None, skipped)):
+        first = listed(filter(None, rows[0]), 4)
+        context.warn(f"Skipped {plural(len(rows), 'row')} of {what}: {first}.")
 
 
 def find_header(rows: Sequence[Cells], sep: str, context: ReadContext) -> int | None:
@@ -87,11 +86,8 @@ def find_header(rows: Sequence[Cells], sep: str, context: ReadContext) -> int | 
     is_expected = bool(options.header) or options.implied_layout not in (None, "baskets")
     # Baskets seldom have a header, and those with spaces between the items hardly ever.
     doubt = 1.0 if is_expected else 0.0 if sep == " " else HEADER_CHANCE
-    doubt = (
-        min(doubt, SURE_CHANCE * CLEAR_CHANCE)
-        if options.layout == "baskets" and not is_expected
-        else doubt
-    )
+    if options.layout == "baskets" and not is_expected:
+        doubt = min(doubt, SURE_CHANCE * CLEAR_CHANCE)
     for place in reversed(_possible_places(rows, tried)):
         row, above = rows[place], list(filter(None, rows[:place]))
         body = _without_footer([row for row in rows[place + 1 : place + 200] if row])

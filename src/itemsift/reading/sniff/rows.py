@@ -32,9 +32,8 @@ def settle_rows(sheet: TextSheet, context: ReadContext) -> int:
     options, kinds = context.options, sheet.kinds
     assert kinds is not None
     is_ordinary = kinds == RowKind.ORDINARY
-    n_footer = (
-        _count_footer(sheet, is_ordinary) if options.skip_footer is None else options.skip_footer
-    )
+    if (n_footer := options.skip_footer) is None:
+        n_footer = _count_footer(sheet, is_ordinary)
     end = len(kinds)
     if n_footer:
         end = int(np.flatnonzero(is_ordinary)[-n_footer:].min(initial=end))

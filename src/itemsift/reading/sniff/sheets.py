@@ -41,10 +41,8 @@ def grid_plan(
     if baskets:
         places = range(len(baskets.names), len(sheet.names))
         sheet.load(places)
-        n_footer, plan = (
-            settle_rows(sheet, context),
-            replace(baskets, names=sheet.names, items=places),
-        )
+        n_footer = settle_rows(sheet, context)
+        plan = replace(baskets, names=sheet.names, items=places)
     else:
         if not header:
             context.notes.append(

@@ -61,17 +61,12 @@ class _ArffSheet(Sheet):
     attributes: Sequence[tuple[str, list[int], list[str]]]  # the default; other rows and cells
     n_rows: int
 
-    def _sample(self, n_rows: int) -> list[Sequence[str]]:
-        return [
-            CodedColumn(values, codes[:n_rows]).by_row(values.to_numpy(), "").tolist()
-            for values, codes in self.load(range(len(self.names)))
-        ]
-
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
         yield [self._column(*self.attributes[column]) for column in columns]
 
     def _column(self, default: str, rows: list[int], cells: list[str]) -> CodedColumn:
-        column = CodedColumn.of(pl.Series([default, *cells]), _all_unquoted)
+        written = pl.Series([default, *cells])
+        column = CodedColumn.of(written, lambda values: pl.Series(list(map(_unquoted, values))))
         codes = np.full(self.n_rows, column.codes[0])
         codes[rows] = column.codes[1:]
         return CodedColumn(column.values, codes).compact()
@@ -84,10 +79,6 @@ def _row(line: str, width: int) -> Iterable[tuple[int, str]]:
     tokens = _TOKEN.findall(line)
     cells = tokens if len(tokens) == width else _CELL.findall(line.removesuffix(",") + ",")
     return zip(range(width), cells, strict=True)
-
-
-def _all_unquoted(cells: pl.Series) -> pl.Series:
-    return pl.Series(list(map(_unquoted, cells)), dtype=pl.String)
 
 
 def _unquoted(cell: str) -> str:

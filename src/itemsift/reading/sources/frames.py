@@ -73,11 +73,8 @@ def sheet_of_rows(rows: Any, context: ReadContext) -> Sheet:
         columns = [[row.get(name) for row in rows] for name in names]
     elif _list_kinds(rows) == set(map(type, rows)):
         columns = columns_of(rows[1:] if context.options.header else rows)
-        given = (
-            rows[0]
-            if context.options.header
-            else getattr(rows[0], "_fields", context.options.names)
-        )
+        fields = getattr(rows[0], "_fields", context.options.names)
+        given = rows[0] if context.options.header else fields
         names = list(given or range(len(columns)))
     else:
         raise InputError("Each row must be a list, a tuple or a dict of cells.")

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from itemsift.data.labels import is_blank
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
@@ -29,7 +30,7 @@ def read_lists(baskets: list[Any], context: ReadContext) -> Transactions:
     if {int, str}.issuperset(map(type, labels)) and "" not in labels:
         return data
     plain = [label.item() if isinstance(label, np.generic) else label for label in labels]
-    labels = [None if _is_blank(label) else label for label in plain]
+    labels = [None if is_blank(label) else label for label in plain]
     context.dropped(data.counts[[label is None for label in labels]].sum(), "blank item")
     return renamed(data, labels)
 
@@ -41,7 +42,7 @@ def _as_list(basket: Any, place: int) -> Collection[Hashable]:
         return [item for item, quantity in basket.items() if quantity]
     if isinstance(basket, Iterable) and not isinstance(basket, str | bytes):
         return basket.tolist() if isinstance(basket, np.ndarray) else list(basket)
-    if _is_blank(basket) and not isinstance(basket, str):
+    if is_blank(basket) and not isinstance(basket, str):
         return []
     raise InputError(
         f"Each basket must be a list of items, but number {place} is the {type(basket).__name__} "
@@ -69,10 +70,3 @@ def _encoded(baskets: list[Any]) -> tuple[CSR, list[Hashable]]:
     except TypeError as error:
         raise InputError(f"An item must be a name or a number ({error}).") from None
     return rows, list(code_of)
-
-
-def _is_blank(value: object) -> bool:
-    if isinstance(value, str):
-        return not value
-    is_nan = isinstance(value, float) and value != value
-    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")

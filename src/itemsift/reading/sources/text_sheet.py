@@ -103,6 +103,7 @@ class TextSheet(Sheet):
             yield _Piece(cells, widths, lambda: cells.select(line).to_series(), last)
             return
         assert isinstance(grid, Delimited)
+        hidden = grid.hidden
         for text in grid.pieces():
             if grid.sep == " ":
                 text = re.sub(rb"[ \t]+", b"\t", re.sub(rb"(?m)^[ \t]+|[ \t]+\r?$", b"", text))
@@ -112,7 +113,7 @@ class TextSheet(Sheet):
             last = text[-_TAIL_BYTES:].decode(errors="ignore").split("\n")
             last = last[len(text) > _TAIL_BYTES :][-_TAIL_ROWS - 1 : -1]
             has_hidden = HIDDEN_SEPARATOR in text or HIDDEN_NEWLINE in text
-            tidy = partial(_restored, grid.hidden) if has_hidden else None
+            tidy = (lambda x: x.str.replace_many(hidden, leftmost=True)) if has_hidden else None
             yield _Piece(cells, widths, cache(partial(_lines, text)), last, tidy)
 
     def _kinds(self, piece: _Piece, first: CodedColumn | None) -> Bytes:
@@ -147,10 +148,6 @@ class TextSheet(Sheet):
             is_heading = lines.str.replace_all(f"[{gap}\x1e\x1f]", "").is_in(headings)
             kinds[places[is_heading.to_numpy()]] = RowKind.HEADING
         return kinds
-
-
-def _restored(hidden: dict[str, str], values: pl.Series) -> pl.Series:
-    return values.str.replace_many(hidden, leftmost=True)
 
 
 def _lines(text: bytes) -> pl.Series:
