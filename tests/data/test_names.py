@@ -149,6 +149,15 @@ def test_new_products_in_other_order_lines_have_their_categories():
     assert checked["count"].tolist() == found["count"].tolist() == [60]
 
 
+def test_side_files_as_other_programs_save_them(tmp_path):
+    text = "item,kind\n1.0,Cr\u00e8me\u00a0x\n2.0,Cre\u0300me x\n3.0,Food\n4.0,FOOD\n"
+    (path := tmp_path / "kinds.csv").write_text(text, "utf-8")
+    assert "Cr\u00e8me x (2)" in itemsift.read(BASKETS, labels=path).items
+    found = itemsift.mine(BASKETS, hierarchy=path, level=1)
+    assert counts(found.data) == {"Cr\u00e8me x": 35, "Food": 30, "FOOD": 30}
+    assert "spelled nearly alike: FOOD / Food." in str(found)
+
+
 def test_columns_that_cannot_serve():
     data = itemsift.read(lines(), id="order", item="product")
     with pytest.raises(itemsift.InputError, match="one value an item, but 1 has"):

@@ -139,7 +139,7 @@ def test_other_data_has_its_own_money():
     revenues = [float(oracle_for(other).revenue(items)) for items in found["items"]]
     assert found.validate(other)["revenue"].tolist() == revenues
     assert "revenue" not in found.validate(other[["order", "item"]]).columns
-    assert "extra revenue" in found.to_html()
+    assert "extra revenue" in found.to_html() and f"{found[0].revenue:,.2f}" in str(found)
 
 
 def test_a_blank_amount_counts_nothing_and_says_so():

@@ -19,7 +19,7 @@ from itemsift.data.columns import Columns, RecordColumn
 from itemsift.data.cuts import CutColumn
 from itemsift.data.derivation import Derivation, Translator
 from itemsift.data.design import ClusterCount, Design, Strata
-from itemsift.data.labels import Items, as_list, label_key, label_order, match_name, text_of
+from itemsift.data.labels import Items, as_list, label_key, label_order, loose_key, match_name
 from itemsift.data.recipe import Recipe
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
@@ -209,12 +209,12 @@ class Dataset(ABC):
 
     @cached_property
     def _code_by_text(self) -> dict[str, int]:
-        return {text_of(name): code for name, code in self.code_of.items()}
+        return {loose_key(name): code for name, code in self.code_of.items()}
 
     def spelled(self, name: Hashable) -> Hashable:
         """The label for a name from elsewhere, where 7 may be "7". Any other name stays."""
         code = self.code_of.get(name)
-        code = self._code_by_text.get(text_of(name)) if code is None else code
+        code = self._code_by_text.get(loose_key(name)) if code is None else code
         return name if code is None else self.labels[code]
 
     def encode(self, items: Iterable[Hashable] | Hashable) -> Codes:

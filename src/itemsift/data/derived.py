@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -69,8 +70,19 @@ def _with_categories(data: Dataset, hierarchy: Hierarchy, level: int | None) -> 
             label = f"any {label}"
         taken.add(label)
         meanings[label] = category
-    derivation = replace(derivation, meanings=meanings)
+    notes = (*derivation.notes, *_twin_notes(names))
+    derivation = replace(derivation, meanings=meanings, notes=notes)
     return data.translated(Translator(derivation, [*labels, *meanings]))
+
+
+def _twin_notes(categories: list[Hashable]) -> list[str]:
+    alike: dict[str, set[str]] = {}
+    for name in map(str, categories):
+        alike.setdefault(normalize("NFKC", name).casefold().rstrip("."), set()).add(name)
+    twins = sorted(" / ".join(sorted(names)) for names in alike.values() if len(names) > 1)
+    return [f"Categories kept apart, though spelled nearly alike: {listed(twins, 3)}."] * bool(
+        twins
+    )
 
 
 def _level_notes(data: Dataset, hierarchy: Hierarchy, level: int) -> tuple[str, ...]:

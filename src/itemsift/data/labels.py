@@ -1,5 +1,6 @@
 """Ordering and matching the names of items and columns."""
 
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from numbers import Real
 from typing import Any
@@ -41,6 +42,17 @@ def as_list(names: Any) -> list[Any]:
 def text_of(name: object) -> str:
     """As a file would spell it: a whole number has no `.0`."""
     return str(name).removesuffix(".0") if isinstance(name, float) else str(name)
+
+
+def as_seen(text: str) -> str:
+    """One spelling for texts that look the same."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def loose_key(name: object) -> str:
+    """The same for one name as two programs may save it: 7, "7" and "7.0"."""
+    text = as_seen(str(name))
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
 def is_blank(name: object) -> bool:

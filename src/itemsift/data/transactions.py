@@ -44,6 +44,8 @@ class Transactions(Dataset):
 
     def __post_init__(self) -> None:
         self.counts = self.covers.lengths
+        if self.money and self.money.covers is not self.covers:  # it is that of other records
+            self.money = None
 
     @classmethod
     def from_rows(

@@ -12,6 +12,7 @@ import numpy as np
 
 from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
+from itemsift.data.labels import as_seen
 from itemsift.data.recipe import Recipe
 from itemsift.kernels.csr import CSR
 from itemsift.reading.context import FittedReader, ReadContext
@@ -65,8 +66,8 @@ def reconcile_spellings(data: AnyDataset, context: ReadContext) -> AnyDataset:
         text = "".join(data.labels)  # type: ignore[arg-type]
     except TypeError:
         text = "".join([label for label in data.labels if type(label) is str])
-    if context.from_file and text != _as_seen(text):
-        data = _merged(data, _twins(data, _as_seen))
+    if context.from_file and text != as_seen(text):
+        data = _merged(data, _twins(data, as_seen))
     twins = _twins(data, _folded) if text != _folded(text) else []
     if not twins:
         return data
@@ -78,10 +79,6 @@ def reconcile_spellings(data: AnyDataset, context: ReadContext) -> AnyDataset:
         f"Kept apart, though only case differs (merge_case=True merges): {examples}."
     )
     return data
-
-
-def _as_seen(text: str) -> str:
-    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _folded(text: str) -> str:

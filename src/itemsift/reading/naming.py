@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 
 from itemsift.data.dataset import Dataset
-from itemsift.data.labels import label_key, text_of
+from itemsift.data.labels import as_seen, label_key, text_of
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.side import line_column, read_pairs
@@ -27,7 +27,9 @@ def descriptions(data: Dataset, context: ReadContext) -> dict[Hashable, str]:
         )
     tally = defaultdict[tuple[Hashable, str], int](int)
     for (item, text), times in pairs.items():
-        if (label := data.spelled(item)) in data.code_of and (text := text_of(text).strip()):
+        if (label := data.spelled(item)) in data.code_of and (
+            text := as_seen(text_of(text)).strip()
+        ):
             tally[label, text] += times
     best: dict[Hashable, str] = {}
     for (label, text), times in tally.items():

@@ -6,7 +6,7 @@ from typing import Any
 
 from itemsift.data.dataset import Dataset
 from itemsift.data.hierarchy import Hierarchy
-from itemsift.data.labels import is_blank, match_name, text_of
+from itemsift.data.labels import as_seen, is_blank, match_name, text_of
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import MISSING
@@ -51,9 +51,13 @@ def _read_cells(source: Any) -> list[tuple[Any, ...]] | None:
 
     def cell(value: Any) -> Any:
         is_marked = isinstance(value, str) and value.lower() in marks
-        return None if is_marked or is_blank(value) else value
+        return None if is_marked or is_blank(value) else _tidy(value)
 
-    return [(row[0], *map(cell, row[1:])) for row in rows if row and not is_blank(row[0])]
+    return [(_tidy(row[0]), *map(cell, row[1:])) for row in rows if row and not is_blank(row[0])]
+
+
+def _tidy(value: Any) -> Any:
+    return as_seen(value) if isinstance(value, str) else value
 
 
 def read_pairs(source: Any, option: str) -> list[tuple[Hashable, Hashable]]:
@@ -84,7 +88,7 @@ def line_rows(data: Dataset, columns: Sequence[str]) -> list[tuple[Any, ...]]:
         for item, value in data.item_values(column):
             if (label := data.spelled(item)) not in data.code_of:
                 continue
-            row = cells.setdefault(label, [None] * len(columns))
+            row, value = cells.setdefault(label, [None] * len(columns)), _tidy(value)
             if row[place] not in (None, value):
                 raise InputError(
                     f"The column {column!r} must have one value an item, but {label!r} has "

@@ -50,7 +50,12 @@ def distinct_cells(table: Columnar[Any], name: str) -> tuple[list[str], Ints]:
         return ["{} ({} to {})".format(*map(_brief, row)) for row in rows], np.arange(len(table))
     is_p = name == "p_value" and "log10_p" in table.columns
     distinct, picks = np.unique(table["log10_p" if is_p else name], return_inverse=True)
-    return list(map(p_text if is_p else number_text, distinct.tolist())), picks
+    text = p_text if is_p else _money_text if name.endswith("revenue") else number_text
+    return list(map(text, distinct.tolist())), picks
+
+
+def _money_text(value: float) -> str:
+    return f"{value:,.2f}" if abs(value) >= 1 else number_text(value)
 
 
 def _item_lists(table: Columnar[Any], column: CSR) -> list[str]:
