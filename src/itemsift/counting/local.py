@@ -40,7 +40,7 @@ class LocalBackend:
             # Unknowns get bitmaps as if they were items. Then come the incomplete records.
             has_unknowns = np.append(unknown.lengths > 0, False)[column_of]
             self._unknown_row = np.where(has_unknowns, covers.n_rows + column_of, -1)
-            incomplete = CSR.from_matrix(np.unique(unknown.indices)[None])
+            incomplete = CSR.from_arrays([np.flatnonzero(np.bincount(unknown.indices))])
             covers = CSR.stack([covers, unknown, incomplete])
         self._covers = covers
         self._bitmaps = BitmapCache(n_records, covers, strata)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -41,6 +41,7 @@ class Dataset(ABC):
     aliases: Mapping[Hashable, str] = field(default_factory=dict)  # `labels=`, by item as read
     money: Money | None = None  # from `value=`
     derivation: Derivation | None = None  # set if any items are negations or categories
+    load_columns: Callable[[Collection[str]], None] | None = None  # record columns, in one pass
     design: Design = Design()  # noqa: RUF009
 
     @property

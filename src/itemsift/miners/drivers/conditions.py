@@ -1,6 +1,7 @@
 """The target, and the conditions that rules are made of."""
 
 import math
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,7 +42,9 @@ class Conditions:
         meaning = source.lineage.meaning if source.derivation else None
         names = [meaning(label).name for label in source.labels] if meaning else source.labels
         bins = set[str]()
-        for name in numeric.binned():
+        if (binned := numeric.binned()) and source.load_columns:
+            source.load_columns(binned)
+        for name in binned:
             if name != own:
                 thresholds += numeric.tried(name)
                 bins.update(f"{name}={label}" for label in numeric.encoders[name].bins.labels)
@@ -115,14 +118,18 @@ class Conditions:
             clashing[clashing] = (a * b >= 0) | (a + b >= 0)
         return clashing
 
+    @cached_property
+    def _column_shapes(self) -> Counter[tuple[int, int]]:
+        """How many columns have so many conditions and so many cut points."""
+        groups, edges = np.delete(self.groups, self.target), np.delete(self._edges, self.target)
+        sizes = np.bincount(groups)
+        uppers = np.bincount(groups[edges < 0], minlength=len(sizes))
+        return Counter(zip(sizes.tolist(), uppers.tolist(), strict=True))
+
     def n_rules(self, size: int) -> list[int]:
         """How many rules are possible with 0, 1, ... `size` conditions."""
-        groups, edges = np.delete(self.groups, self.target), np.delete(self._edges, self.target)
-        sizes = np.bincount(groups, minlength=1)
-        uppers = np.bincount(groups[edges < 0], minlength=len(sizes))
-        kinds, repeats = np.unique(np.column_stack([sizes, uppers]), axis=0, return_counts=True)
         totals = [1] + [0] * size
-        for (singles, n_edges), times in zip(kinds.tolist(), repeats.tolist(), strict=True):
+        for (singles, n_edges), times in self._column_shapes.items():
             # Of so many alike columns, i give one condition and j give a range.
             terms = [0] * (size + 1)
             for i in range(min(size, times) + 1):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -116,16 +116,14 @@ class RuleTest:
         Where the finding is unknown, the records are kept in strata of their own, so that no rule
         fails for the loss of them. But a rule is also explained if it is on the others alone.
         """
-        explained = np.asarray(np.isin(tested.rules, finding).sum(1) == len(finding))
+        explained = np.asarray((tested.rules[..., None] == finding).sum((1, 2)) == len(finding))
         if not len(rows := np.flatnonzero(~explained)):
             return explained
         rules, counts, scaling = tested.take(rows)
         itemsets = np.hstack([np.tile(finding, (len(rules), 1)), self.with_target(rules)])
-        own = np.arange(counts.shape[1]) << len(finding)
-        masks = np.array([own, own + (1 << len(finding)) - 1])
-        subsets = with_prefixes(masks, itemsets.shape[1])
+        subsets, places = _with_and_without(len(finding), counts.shape[1])
         found = self.backend.subset_counts(itemsets, subsets)
-        known, holding = (found.take(places, 1) for places in subsets.searchsorted(masks))
+        known, holding = (found.take(own, 1) for own in places)
         split = np.concatenate([holding, known - holding], 2)
         if not (unknown := counts - known).any():
             explained[rows] = ~self._passing(split, scaling, max_log_p)
@@ -147,6 +145,15 @@ class RuleTest:
                 rescale(log_p.reshape(-1), *(scaling[rows, :, part].flatten() for part in (0, 1)))
             passing[rows] = log_p.max(1) <= max_log_p
         return np.asarray(passing)
+
+
+@cache
+def _with_and_without(n_first: int, n_subsets: int) -> tuple[Ints, Ints]:
+    """Subsets to count, and the places of the later items' own: alone, and with the first items."""
+    own = np.arange(n_subsets) << n_first
+    masks = np.array([own, own + (1 << n_first) - 1])
+    subsets = with_prefixes(masks, int(masks.max()).bit_length())
+    return subsets, subsets.searchsorted(masks)
 
 
 def bounded(counts: Counts, max_log_p: float) -> Ints:

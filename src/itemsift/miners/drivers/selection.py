@@ -110,10 +110,11 @@ class Selection:
 
         def without_those_of(finding: Ranked) -> Ints:
             check_limits()
-            worse = left[losses[left] >= finding.loss]
-            gone = worse[self._test.explained(tested.take(worse), self.codes(finding), max_log_p)]
-            explained.extend((rules[row], finding) for row in gone.tolist())
-            return np.setdiff1d(left, gone, assume_unique=True)
+            is_gone = losses[left] >= finding.loss
+            worse = tested.take(left[is_gone])
+            is_gone[is_gone] = self._test.explained(worse, self.codes(finding), max_log_p)
+            explained.extend((rules[row], finding) for row in left[is_gone].tolist())
+            return left[~is_gone]
 
         for finding in sorted(findings, key=shortest_first):
             left = without_those_of(finding) if len(left) else left

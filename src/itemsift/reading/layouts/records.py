@@ -63,7 +63,11 @@ class RecordIndex:
         }
         ids = self._ids if self.keys else None
         lines = self._lines if isinstance(self.sheet, TextSheet) else None
-        return {"n_records": self.n_records, "ids": ids, "lines": lines, "record_columns": lookups}
+        columns = {"record_columns": lookups, "load_columns": self._load}
+        return {"n_records": self.n_records, "ids": ids, "lines": lines} | columns
+
+    def _load(self, names: Collection[str]) -> None:
+        self.sheet.load([at for at, name in enumerate(self.sheet.names) if str(name) in names])
 
     def _lines(self, records: Ints) -> Ints:
         assert isinstance(self.sheet, TextSheet)
