@@ -23,8 +23,8 @@ from harness import SHARED, best_time, print_header, print_row
 import itemsift
 
 ADULT = (  # under the name fnlwgt, the third would be left out as a sampling weight
-    "age workclass represents education education_num marital occupation relationship race sex gain "
-    "loss hours country income"
+    "age workclass represents education education_num marital occupation relationship race sex "
+    "gain loss hours country income"
 )
 TARGET, K = "income=>50K", 20
 

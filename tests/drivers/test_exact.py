@@ -81,9 +81,11 @@ def test_a_threshold_as_the_target():
 
 
 @pytest.mark.parametrize(("seed", "weighted"), [(0, False), (0, True), (2, True)])
-def test_clusters_and_weights(seed, weighted):
+@pytest.mark.parametrize("each", [1, 3])
+def test_clusters_and_weights(seed, weighted, each):
     table, chance = sample(seed, 0.03), np.random.default_rng(seed)
-    clusters = [f"c{place // 3}" for place in np.argsort(np.argsort(list(map(str, table["a"]))))]
+    clusters = [f"c{place // each}" for place in np.argsort(np.argsort(list(map(str, table["a"]))))]
+    clusters = None if weighted and each == 1 else clusters
     weights = chance.integers(2, 6, N).tolist() if weighted else None
     options = {"k": 6, "max_size": 2, "alpha": 0.5}
     found, oracle = both(table, "y=v1", "group", clusters, weights, filter=False, **options)
