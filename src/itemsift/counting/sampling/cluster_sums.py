@@ -221,7 +221,16 @@ def mark_outside(
 def mark_parts(
     words: Words, offsets: Int64s, splits: Partitions, row: int, partition: int, bits: Out[Words]
 ) -> None:
-    """Make `bits[0]` and `bits[1]` the records that hold the left part and the right one."""
+    """Make `bits[0]` and `bits[1]` the records that hold the left part and the right one.
+
+    Partitions come in turn, after `mark_outside`. Those with `WITHIN` bits add to `bits[2]`.
+    """
+    if partition and splits.lefts[row, partition - 1] >> WITHIN:
+        mark_outside(words, offsets, splits, row, bits)
+    for i in range(splits.itemsets.shape[1]):
+        if splits.lefts[row, partition] >> WITHIN >> i & 1:
+            for word in range(bits.shape[1] - 1):
+                bits[2, word] |= ~words[offsets[splits.itemsets[row, i]] + word]
     _fill(bits[0], ~unsigned(0))
     _fill(bits[1], ~unsigned(0))
     for i in range(splits.itemsets.shape[1]):
@@ -241,13 +250,8 @@ def sum_by_cluster(
 ) -> None:
     bits, products, crossed = scratch
     for row in range(len(splits.itemsets)):
+        mark_outside(words, offsets, splits, row, bits)
         for partition in range(splits.lefts.shape[1]):
-            if not partition or splits.lefts[row, partition - 1] >> WITHIN:
-                mark_outside(words, offsets, splits, row, bits)
-            for i in range(splits.itemsets.shape[1]):
-                if splits.lefts[row, partition] >> WITHIN >> i & 1:
-                    for word in range(bits.shape[1] - 1):
-                        bits[2, word] |= ~words[offsets[splits.itemsets[row, i]] + word]
             mark_parts(words, offsets, splits, row, partition, bits)
             means, own = splits.means[row, partition], sums[row, partition]
             _start_sums(records, baseline, means, products, crossed, own)
