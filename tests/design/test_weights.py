@@ -21,8 +21,10 @@ from selfsufficient.cases import (
 
 import itemsift
 from itemsift.cli import main
+from itemsift.counting import tables as tables_module
 from itemsift.design.resolve import with_design
 from itemsift.errors import InputError
+from itemsift.stats.pruning.weighted import _lower_estimates
 
 
 def close(value):
@@ -256,3 +258,27 @@ def test_rough_sums_lose_nothing():
         every = rows_of(itemsift.mine(data, k=None, **options, **more))[0]
         for k in 2, 9, 25:
             assert rows_of(itemsift.mine(data, k=k, **options, **more))[0] == every[:k]
+
+
+def test_estimates_from_rough_tables_are_never_too_low():
+    rng = np.random.default_rng(0)
+    shown = rng.integers(1, 1000, (4, 500, 2)).astype(float)
+    true = shown * rng.choice([1, 1.25], shown.shape)
+    a, b, c, d = shown
+    tables = np.stack([a + b + c + d, a + b, a + c, a], 1)
+    leverage, lift = np.full((2, 500), np.inf)
+    _lower_estimates(tables, 1.25, 1e4, leverage, lift)
+    a, b, c, d = true
+    expected = ((a + b) * (a + c) / (a + b + c + d)).sum(1)
+    assert np.all(leverage >= (a.sum(1) - expected) / 1e4) and np.all(lift >= a.sum(1) / expected)
+    assert np.all(lift < 1.25**3 * a.sum(1) / expected)
+
+
+def test_design_sums_in_small_batches(monkeypatch):
+    data, _, options = weighted(random_case(1), 1)
+    whole = itemsift.mine(data, **options)
+    rules = whole.rules().to_json()
+    monkeypatch.setattr(tables_module, "_DESIGN_CELLS", 7)
+    found = itemsift.mine(data, **options)
+    assert len(found.rejected) and rows_of(found) == rows_of(whole)
+    assert found.rules().to_json() == rules

@@ -79,6 +79,7 @@ class CountingBackend(Protocol):
     n_strata: int
     limits: BatchLimits
     is_weighted: bool
+    n_design_strata: int
 
     @property
     def clusters_by_design_stratum(self) -> Counts:

@@ -35,6 +35,7 @@ class LocalBackend:
     ) -> None:
         self._strata, self._sampling = strata, sampling
         self.is_weighted = sampling is not None and sampling.weights is not None
+        self.n_design_strata = sampling.n_design_strata if sampling else 1
         self._unknown_row: Ints | None = None
         if unknown is not None and column_of is not None:
             # Unknowns get bitmaps as if they were items. Then come the incomplete records.

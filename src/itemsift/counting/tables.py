@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Codes, Counts, Floats, Ints
+from itemsift.arrays import Codes, Counts, Floats, Int64s, Ints
 from itemsift.counting.backend import CountingBackend, Domain, ExclusiveDomain, with_prefixes
 from itemsift.kernels.csr import CSR
+
+_DESIGN_CELLS = 1 << 19  # partitions times design strata
 
 
 class Tables(NamedTuple):
@@ -79,6 +81,20 @@ def table_batches(
         n_subsets += int(without.starts[-1]) // max(n_itemsets, 1)
     step = max(backend.limits.table_counts // (n_subsets * backend.n_strata), 1)
     return (slice(start, min(start + step, n_itemsets)) for start in range(0, n_itemsets, step))
+
+
+def design_batches(
+    backend: CountingBackend, lefts: Ints, without: ExclusiveDomain | None
+) -> Iterator[tuple[slice, Int64s, ExclusiveDomain | None]]:
+    """Runs of itemsets whose sums by design stratum fit at once, with their own arguments."""
+    step = max(_DESIGN_CELLS // max(lefts.shape[1] * backend.n_design_strata, 1), 1)
+    for start in range(0, len(lefts) if lefts.size else 0, step):
+        rows = slice(start, min(start + step, len(lefts)))
+        yield (
+            rows,
+            np.array(lefts[rows], np.int64, order="C"),
+            without and without.part(start, rows.stop),
+        )
 
 
 def batches_by_size(backend: CountingBackend, itemsets: CSR) -> Iterator[tuple[Ints, Codes]]:

@@ -13,6 +13,7 @@ from itemsift.arrays import Codes, Counts, Flags, Floats, Int64s, Ints, Rank
 from itemsift.counting.backend import BatchLimits, CountingBackend, Domain, ExclusiveDomain
 from itemsift.counting.candidates import Candidates, Counted
 from itemsift.counting.margins import StratumCounts
+from itemsift.data.design import Design
 from itemsift.spark.block import Block, Stratum
 from itemsift.spark.cache import CachedBlocks
 from itemsift.spark.clusters import regrouped
@@ -37,8 +38,9 @@ _LIMITS = BatchLimits(
 class SparkBackend:
     """Implements `CountingBackend`."""
 
-    def __init__(self, cached: CachedBlocks, is_weighted: bool = False) -> None:
-        self._cached, self.is_weighted = cached, is_weighted
+    def __init__(self, cached: CachedBlocks, design: Design) -> None:
+        self._cached, self.is_weighted = cached, design.weight is not None
+        self.n_design_strata = len(design.design_strata.values) if design.design_strata else 1
         self._strata = {key: number for number, key in enumerate(sorted(cached.census.strata))}
         self.n_records = cached.census.n_records
         self.n_strata = len(self._strata)

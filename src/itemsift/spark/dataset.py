@@ -68,7 +68,7 @@ class SparkTransactions(Dataset):
 
     @cached_property
     def backend(self) -> SparkBackend:
-        return SparkBackend(self.cached, self.design.weight is not None)
+        return SparkBackend(self.cached, self.design)
 
     def release(self) -> None:
         """Free the executors' memory now. Any later use reads the DataFrame again."""

@@ -11,7 +11,13 @@ import numpy as np
 
 from itemsift.arrays import Codes, Counts, Floats, Ints, Out
 from itemsift.counting.backend import CountingBackend, ExclusiveDomain
-from itemsift.counting.tables import Tables, partition_cells, partition_counts, partition_weights
+from itemsift.counting.tables import (
+    Tables,
+    design_batches,
+    partition_cells,
+    partition_counts,
+    partition_weights,
+)
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.csr import CSR
 from itemsift.runtime.threads import map_in_threads
@@ -51,12 +57,15 @@ def scaled_tests(
     plain = _means(pairs)
     means = np.concatenate([plain, plain if weighted is None else _means(weighted)], 2)
     means = np.ascontiguousarray(means)
-    figures = np.empty((len(Scaled._fields), lefts.size))
-    if lefts.size:
-        sums = backend.design_sums(itemsets, np.array(lefts, np.int64, order="C"), means, without)
-        sums = sums.reshape(lefts.size, *sums.shape[2:])
-        scale(log_p.flatten(), sums, -1.0 if deficit else 1.0, Scaled(*figures))
-    return Scaled(*figures.reshape(len(figures), *lefts.shape))
+    figures = np.empty((len(Scaled._fields), *lefts.shape))
+    for rows, masks, excluded in design_batches(backend, lefts, without):
+        sums = backend.design_sums(itemsets[rows], masks, means[rows], excluded)
+        sums, scaled = (
+            sums.reshape(-1, *sums.shape[2:]),
+            Scaled(*(x[rows].ravel() for x in figures)),
+        )
+        scale(log_p[rows].flatten(), sums, -1.0 if deficit else 1.0, scaled)
+    return Scaled(*figures)
 
 
 def _means(pairs: Counts | Floats) -> Floats:

@@ -11,6 +11,7 @@ import numpy as np
 
 from itemsift.arrays import Codes, Counts, Floats, Ints
 from itemsift.counting.backend import CountingBackend, ExclusiveDomain
+from itemsift.counting.tables import design_batches
 from itemsift.stats.distributions.tails import t_quantile
 from itemsift.stats.odds import two_by_two
 
@@ -83,9 +84,10 @@ def _errors(
     slopes: Floats,
     without: ExclusiveDomain | None,
 ) -> tuple[Floats, Floats]:
-    if not lefts.size:
-        return np.empty(lefts.shape), np.empty(lefts.shape)
-    sums = backend.linearised_sums(itemsets, np.array(lefts, np.int64, order="C"), slopes, without)
-    (present, total, squares), n = np.moveaxis(sums, -1, 0), backend.clusters_by_design_stratum
-    variance = ((squares - total * total / n) * n / (n - 1)).sum(-1)
-    return np.sqrt(np.maximum(variance, 0)), np.maximum(present - 1, 0).sum(-1)
+    (variance, df), n = np.empty((2, *lefts.shape)), backend.clusters_by_design_stratum
+    for rows, masks, excluded in design_batches(backend, lefts, without):
+        sums = backend.linearised_sums(itemsets[rows], masks, slopes[rows], excluded)
+        present, total, squares = np.moveaxis(sums, -1, 0)
+        variance[rows] = ((squares - total * total / n) * n / (n - 1)).sum(-1)
+        df[rows] = np.maximum(present - 1, 0).sum(-1)
+    return np.sqrt(np.maximum(variance, 0)), df
