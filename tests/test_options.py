@@ -70,6 +70,7 @@ def calls():
         "offer_many": partial(offers.recommend_many, SHOP),
         "evaluate": partial(offers.evaluate, SHOP),
         "substitutes": partial(itemsift.substitutes, data),
+        "compare": partial(itemsift.compare, itemsift.read(TABLE, layout="table"), by="y"),
         "bounds": partial(model.bounds, items=["a"]),
         "verdict": partial(model.verdict, items=["a"], min_support=0.1),
         "count_frequent": partial(model.count_frequent, min_support=0.1),

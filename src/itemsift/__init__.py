@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from itemsift.explorer.server import explore as explore
     from itemsift.inputs import read as read
     from itemsift.inputs import sniff as sniff
+    from itemsift.miners.compare.compare import compare as compare
+    from itemsift.miners.compare.result import Comparison as Comparison
     from itemsift.miners.drivers.drivers import drivers as drivers
     from itemsift.miners.drivers.result import Drivers as Drivers
     from itemsift.miners.frequent.frequent import frequent as frequent
@@ -49,6 +51,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "Drivers": "miners.drivers.result",
     "drivers": "miners.drivers.drivers",
+    "Comparison": "miners.compare.result",
+    "compare": "miners.compare.compare",
     "Frequent": "miners.frequent.result",
     "frequent": "miners.frequent.frequent",
     "RangeModel": "miners.ranges.model",

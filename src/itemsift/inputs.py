@@ -17,7 +17,8 @@ from itemsift.reading.plan import Plan
 from itemsift.reading.sniff.source import sniff_source
 
 _FOR_ANY = "like", "threads"
-_DESIGN = "given", "cluster", "weight", "design_strata"  # the options of miners that name columns
+# The options of miners that name columns. "grouping" is the `by` of `compare`.
+_DESIGN = "given", "cluster", "weight", "design_strata", "grouping"
 
 
 @overload

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from itertools import combinations
 
 import numpy as np
-from scipy import stats
+from scipy import optimize, stats
 
 
 def offer_scores(baskets, weights, basket, head=None, strata=None):
@@ -88,3 +88,78 @@ def scaled_by_cluster(baskets, clusters, y, z, p):
         sums[cluster] += score
     plain, design = (len(units) * np.var(units, ddof=1) for units in (scores, list(sums.values())))
     return max(stats.t.sf(min(1, math.sqrt(plain / design)) * stats.norm.isf(p), len(sums) - 1), p)
+
+
+def profile_z(high, low, ratio):
+    """The test that the first cell's lift in one 2x2 table is `ratio` times that in the other."""
+
+    def lift(cells):
+        return cells[0, 0] * cells.sum() / cells[0].sum() / cells[:, 0].sum()
+
+    def deviance(logits):
+        fitted = np.exp(logits).reshape(2, 2, 2)
+        fitted *= (tables.sum((1, 2)) / fitted.sum((1, 2)))[:, None, None]
+        return 2 * (tables * np.log(tables / fitted)).sum()
+
+    def gap(logits):
+        first, second = np.exp(logits).reshape(2, 2, 2)
+        return math.log(lift(first) / lift(second) / ratio)
+
+    half = np.array([[0.5, -0.5], [-0.5, 0.5]])
+    tables = np.maximum([high - half, low + half], 1e-3)
+    start, equal = np.log(tables).ravel(), {"type": "eq", "fun": gap}
+    if gap(start) <= 0:
+        return 0.0
+    return math.sqrt(optimize.minimize(deviance, start, constraints=equal, tol=1e-11).fun)
+
+
+def _side(y, z, groups, strata, weights, side):
+    """One side's records, each with its weight, its residual, and its stratum's size."""
+    share, residuals, sizes = np.zeros((3, len(y)))
+    for row in np.flatnonzero(side):
+        alike = strata == strata[row]
+        share[row] = weights[row] * weights[alike & ~side].sum() / weights[alike].sum()
+        own = alike & (groups == groups[row])
+        means = (np.average(item[own], weights=weights[own]) for item in (y, z))
+        sizes[row] = n = own.sum()
+        residuals[row] = (y[row] - next(means)) * (z[row] - next(means)) * n / (n - 1)
+    return share, residuals, np.maximum(sizes, 2)
+
+
+def difference_p(y, z, groups, strata, group, weights=None, clusters=None):
+    """That a pair is stronger in one group than in the rest. Every stratum has several records."""
+    ones, least = np.ones(len(y)), math.inf
+    sides = groups == group, groups != group
+    plain = [_side(y, z, groups, strata, ones, side) for side in sides]
+    drawn = [_side(y, z, groups, strata, ones if weights is None else weights, s) for s in sides]
+    for first, second, sign in (y, z, 1), (~y, z, -1), (y, ~z, -1), (~y, ~z, 1):
+        held, tables, factors, lifts = first & second, [], [], []
+        for share, residuals, sizes in plain:
+            cells = np.array(
+                [[share @ (a & b) for b in (second, ~second)] for a in (first, ~first)]
+            )
+            expected = cells[0, 0] - sign * share @ residuals
+            tables.append(cells * share.sum() / (share**2 @ (sizes / (sizes - 1))))
+            factors.append(expected * cells.sum() / cells[0].sum() / cells[:, 0].sum())
+            lifts.append(cells[0, 0] / expected)
+        score = profile_z(*tables[::sign], (factors[0] / factors[1]) ** sign)
+        variance = 0
+        for cells, factor in zip(tables, factors, strict=True):
+            a, b = cells[0].sum() / cells.sum(), cells[:, 0].sum() / cells.sum()
+            for u, v in (1, 1), (1, 0), (0, 1), (0, 0):
+                slope = u * v - np.mean(lifts) * factor * (u * b + v * a - a * b)
+                variance += cells[1 - u, 1 - v] * (slope / (factor * a * b * cells.sum())) ** 2
+        pooled_t = (lifts[0] - lifts[1]) / math.sqrt(variance)
+        expected = [share @ (held - sign * residuals) for share, residuals, _ in drawn]
+        mean = np.mean([side[0] @ held / e for side, e in zip(drawn, expected, strict=True)])
+        own, rest = (
+            share * (held - mean * (held - sign * residuals)) / e
+            for (share, residuals, _), e in zip(drawn, expected, strict=True)
+        )
+        sums = own - rest if clusters is None else np.bincount(clusters, own - rest)
+        variance = sums @ sums if clusters is None else len(sums) * sums.var(ddof=1)
+        least = min(least, score * min(1, sums.sum() / math.sqrt(variance) / pooled_t))
+    choices = 2 * len(set(groups)) if len(set(groups)) > 2 else 2
+    if clusters is None:
+        return choices * stats.norm.sf(least)
+    return choices * stats.t.sf(least, min(len(set(clusters[side])) for side in sides) - 1)

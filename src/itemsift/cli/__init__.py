@@ -31,6 +31,7 @@ COMMANDS = [
     "rules",
     "recommend",
     "substitutes",
+    "compare",
     "frequent",
     "ranges",
     "summarize",

@@ -36,7 +36,7 @@ class Transactions(Dataset):
     unknown: CSR | None = None  # by column of `columns`, the records where it is unknown
     ids: Callable[[Ints], list[Any]] | None = None  # the ids of the given records
     lines: Callable[[Ints], Ints] | None = None  # their first lines in a text file or sheet, from 1
-    record_columns: Mapping[str, Callable[[], RecordColumn]] = field(default_factory=dict)
+    record_columns: Mapping[str, Callable[..., RecordColumn]] = field(default_factory=dict)
     item_columns: Mapping[str, Callable[[], Counter[Any]]] = field(default_factory=dict)
     strata: Ints | None = None  # by record, numbered from 0; -1 if it is left out of the tests
     stratum_keys: Int64s | None = None  # as in `Strata`

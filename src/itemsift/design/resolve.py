@@ -48,7 +48,7 @@ def with_design(
         columns = [
             name for name in given if _column(data, name) or name not in (_SIZE, _BASKET_SIZE)
         ]
-        columns = list(dict.fromkeys(_required(data, "given", name) for name in columns))
+        columns = list(dict.fromkeys(required_column(data, "given", name) for name in columns))
         design = Design(
             tuple(covariate(data, name, bins.get(name, "auto")) for name in columns),
             _size_name(data) if any(not _column(data, name) for name in given) else None,
@@ -75,7 +75,9 @@ def one_column(option: str, value: object) -> str | None:
 
 def _sampled(data: Dataset, design: Design, named: dict[str, str | None]) -> Design:
     found = {
-        option: _required(data, option, name) for option, name in named.items() if name is not None
+        option: required_column(data, option, name)
+        for option, name in named.items()
+        if name is not None
     }
     weight, strata = found.get("weight"), found.get("design_strata")
     return design._replace(
@@ -148,7 +150,7 @@ def _usable(data: Dataset) -> Iterator[str]:
                 yield name
 
 
-def _required(data: Dataset, option: str, name: str) -> str:
+def required_column(data: Dataset, option: str, name: str) -> str:
     if (column := _column(data, name)) is not None:
         return column
     choices = [_size_name(data)] * (option == "given") + list(islice(_usable(data), 30))

@@ -49,10 +49,10 @@ def how_tested(data: Dataset) -> list[str]:
         )
     else:
         sentences.append("We used Fisher's exact test, one-sided.")
-    return sentences + _sampling_sentences(data)
+    return sentences + sampling_sentences(data)
 
 
-def _sampling_sentences(data: Dataset) -> list[str]:
+def sampling_sentences(data: Dataset) -> list[str]:
     design = data.design
     if not design.is_sampled:
         return []

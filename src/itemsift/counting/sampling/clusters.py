@@ -159,7 +159,7 @@ def cluster_index(covers: CSR, strata: Ints | None, sampling: Sampling) -> Clust
             np.bincount(drawn_in, None, n_design_strata),
         )
         return LongRuns(covers, strata, sampling, Groups(drawn_in.astype(np.int32), each, sizes))
-    numbers, n_numbers = _numbered(sampling)
+    numbers, n_numbers = numbered_clusters(sampling)
     design_stratum = np.full(n_numbers, -1, np.int32)
     design_stratum[numbers] = drawn_in
     sizes = np.bincount(design_stratum + 1, None, n_design_strata + 1)[1:]
@@ -172,7 +172,7 @@ def _square_unit(weights: Floats) -> float:
     return math.ldexp(1, math.frexp(weights.max() * weights.sum())[1] - 62)
 
 
-def _numbered(sampling: Sampling) -> tuple[Int32s, int]:
+def numbered_clusters(sampling: Sampling) -> tuple[Int32s, int]:
     """Each record's cluster, and a bound on them. Each design stratum has clusters of its own."""
     clusters, alone = sampling.clusters, np.flatnonzero(sampling.clusters < 0)
     if sampling.design_strata is not None or clusters.max() >= len(clusters):

@@ -85,16 +85,21 @@ class RecordIndex:
             ids.append([labels[place] for place in places.tolist()])
         return ids[0] if len(ids) == 1 else list(zip(*ids, strict=True))
 
-    def _values(self, place: int, options: ReadConfig) -> RecordColumn:
+    def _values(
+        self,
+        place: int,
+        options: ReadConfig,
+        recode: Callable[[pl.Series], pl.Series] | None = None,
+    ) -> RecordColumn:
+        """`recode` turns the column's texts into others, such as dates into months."""
         (column,), name = self.sheet.load([place]), self.sheet.names[place]
         if len(column.codes) != self.n_rows:
             raise InputError(f"Cannot load the column {name!r}: the data changed after reading.")
         text = as_text(column.values)
-        values = (
-            text.filter(~is_marker(column.values, *self.sheet.marks(place, options)))
-            .unique()
-            .sort()
-        )
+        is_blank = is_marker(column.values, *self.sheet.marks(place, options))
+        if recode:
+            text = recode(text.set(pl.Series(is_blank), None))
+        values = text.filter(~is_blank).unique().sort()
         codes = column.by_row(places_in(values, text), -1)
         if self.of_row is not None:
             known = (self.of_row >= 0) & (codes >= 0)

@@ -1,0 +1,1 @@
+"""`compare`: associations whose strength differs between groups or periods."""
