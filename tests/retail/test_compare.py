@@ -68,9 +68,7 @@ def test_the_likelihood_ratio_matches_a_general_optimiser():
     for _ in range(25):
         tables = np.rint(rng.lognormal(3, 1.5, (2, 4)) * [[1, 1, 1, 3], [4, 4, 4, 1]]) + 1
         excess = (tables[:, 0] * tables[:, 3] - tables[:, 1] * tables[:, 2]) / tables.sum(1)
-        kernels.score_contrasts(
-            np.column_stack([tables, excess])[None], 0.0, z := np.zeros((1, 4))
-        )
+        kernels.score_contrasts(np.column_stack([tables, excess])[None], 0.0, z := np.zeros((1, 4)))
         both = [cells[::-1].reshape(2, 2) for cells in tables]
         right = max(profile_z(*both, 1), profile_z(*both[::-1], 1))
         assert abs(z[0, 3]) == pytest.approx(right, abs=1e-3)
