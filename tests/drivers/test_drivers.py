@@ -135,6 +135,9 @@ def test_validation_keeps_the_thresholds_and_drops_what_does_not_hold(found):
     assert tested.confirmed[0].coverage == (other["bmi"] >= 30).sum()
     with pytest.raises(itemsift.InputError, match="no column 'age'"):
         found.validate(other.drop("age"))
+    with pytest.raises(itemsift.InputError, match="No record of the other data has 'diabetes=yes'"):
+        found.validate(other.drop("diabetes"))
+    assert "the other data has bmi>=30." in str(found.validate(other.filter(pl.col("bmi") < 30)))
 
 
 def test_no_result_depends_on_row_order_or_threads():

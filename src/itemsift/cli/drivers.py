@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 import itemsift
 from itemsift.cli.options.design import add_design_arguments, design_options
 from itemsift.cli.options.limits import add_limit_arguments, limit_options
-from itemsift.cli.options.mining import number_or_all
+from itemsift.cli.options.mining import number_or_all, size_or_auto
 from itemsift.cli.options.names import NAMES, typed_names
 from itemsift.cli.options.output import SENTENCE_FORMATS, Output, add_output_arguments
 from itemsift.cli.options.source import add_source_arguments, read_other, read_source
@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
     add(
         "--max-size",
-        type=lambda text: "auto" if text.lower() == "auto" else number_or_all(text),
+        type=size_or_auto,
         default="auto",
         metavar="N|all|auto",
         help="the most conditions in a rule (default: auto, which stops before a size that would "

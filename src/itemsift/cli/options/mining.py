@@ -43,7 +43,7 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
     add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
     add(
         "--max-size",
-        type=lambda text: "auto" if text.lower() == "auto" else number_or_all(text),
+        type=size_or_auto,
         default="auto",
         metavar="N|all|auto",
         help="the most items in an itemset (default: auto, which stops before a size that would "
@@ -106,6 +106,10 @@ def mining_options(args: Namespace, data: Dataset) -> dict[str, Any]:
         (text,) = args.across
         options["across"] = int(text) if text.isdecimal() else text
     return options
+
+
+def size_or_auto(text: str) -> int | str | None:
+    return "auto" if text.lower() == "auto" else number_or_all(text)
 
 
 def number_or_all(text: str) -> int | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from itemsift.data.labels import Names
 from itemsift.design.wording import allowance, design_notes, recorded
-from itemsift.errors import real_number
+from itemsift.errors import InputError, real_number
 from itemsift.inputs import read_alike
 from itemsift.kernels.csr import CSR
 from itemsift.miners.drivers.config import DriverConfig
@@ -24,6 +24,7 @@ from itemsift.results.files import FilePath
 from itemsift.results.methods import how_tested, interval_sentence
 from itemsift.results.run import Run
 from itemsift.results.table import Table
+from itemsift.text import listed
 
 
 class Drivers(DriverTable):
@@ -76,10 +77,15 @@ class Drivers(DriverTable):
         other = read_alike(other_data, conditions.source.reading)
         other = options.designed(other, like=conditions.source.design)
         data, columns = tested_elsewhere(conditions, self["conditions"], other, alpha)
+        lacking = data.decode(np.flatnonzero(data.counts == 0))
+        if conditions.target_label in lacking:
+            raise InputError(f"No record of the other data has {conditions.target_label!r}.")
         within = f", {allowing}" if (allowing := allowance(data)) else ""
         method = f"Drivers of {conditions.target_label}, tested on other data{within}; "
         method += f"alpha {alpha:g}, with Holm's correction."
         confirmed = f"Confirmed: {np.count_nonzero(columns['confirmed']):,} of {len(self):,}."
+        if lacking:
+            confirmed += f" No record of the other data has {listed(lacking)}."
         used = {**self.run.options, **recorded(data), "validation_alpha": alpha}
         notes, procedure = (
             (confirmed, *design_notes(data)),
