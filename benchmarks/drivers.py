@@ -126,7 +126,11 @@ def survey():
 
 
 def long():
-    alone("1,000,000 x 50, 5% blank", table(1_000_000, 50, 0.05))
+    alone("1,000,000 x 50, 5% blank", frame := table(1_000_000, 50, 0.05))
+    chance = np.random.default_rng(1)
+    coded = [name for name in frame.columns if name[0] == "q" and frame[name].dtype.is_integer()]
+    noisy = ((pl.col(name) + pl.Series(chance.normal(size=len(frame)))).round(2) for name in coded)
+    alone("the same, all numbers", frame.with_columns(noisy))
 
 
 if __name__ == "__main__":
