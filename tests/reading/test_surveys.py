@@ -13,7 +13,7 @@ import polars as pl
 import pyreadstat
 import pytest
 
-from itemsift import InputError, frequent, mine, read, sniff
+from itemsift import InputError, drivers, frequent, mine, read, sniff
 from itemsift.cli import main
 from itemsift.features import ItemsetFeatures
 from itemsift.reading.refusals import Fences
@@ -81,6 +81,16 @@ def test_declared_missing_values_are_unknown(tmp_path):
         frame.astype(object).replace(9, "r"), dta, missing_user_values={"SMOKES": ["r"]}
     )
     assert n_unknown(read(dta)) == {"SMOKES": 30, "TOWN": 0}
+
+
+def test_spss_portable_files_are_not_text(tmp_path):
+    pyreadstat.write_por(ANSWERS[["SMOKES"]], path := tmp_path / "a.por")
+    assert counts(read(path)) == {"SMOKES=1": 30, "SMOKES=2": 60, "SMOKES=9": 30}
+
+
+def test_ids_and_weights_however_they_are_spelled(saved):
+    rows = (f'"93,{3 * i:03}",{"fm"[i % 2]},1.{i % 17}E+03\n' for i in range(40))
+    assert read(saved("SEQN,sex,fnlwgt\n" + "".join(rows))).items == ["sex=f", "sex=m"]
 
 
 def test_old_stata_files_keep_short_fractions(tmp_path):
@@ -200,6 +210,13 @@ def test_codes_share_no_range_of_a_covariate():
     assert sorted(sizes) == [2, 50, 50]
 
 
+def test_codes_pass_no_threshold():
+    frame = heights("9999", "9999")
+    for source in frame, frame.with_columns(pl.col("height").replace("60", "61")).tail(30):
+        tall = source["height"].cast(int).is_between(71, 100).sum()
+        assert drivers(source, target="height>=71").data.count(["height>=71"]) == tall
+
+
 def test_a_refusal_is_not_a_count_of_one_hot_items():
     frame = pl.DataFrame({"a": [0, 0, 0, 1, 0, 9] * 10, "b": [1, 0, 0, 0, 0] * 12})
     assert "a=9" in read(frame).warnings[0]
@@ -254,6 +271,13 @@ def test_answers_are_mined_negated_and_stored(ticked):
     fitted = pickle.loads(pickle.dumps(ItemsetFeatures().fit(frame)))
     new = pl.DataFrame({"role": [*"aaa"], "uses": ["C++;Zig;C", "C", None]})
     assert fitted.transform(new).toarray()[:, 0].tolist() == [1, 0, 0]
+
+
+def test_answers_of_one_column_are_questions_of_their_own(ticked):
+    frame = table([x and [*x, *["Zig"] * ("R" in x and i % 9 > 0)] for i, x in enumerate(ticked)])
+    printed = str(mine(frame))
+    assert "uses=C++" in printed and "uses=Zig" in printed  # neither is folded away
+    assert drivers(frame, target="uses=C")[0].conditions == ("uses=C++",)
 
 
 def test_split_by_column_and_its_flags(ticked, saved, capsys):

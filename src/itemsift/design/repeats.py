@@ -65,8 +65,10 @@ def _columns(data: Dataset, among: Ints | None) -> dict[str, Codes]:
     if data.columns is None:
         return {str(label): np.array([code], Code) for code, label in enumerate(data.labels)}
     names, of_item, n_unknown = data.columns
-    columns = {}
+    columns, several = {}, data.multiple_choice
     for column in np.unique(of_item if among is None else of_item[among]).tolist():
+        if names[column] in several:
+            continue
         codes = np.flatnonzero(of_item == column).astype(Code)
         is_whole = data.counts[codes].sum() + n_unknown[column] == data.n_records
         if column >= 0 and len(codes) <= _MOST_VALUES and (is_whole or not n_unknown[column]):

@@ -100,6 +100,11 @@ def parse_values(columns: Sequence[pl.Series]) -> list[ParsedValues]:
     return parsed
 
 
+def numbers_in(cells: Sequence[str]) -> Floats:
+    """NaN for a word."""
+    return parse_values([pl.Series(cells, dtype=pl.String)])[0].numbers(None)
+
+
 def _numbers(text: pl.Series) -> tuple[Floats, Floats]:
     """By a decimal point, and by a decimal comma. Plain numbers take a short cut."""
     by_point = text.cast(pl.Float64, strict=False).to_numpy(writable=True)

@@ -42,6 +42,10 @@ class Fences(NamedTuple):
             start -= 1
         return cls(float(values[start]) - far, float(values[stop - 1]) + far)
 
+    def without_codes(self, numbers: Floats) -> Floats:
+        """With NaN for each, as for a word."""
+        return np.where(self.are_codes(numbers), np.nan, numbers)
+
     def are_codes(self, numbers: Floats) -> Flags:
         found: Flags = (numbers <= self.low) | (numbers >= self.high)
         if found.any():

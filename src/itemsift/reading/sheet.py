@@ -61,8 +61,9 @@ class CodedColumn(NamedTuple):
         column = cls._of_raw(cells)
         if cells.dtype != pl.String:
             return column
-        text = (tidy(column.values) if tidy else column.values).str.strip_chars()
-        text = text.replace(["", repr(_SAS_ZERO)], [None, "0"])
+        text = (tidy(column.values) if tidy else column.values).str.strip_chars().replace("", None)
+        if (text == repr(_SAS_ZERO)).any():
+            text = text.replace(repr(_SAS_ZERO), "0")
         return column if text.equals(column.values) else column.through(cls._of_raw(text))
 
     @classmethod

@@ -95,7 +95,7 @@ def _classic(session: object) -> SparkSession:
 def _load(session: SparkSession, path: str, context: ReadContext) -> DataFrame:
     endings = {"." + ending for ending in os.path.basename(path.rstrip("/")).lower().split(".")[1:]}
     options = context.options
-    if endings & {".sav", ".zsav", ".dta", ".xpt", ".sas7bdat"} and not endings & {
+    if endings & {".sav", ".zsav", ".por", ".dta", ".xpt", ".sas7bdat"} and not endings & {
         ".parquet",
         *_TEXT_ENDINGS,
     }:

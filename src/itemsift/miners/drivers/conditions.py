@@ -167,12 +167,15 @@ def _of_column(data: Dataset, name: str) -> Flags:
 
 
 def _groups(data: Dataset) -> Int64s:
-    """An item of no column shares its number with its negation."""
+    """An item of no column, or of a multiple choice, shares its number only with its negation."""
     if data.columns is None and data.derivation is None:
         return np.arange(data.n_items)
     derivation, numbers = data.derivation, dict[Hashable, int]()
+    alone = {None, *data.multiple_choice}
     keys = (
-        column if column is not None else (derivation.meaning(label).name if derivation else label,)
+        column
+        if column not in alone
+        else (derivation.meaning(label).name if derivation else label,)
         for column, label in zip(_column_names(data), data.labels, strict=True)
     )
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)

@@ -14,6 +14,7 @@ from itemsift.data.dataset import Dataset
 from itemsift.data.labels import match_name
 from itemsift.errors import InputError
 from itemsift.reading.bins import roundest, spelled
+from itemsift.reading.refusals import Fences
 
 _TYPED = re.compile(r"(.+?)\s*([<>]=?)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
 
@@ -75,7 +76,13 @@ class NumericColumns:
         if name not in self._counted:
             if name not in self._data.record_column_names:
                 raise InputError(f"This data has no column {name!r}.")
-            self._counted[name] = self._data.value_counts(name)
+            column, counts = self._data.value_counts(name)
+            if column.numbers is not None:  # a refusal code is on neither side of a threshold
+                encoder = self.encoders.get(name)
+                found = Fences.of(column.numbers[counts > 0])
+                fences = encoder.fences if encoder and encoder.bins else found
+                column = column._replace(numbers=fences.without_codes(column.numbers))
+            self._counted[name] = column, counts
         if self._counted[name][0].numbers is None:
             raise InputError(f"The column {name!r} holds no amounts, so it has no thresholds.")
         return self._counted[name]

@@ -5,9 +5,10 @@ from collections.abc import Hashable, Mapping, Sequence
 
 from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import FLAGS, words_of
+from itemsift.reading.numbers import numbers_in
 from itemsift.reading.sheet import Sheet
-from itemsift.reading.sniff.shapes import filled, is_numeric, share
-from itemsift.reading.thresholds import MOST
+from itemsift.reading.sniff.shapes import filled, share
+from itemsift.reading.thresholds import MOST, NEARLY_ALL
 
 _KIND = "sampl(?:e|ing)|survey|svy|design|final|fin|fnl|base|person|pers?|household|hh|case|resp"
 _KIND += (
@@ -33,11 +34,11 @@ def weight_columns(sheet: Sheet, columns: Sequence[int], context: ReadContext) -
     may_be_mass = any(_BODY.intersection(words_of(name)) for name in sheet.names)
     found = []
     for place in likely:
-        name, cells = _joined(sheet.names[place]), filled(sheet.sample[place])
+        name, numbers = _joined(sheet.names[place]), numbers_in(filled(sheet.sample[place]))
         is_sure = bool(_SAMPLING.fullmatch(name))
         is_named = is_sure or (re.fullmatch(_UNIT, name) and not may_be_mass)
-        are_amounts = is_numeric(cells) and place not in binned
-        are_weights = is_sure or (not {*cells} <= FLAGS and share(x != "0" for x in cells) > MOST)
+        are_amounts = share(numbers >= 0) >= NEARLY_ALL and place not in binned
+        are_weights = is_sure or (not {*numbers} <= {0, 1} and share(numbers > 0) > MOST)
         if is_named and are_amounts and are_weights:
             found.append(place)
     return found
@@ -48,6 +49,7 @@ def offer_jobs(
 ) -> None:
     if context.like:
         return
+    context.name("Allowed for in the tests, so giving no items", context.options.design)
     if weights:
         is_weighted = any(_SAMPLING.fullmatch(_joined(name)) for name in context.options.design)
         offer = f"To weight a search, pass weight={sheet.names[weights[0]]!r}; to"

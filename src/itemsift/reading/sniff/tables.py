@@ -1,21 +1,17 @@
 """The plan for a table: which columns are ids, and which hold several answers in a cell."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import LIST_LITERAL
-from itemsift.reading.numbers import parse_values
+from itemsift.reading.numbers import numbers_in, parse_values
 from itemsift.reading.plan import Plan
 from itemsift.reading.sheet import Sheet, ValueCounts, as_text
 from itemsift.reading.splitting import split_cells
 from itemsift.reading.thresholds import FEW, MANY_VALUES, MOST
-
-_WHOLE = re.compile(r"(\d+)(?:[.,]0+)?")
 
 
 def table_plan(
@@ -47,8 +43,8 @@ def is_ascending(sheet: Sheet, place: int) -> bool:
         or sheet.names[place] in sheet.categorical
     ):
         return False
-    numbers = [int(found[1]) for cell in cells if (found := _WHOLE.fullmatch(cell[:30]))]
-    return len(numbers) == len(cells) and all(a < b for a, b in pairwise(numbers))
+    numbers = numbers_in(cells)
+    return bool(np.all(np.diff(numbers) > 0) and np.all(numbers == np.floor(numbers)))
 
 
 def _lists(sheet: Sheet, columns: Sequence[int], context: ReadContext) -> dict[int, str]:

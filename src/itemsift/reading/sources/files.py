@@ -30,7 +30,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _ENCODINGS += ["cp1252", "cp1251", "cp1253", "cp1254"]
 # Formats that chardet has no name for.
 _NOT_READ = {".rds": "R", ".rda": "R", ".rdata": "R", ".mdb": "Access", ".accdb": "Access"}
-_NOT_READ |= {".pkl": "pickle", ".por": "SPSS portable", ".sas7bcat": "SAS catalogue"}
+_NOT_READ |= {".pkl": "pickle", ".sas7bcat": "SAS catalogue"}
 _LONE_RETURN = re.compile(rb"\r(?!\r*(?:\n|\Z))")
 
 

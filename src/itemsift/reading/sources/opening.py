@@ -23,9 +23,9 @@ _JSON = re.compile(
 _MARKUP = re.compile(rb"\s*<(?:\?xml|!doctype|html|table|meta)\b", re.IGNORECASE)
 _STATISTICAL = re.compile(  # each group is named after its reader in pyreadstat
     rb"(?P<sav>\$FL[23]@)|(?P<dta><stata_dta>|[h-s][\x01\x02]\x01)|(?P<xport>HEADER RECORD\*{7}LIB)"
-    rb"|(?P<sas7bdat>\0{12}\xc2\xea\x81\x60)"
+    rb"|(?P<sas7bdat>\0{12}\xc2\xea\x81\x60)|(?P<por>(?s:.){,44}ASCII SPSS PORT FILE)"
 )
-_PACKED_STATISTICAL = re.compile(r"(?i)\.(?:z?sav|dta|xpt|sas7bdat)\s*\.(?:gz|bz2|xz|zst|zip)$")
+_PACKED_STATISTICAL = re.compile(r"(?i)\.(?:z?sav|por|dta|xpt|sas7bdat)\s*\.(?:gz|bz2|xz|zst|zip)$")
 _ARFF = re.compile(rb"(?:\s*%.*\n)*+\s*@relation\b", re.IGNORECASE)
 
 

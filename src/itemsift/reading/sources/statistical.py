@@ -16,6 +16,7 @@ from itemsift.reading.thresholds import MANY_VALUES
 from itemsift.runtime.budget import check_limits
 
 _FORMATS = {"sav": "an SPSS", "dta": "a Stata", "xport": "a SAS transport", "sas7bdat": "a SAS"}
+_FORMATS |= {"por": "an SPSS portable"}
 _CELLS_AT_ONCE = 10_000_000  # the library makes a Python object of each
 
 
@@ -49,9 +50,10 @@ def _load(file: File, kind: str, encoding: str | None) -> tuple[pl.DataFrame, An
 
     def read(**options: Any) -> Any:
         check_limits()
+        options |= {"encoding": encoding} if encoding and kind != "por" else {}
         with file.raw() as stream:
             reader = getattr(pyreadstat, f"read_{kind}")
-            return reader(stream, encoding=encoding, output_format="polars", **options)
+            return reader(stream, output_format="polars", **options)
 
     try:
         _, about = read(metadataonly=True)
