@@ -42,6 +42,11 @@ def test_conditions_beside_a_design_are_one_hot(people, saved, layout):
     assert "asthma" in str(itemsift.explain(people, ["asthma", "gout"], **DESIGN))
 
 
+def test_the_bins_of_a_covariate_make_no_table(people):
+    data = mine(people, bins={"age": [50]}, **DESIGN).data
+    assert data.items == ["asthma", "eczema", "gout"] and len(data.strata_found.sizes) == 4
+
+
 def test_the_command_tells_the_reader_of_the_design(people, saved, capsys):
     flags = "--given", "age,sex", "--cluster", "home", "--weight", "pw"
     assert main(["mine", str(saved(people.write_csv())), *flags]) == 0
@@ -113,6 +118,7 @@ def test_frequency_is_repeating_the_rows(counted, saved):
     shapes = [
         (counted, "table"),
         (counted.select("Freq", a=pl.col("age") % 2, b=pl.col("age") // 40), "onehot"),
+        (counted.select("age", "Freq", a=pl.col("age") % 2, b=pl.col("age") // 40), "table"),
         (counted.select("Freq", item1="Class", item2="kind"), "baskets"),
         (counted.select("Freq", items=pl.col("Class") + ";" + pl.col("Class").reverse()), "long"),
     ]

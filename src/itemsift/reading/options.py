@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from itemsift.data.dataset import Dataset
-from itemsift.data.labels import Names
+from itemsift.data.labels import Names, match_name
 from itemsift.errors import InputError, shown, whole_number
 
 LAYOUTS = "baskets", "long", "onehot", "table"
@@ -169,6 +169,13 @@ class ReadConfig:
         found = {name: only for name, only in layout_of.items() if getattr(self, name) is not None}
         if self.split_by_column is not None or (self.split and self.layout == "table"):
             found["split"] = "table"
+        design = list(map(str, self.design))
+        if (
+            design
+            and isinstance(self.bins, Mapping)
+            and all(match_name(x, design) for x in self.bins)
+        ):
+            del found["bins"]  # those of covariates say nothing of the other columns
         return found
 
     def _check_layout(self) -> None:

@@ -62,7 +62,7 @@ def layout_plan(sheet: Sheet, ids: list[int], columns: list[int], context: ReadC
     weights = weight_columns(sheet, [x for x in columns if x not in design], context)
     aside = design + weights
     columns = [place for place in columns if place not in aside]
-    labelling = [] if options.columns or layout == "table" else _labelling(sheet, columns)
+    labelling = [] if options.columns or layout == "table" else _labelling(sheet, columns, options)
     lines = [x for x in columns if x not in labelling or not is_index_name(sheet.names[x])]
     content = [place for place in columns if place not in labelling]
     if layout is None and content:
@@ -96,15 +96,18 @@ def layout_plan(sheet: Sheet, ids: list[int], columns: list[int], context: ReadC
     return Plan(str(layout), items=content, ids=keys, left_out=left_out + weights, padding=fillers)
 
 
-def _labelling(sheet: Sheet, columns: Sequence[int]) -> list[int]:
+def _labelling(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> list[int]:
     """Columns that number the rows, or count their items."""
     found = []
+    are_counted = options.frequency is not None  # then a value that stands once may count often
     for place in columns if len(columns) > 1 else []:
         name, cells = sheet.names[place], sheet.sample[place]
         if len(set(cells)) < len(cells) or {cell.lower() for cell in cells} <= FLAGS | {""}:
             continue
         is_key = is_index_name(name) or role_of(name) in ("record", "owner")
         is_key = is_key or (is_key_name(name) and not role_of(name))
+        if are_counted and not is_key:
+            continue
         is_key = is_key or (
             is_ascending(sheet, place)
             and not role_of(name)
