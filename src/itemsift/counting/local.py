@@ -80,7 +80,7 @@ class LocalBackend:
     def weigh_last_against_rest(self, itemsets: Codes, tolerance: float) -> Floats:
         itemsets, rows = np.ascontiguousarray(itemsets, Code), self._unknown_row
         unknown = np.full(self._covers.n_rows, -1) if rows is None else rows.astype(np.int64)
-        return self._by_weight.last_against_rest(itemsets, unknown, tolerance).astype(float)
+        return self._by_weight.last_against_rest(itemsets, unknown, tolerance)
 
     def itemset_weights(self, itemsets: Codes, tolerance: float = 0) -> Floats:
         itemsets = np.ascontiguousarray(itemsets, Code)

@@ -6,7 +6,7 @@ product. Only the words that are too uneven for that are summed record by record
 
 from typing import Any, NamedTuple
 
-from itemsift.arrays import Codes, Counts, Int64s, Out, Words
+from itemsift.arrays import Codes, Counts, Floats, Int64s, Out, Words
 from itemsift.counting.margins import shared_prefix
 from itemsift.counting.subset_counts import BitmapLayout, within
 from itemsift.kernels.casts import unsigned32, wide
@@ -35,7 +35,7 @@ def _weigh(
     first: Words,
     second: Words,
     flip: int,  # -1 for the records that are not in `second`
-    sums: Out[Counts],  # by stratum
+    sums: Out[Floats],  # by stratum
 ) -> None:
     for t in range(len(sums)):
         low, high, found = layout.boundaries[t], layout.boundaries[t + 1], fill(0)
@@ -79,7 +79,7 @@ def weigh_last_against_rest(
     unknown: Int64s,  # by code, the row of the records where it is unknown, or -1
     masks: Out[Words],  # three bitmaps, of which the last is empty
     of_item: Out[Int64s],  # by code, -1
-    tables: Out[Counts],  # [itemset, (domain, rest, last item, itemset), stratum]
+    tables: Out[Floats],  # [itemset, (domain, rest, last item, itemset), stratum]
 ) -> None:
     """Where one part is always known, the other's margins are those of an earlier row."""
     words, offsets, width, last = layout.words, layout.offsets, layout.width, itemsets.shape[1] - 1

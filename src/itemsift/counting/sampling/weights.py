@@ -47,10 +47,10 @@ class WeightIndex:
             weigh_covers(layout, self.units(tolerance), itemsets[rows], rest, sums[rows])
         return sums
 
-    def last_against_rest(self, itemsets: Codes, unknown: Int64s, tolerance: float) -> Counts:
+    def last_against_rest(self, itemsets: Codes, unknown: Int64s, tolerance: float) -> Floats:
         """`unknown` is as for the kernel."""
         bitmaps, units = self.bitmaps, self.units(tolerance)
-        tables = np.empty((len(itemsets), 4, len(bitmaps.boundaries) - 1), np.int64)
+        tables = np.empty((len(itemsets), 4, len(bitmaps.boundaries) - 1))
         masks = aligned_words(3 * bitmaps.width)
         masks[2 * bitmaps.width :] = 0
         for rows, layout in self._batches(itemsets, unknown):

@@ -125,6 +125,18 @@ class WeightedScreen(TrieScreen):
         return self._exact.tables(batch, rows, margins)
 
     def refine(self, batch: Batch, screened: Screened, thresholds: Thresholds) -> Screened:
+        """Until there is a value to reach, only p can rule anything out, so that goes first."""
+        if thresholds == by_p(thresholds):
+            return self._by_value(
+                batch, self._exact.refine(batch, screened, thresholds), thresholds
+            )
+        screened = self._by_value(batch, screened, thresholds)
+        # The exact test's look lowers the estimates to unweighted ones, so it gets copies.
+        unused = screened._replace(leverage=screened.leverage.copy(), lift=screened.lift.copy())
+        rows_left = self._exact.refine(batch, unused, by_p(thresholds)).rows
+        return screened.among(screened.rows.searchsorted(rows_left))
+
+    def _by_value(self, batch: Batch, screened: Screened, thresholds: Thresholds) -> Screened:
         """Weigh each item against the rest, from the last, whose rest its neighbours share."""
         if thresholds.min_leverage > 0 and self._backend.limits.concurrent:
             is_light = self._too_light(batch.itemsets(screened.rows), thresholds, [_COARSE])
@@ -141,10 +153,7 @@ class WeightedScreen(TrieScreen):
             is_left = screened.leverage >= thresholds.min_leverage
             left = np.flatnonzero(is_left & (screened.lift >= thresholds.min_lift))
             screened, codes = screened.among(left), np.roll(codes[left], 1, axis=1)
-        # The exact test's own second look is for p alone, so it gets copies of the estimates.
-        unused = screened._replace(leverage=screened.leverage.copy(), lift=screened.lift.copy())
-        rows_left = self._exact.refine(batch, unused, by_p(thresholds)).rows
-        return screened.among(screened.rows.searchsorted(rows_left))
+        return screened
 
     def _too_light(
         self, ranks: Ranks, thresholds: Thresholds, tolerances: Iterable[float]
