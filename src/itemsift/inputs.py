@@ -1,6 +1,6 @@
 """The way in: `read` hands a source to this machine's readers, or to Spark's."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Unpack, overload
 
@@ -19,6 +19,7 @@ from itemsift.reading.sniff.source import sniff_source
 _FOR_ANY = "like", "threads"
 # The options of miners that name columns. "grouping" is the `by` of `compare`.
 _DESIGN = "given", "cluster", "weight", "design_strata", "grouping"
+_ITEMS = "target", "including", "excluding", "negate"  # and those that name items
 
 
 @overload
@@ -120,11 +121,15 @@ def as_dataset(data: Any, mining: Mapping[str, Any] | None = None, /, **options:
 
     The columns that its own options name in `mining` yield no items, and decide no layout.
     """
-    design: list[Hashable] = []
-    for value in map((mining or {}).get, _DESIGN):
-        is_several = isinstance(value, Collection) and not isinstance(value, str)
-        design += map(str, value if is_several else [] if value is None else [value])  # type: ignore[arg-type]
-    return _read(data, options, ReadContext.of(options, design))
+    context = ReadContext.of(options, _names(mining or {}, _DESIGN))
+    context.options.wanted = _names(mining or {}, _ITEMS)
+    return _read(data, options, context)
+
+
+def _names(mining: Mapping[str, Any], options: Iterable[str]) -> tuple[str, ...]:
+    values = (mining[name] for name in options if mining.get(name) is not None)
+    lists = (x if isinstance(x, Collection) and not isinstance(x, str) else [x] for x in values)
+    return tuple(str(name) for names in lists for name in names)
 
 
 def read_alike(source: Any, reading: Mapping[str, Any]) -> Dataset:

@@ -47,6 +47,12 @@ def test_the_bins_of_a_covariate_make_no_table(people):
     assert data.items == ["asthma", "eczema", "gout"] and len(data.strata_found.sizes) == 4
 
 
+def test_an_item_that_is_named_as_a_tables_keeps_the_table(people):
+    for target, driver in ("eczema=1", "asthma=1"), ("eczema", "asthma"):
+        assert itemsift.drivers(people, target=target, **DESIGN)[0].conditions == (driver,)
+    assert ("asthma=1", "eczema=1") in mine(people, including="eczema=1", **DESIGN)["items"]
+
+
 def test_the_command_tells_the_reader_of_the_design(people, saved, capsys):
     flags = "--given", "age,sex", "--cluster", "home", "--weight", "pw"
     assert main(["mine", str(saved(people.write_csv())), *flags]) == 0

@@ -92,6 +92,7 @@ class ReadConfig:
     threads: int | None = None
     # No keyword: what a miner allows for, such as covariates. Some may not be columns at all.
     design: tuple[Hashable, ...] = ()
+    wanted: tuple[str, ...] = ()  # nor this: the items that a miner's options name
 
     @classmethod
     def checked(cls, keywords: Mapping[str, Any]) -> ReadConfig:

@@ -67,7 +67,8 @@ def layout_plan(sheet: Sheet, ids: list[int], columns: list[int], context: ReadC
     content = [place for place in columns if place not in labelling]
     if layout is None and content:
         if _is_onehot(sheet, content, options):
-            layout = "onehot"
+            is_asked = any(_is_answer(sheet, item) for item in options.wanted)
+            layout = "table" if is_asked else "onehot"
         elif _hold_baskets(sheet, content, bool(options.columns)):
             layout = "baskets"
         elif seems_long(sheet, lines, content, ids, aside, options):
@@ -125,6 +126,11 @@ def _labelling(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> lis
     if len(rest) > 2 and _is_total(sheet, rest):
         found.append(rest[-1])
     return found
+
+
+def _is_answer(sheet: Sheet, item: str) -> bool:
+    """Whether it is written as a table's items are: `column=value`."""
+    return not sheet.matching(item) and bool(sheet.matching(item.partition("=")[0]))
 
 
 def _is_run(cells: Cells) -> bool:
