@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from itemsift.cli.options.design import add_design_arguments, design_options
@@ -21,17 +22,21 @@ _SWITCHES = {
 }
 
 
-def add_mining_arguments(parser: ArgumentParser) -> None:
-    """Add the options of a search, with its limits."""
-    add = parser.add_argument_group("mining").add_argument
+def _add_k(add: Callable[..., Any], what: str) -> None:
     add(
         "-k",
         "--k",
         type=number_or_all,
         default=100,
         metavar="N|all",
-        help="how many of the best itemsets to find (default: 100)",
+        help=f"how many of the best {what} to find (default: 100)",
     )
+
+
+def add_mining_arguments(parser: ArgumentParser) -> None:
+    """Add the options of a search, with its limits."""
+    add = parser.add_argument_group("mining").add_argument
+    _add_k(add, "itemsets")
     add(
         "--measure",
         choices=["leverage", "lift", "value"],
@@ -80,14 +85,7 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
 def add_pair_arguments(parser: ArgumentParser, *, survey: bool) -> None:
     """Add the options of a search of pairs, with its limits."""
     add = parser.add_argument_group("search").add_argument
-    add(
-        "-k",
-        "--k",
-        type=number_or_all,
-        default=100,
-        metavar="N|all",
-        help="how many of the best pairs to find (default: 100)",
-    )
+    _add_k(add, "pairs")
     add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
     add_design_arguments(add, survey=survey)
     add_limit_arguments(parser, "the best of the pairs that were searched")
