@@ -192,6 +192,13 @@ def test_codes_share_no_bin(bins):
     assert rows[-2:].sum(1).tolist() == [1, 2]
 
 
+def test_other_data_may_range_more_widely():
+    later = counts(read(heights("88", "99", "-8"), like=read(heights())))
+    assert (later["height=71 and over"], later["height=under 59"]) == (22, 21)
+    later = counts(read(heights("88", "99"), like=read(heights("99"))))
+    assert (later["height=71 and over"], later["height=99"]) == (21, 1)
+
+
 def test_the_offered_option_works(saved, capsys):
     path = saved(heights("9999", "NA", "-9").write_csv())
     (warning,) = read(path).warnings

@@ -12,6 +12,7 @@ _REPEATS = [nines // 9 * digit for nines in _NINES for digit in (7, 8)]
 _HIGH = [7, 8, 9, *_REPEATS, *(nines - less for nines in _NINES for less in range(5))]
 _HIGH += [float(f"{nines}.9") for nines in _NINES]
 _CODES = np.array([*_HIGH, *(-code for code in _HIGH), *range(-6, 0)])
+_ROOM = 10  # ranges
 
 
 class Fences(NamedTuple):
@@ -36,11 +37,13 @@ class Fences(NamedTuple):
             stop += 1
         # Below amounts that are never negative, a code need not be far.
         sign = -math.inf if values[start] < 0 else -1.0 if values[stop - 1] >= 100 else -7.0
-        if not start or values[start - 1] <= sign:
-            return cls(max(sign, float(values[start]) - far), float(values[stop - 1]) + far)
-        while start and values[start - 1] > values[start] - far:
-            start -= 1
-        return cls(float(values[start]) - far, float(values[stop - 1]) + far)
+        while start and values[start - 1] > max(sign, values[start] - far):
+            start, sign = start - 1, -math.inf
+        # Other data may range more widely, so it takes a code seen here or one very far out.
+        bottom, top = float(values[start]), float(values[stop - 1])
+        room = _ROOM * (top - bottom)
+        low = max([bottom - room, *values[:start].tolist()])
+        return cls(low, min([top + room, *values[stop:].tolist()]))
 
     def without_codes(self, numbers: Floats) -> Floats:
         """With NaN for each, as for a word."""

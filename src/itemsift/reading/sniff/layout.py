@@ -28,7 +28,7 @@ from itemsift.reading.refusals import Fences
 from itemsift.reading.sheet import Sheet
 from itemsift.reading.sniff.baskets import padding
 from itemsift.reading.sniff.jobs import offer_jobs, weight_columns
-from itemsift.reading.sniff.long import list_separator, long_plan, seems_long
+from itemsift.reading.sniff.long import counting_rows, list_separator, long_plan, seems_long
 from itemsift.reading.sniff.rows import is_sum
 from itemsift.reading.sniff.shapes import filled, is_numeric, padded, pooled, repeating, share
 from itemsift.reading.sniff.tables import is_ascending, table_plan
@@ -76,7 +76,7 @@ def layout_plan(sheet: Sheet, ids: list[int], columns: list[int], context: ReadC
         else:
             _refuse_mixed(sheet, content, options)
     if layout == "long":
-        return long_plan(sheet, lines, ids, aside, options)
+        return counting_rows(long_plan(sheet, lines, ids, aside, options), options)
     offer_jobs(sheet, columns, weights, context)
     if layout in (None, "table"):
         plan = table_plan(sheet, ids, columns, weights, context)

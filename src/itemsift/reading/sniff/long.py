@@ -72,25 +72,6 @@ def long_plan(
     options: ReadConfig,
 ) -> Plan:
     """The columns set `aside` hold no items, but may be part of the id."""
-    plan = _long_plan(sheet, columns, ids, aside, options)
-    if options.frequency is not None and plan.ids:
-        if ids or not plan.split:
-            raise InputError(
-                "frequency= counts rows that are records, and here lines with one id make a "
-                "record. For the amounts on order lines, pass quantity=; if each row is a record, "
-                "pass layout='table'."
-            )
-        return replace(plan, ids=())
-    return plan
-
-
-def _long_plan(
-    sheet: Sheet,
-    columns: Sequence[int],
-    ids: Sequence[int],
-    aside: Sequence[int],
-    options: ReadConfig,
-) -> Plan:
     columns = [x for x in columns if any(sheet.sample[x]) or role_of(sheet.names[x])]
     items = _items(sheet, columns) if options.item is None else [sheet.find(options.item)]
     others, split = [x for x in [*columns, *sheet.index] if x not in items], options.split
@@ -116,6 +97,19 @@ def _long_plan(
     if len(items) == 1 and (ids or len(keys) == 1 or is_row_a_record):
         return Plan("long", items=items, ids=keys, split=split)
     raise InputError(_question(sheet, None if ids else keys, items, options))
+
+
+def counting_rows(plan: Plan, options: ReadConfig) -> Plan:
+    """With `frequency`, each row must be a record."""
+    if options.frequency is None or not plan.ids:
+        return plan
+    if options.id or not plan.split:
+        raise InputError(
+            "frequency= counts rows that are records, and here lines with one id make a "
+            "record. For the amounts on order lines, pass quantity=; if each row is a record, "
+            "pass layout='table'."
+        )
+    return replace(plan, ids=())
 
 
 def list_separator(sheet: Sheet, place: int) -> str | None:
