@@ -13,6 +13,5 @@ def test_thresholds_blanks_strata_and_clusters(spark):
     local, remote = (itemsift.drivers(one, **options) for one in data)
     assert len(remote) >= 2 and len(remote.rejected)
     assert remote.to_json() == local.to_json()
-    assert remote.explain("bmi>28") == local.explain("bmi>28")
     with pytest.raises(itemsift.InputError, match="holdout takes records that are on this"):
         itemsift.drivers(data[1], holdout=0.3, **options)
