@@ -45,7 +45,7 @@ class ParsedValues(NamedTuple):
 
     def mark(self, name: Hashable, likely: str | None, otherwise: str | None = None) -> str:
         """`likely` is the separator's hint. `otherwise` settles what that leaves open."""
-        differ = np.abs(self.by_point - self.by_comma) > 0
+        differ = (self.by_point < self.by_comma) | (self.by_point > self.by_comma)  # not for NaN
         if self.shown_mark or not differ.any():
             return self.shown_mark or likely or otherwise or "."
         example = as_text(self.values.filter(differ))[0]
