@@ -122,7 +122,7 @@ def test_closing_ends_a_search_without_blaming_the_cancel_button(endless):
     with itemsift.explore(endless, browser=False, max_size=2, threads=1) as explorer:
         start_search(explorer, max_size=None)
         with pytest.warns(itemsift.PartialResultWarning, match="closing the explorer stopped"):
-            explorer._session.close()
+            explorer._sessions[0].close()
         assert "was closed" in ask(explorer, "result", id=2)["problem"]
 
 

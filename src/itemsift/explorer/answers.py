@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from itemsift.arrays import Ints
-from itemsift.data.labels import as_list, label_key
+from itemsift.data.dataset import Dataset
+from itemsift.data.labels import as_list, label_key, match_name
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.explorer.names import Choices
@@ -20,24 +21,48 @@ from itemsift.runtime.progress import Progress
 
 RECORDS_AT_ONCE = 100
 ITEM_BOX = "pick"
+_CONSTRAINTS = "including", "excluding"
 
 
 class Answers(ABC):
     """One result. A kind of result adds its page's content, its settings and its own questions."""
 
     questions: ClassVar[tuple[str, ...]] = "suggest", "resolve", "records"  # the page may call
-    downloads: ClassVar[Mapping[str, str]]  # file names, by their links' text
+    kind: ClassVar[str]  # names its views, and its files
+    tab: ClassVar[str]
+    _as_read: Dataset
 
-    def __init__(self, result: Table[Any], form: Sequence[Setting], settings: Json) -> None:
-        self.result, self.form, self.settings = result, form, settings
+    def __init__(self, result: Table[Any], form: Sequence[Setting], options: Json) -> None:
+        self.result, self.form = result, form
+        self.settings = {one.name: one.shown(options[one.name]) for one in form}
+
+    def _options(self, settings: Json) -> Json:
+        """The values of the page's form, as a search takes them."""
+        options = {}
+        for name, label, control, *_, required in self.form:
+            value = settings[name]
+            if required and not value:
+                raise InputError(f"First fill in “{label}”.")
+            if control in ("name", "names"):
+                names = self._choices(name).labels(value)
+                value = names if name == "given" else names or None  # no `given` is a choice too
+                value = value[0] if value and control == "name" else value
+            options[name] = value
+        return options
+
+    @property
+    def downloads(self) -> Mapping[str, str]:
+        """File names, by their links' text."""
+        formats = {"Report": "html", "Excel": "xlsx", "CSV": "csv", "JSON": "json"}
+        return {label: f"{self.kind}.{extension}" for label, extension in formats.items()}
 
     @abstractmethod
     def again(self, settings: Json, progress: Callable[[Progress], None]) -> "Answers":
         """Search the same data, with the values from the page's form."""
 
-    @abstractmethod
     def table(self, name: str) -> Table[Any] | None:
         """The table to download in a file with this stem."""
+        return self.result if name == self.kind else None
 
     @abstractmethod
     def _page_content(self) -> Json: ...
@@ -47,6 +72,7 @@ class Answers(ABC):
         return self._page_content() | {
             "form": [setting._asdict() for setting in self.form],
             "settings": self.settings,
+            "questions": self.questions,
             "downloads": list(self.downloads.items()),
         }
 
@@ -57,8 +83,18 @@ class Answers(ABC):
     def items(self) -> Choices:
         return Choices.of(self.result.data)
 
+    @cached_property
+    def _constraints(self) -> Choices:
+        data = self._as_read
+        return Choices.of(data, self.result.data, first=data.columns.names if data.columns else ())
+
     def _choices(self, box: str) -> Choices:
-        return self.items
+        columns = self._as_read.record_column_names
+        size = "basket size" if match_name("size", columns) else "size"
+        by_box = {"given": [size, *columns], "cluster": columns}
+        if box in by_box:
+            return Choices(by_box[box])
+        return self._constraints if box in _CONSTRAINTS else self.items
 
     def suggest(self, box: str, text: str) -> list[str]:
         return self._choices(box).offered(text)

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 
 from itemsift.data.dataset import Dataset
-from itemsift.data.labels import as_list, match_name
 from itemsift.errors import InputError
 from itemsift.explorer.answers import Answers
-from itemsift.explorer.names import Choices
-from itemsift.explorer.settings import Setting, relabelled
+from itemsift.explorer.settings import Setting, design_settings, relabelled, size_setting
 from itemsift.kernels.csr import CSR
 from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.ranges.model import RangeModel
@@ -28,19 +26,13 @@ from itemsift.runtime.progress import Progress
 
 _MODEL_SECONDS = 10
 _EDGES = 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001  # from which to choose one
-_CONSTRAINTS = "including", "excluding"
 _MOST_EXPLAINED = 16  # items, unless a listed itemset has more; each doubles the time
 _DEFAULTS = mine.__kwdefaults__ or {}
 
 
 class Findings(Answers):
     questions = *Answers.questions, "explain", "recommend", "bounds"
-    downloads: ClassVar[Mapping[str, str]] = {
-        "Report": "itemsets.html",
-        "CSV": "itemsets.csv",
-        "JSON": "itemsets.json",
-        "Rules": "rules.csv",
-    }
+    kind, tab = "itemsets", "What goes together"
     result: Found
 
     def __init__(self, data: Dataset, first: Mapping[str, Any], **changes: Any) -> None:
@@ -48,14 +40,11 @@ class Findings(Answers):
         self._as_read, self._first = data, first
         options = _DEFAULTS | dict(first) | changes
         found, form = mine(data, **options), _form(data, _DEFAULTS | dict(first))
-        super().__init__(found, form, {one.name: _shown(one, options[one.name]) for one in form})
+        super().__init__(found, form, options | {"measure": as_measure(options["measure"]).name})
         self._model = lru_cache(maxsize=2)(self._make_model)
 
     def again(self, settings: Json, progress: Callable[[Progress], None]) -> "Findings":
-        changes = {one.name: settings[one.name] for one in self.form}
-        for name in _CONSTRAINTS:
-            changes[name] = self._constraints.labels(changes[name]) or None
-        changes["cluster"] = next(iter(changes.get("cluster", ())), None)
+        changes = self._options(settings)
         if (
             callable(own := self._first.get("measure"))
             and changes["measure"] == as_measure(own).name
@@ -63,25 +52,16 @@ class Findings(Answers):
             del changes["measure"]  # it is the name of the user's own function
         return Findings(self._as_read, self._first, **changes, progress=progress)
 
+    @property
+    def downloads(self) -> Mapping[str, str]:
+        return {**super().downloads, "Rules": "rules.csv"}
+
     def table(self, name: str) -> Table[Any] | None:
-        return self._rules if name == "rules" else self.result if name == "itemsets" else None
+        return self._rules if name == "rules" else super().table(name)
 
     def _page_content(self) -> Json:
         """Only the rows: the page asks for each explanation when it shows it."""
         return content(self.result, self.result.rejected)
-
-    def _choices(self, box: str) -> Choices:
-        columns = self._as_read.record_column_names
-        size = "basket size" if match_name("size", columns) else "size"
-        by_box = {"given": [size, *columns], "cluster": columns}
-        if box in by_box:
-            return Choices(by_box[box])
-        return self._constraints if box in _CONSTRAINTS else self.items
-
-    @cached_property
-    def _constraints(self) -> Choices:
-        data = self._as_read
-        return Choices.of(data, self.result.data, first=data.columns.names if data.columns else ())
 
     @cached_property
     def _rules(self) -> Rules:
@@ -147,26 +127,14 @@ def _form(data: Dataset, first: Mapping[str, Any]) -> list[Setting]:
     if data.money is None:
         del measures["value"]
     measures.setdefault(own := as_measure(first["measure"]).name, own)
-    sizes = dict.fromkeys([_DEFAULTS["max_size"], *range(2, 9), first["max_size"], None])
-    cluster = Setting("cluster", "Allow for repeats by", "name", "customer column")
-    adjusts = "for basket size and repeat customers, where the data shows them"
     return [
         Setting("k", "How many", "number", "all"),
         Setting("measure", "Rank by", "choice", choices=list(measures.items())),
-        Setting("max_size", "Most items", "choice", choices=[(n, str(n or "any")) for n in sizes]),
+        size_setting("Most items", 2, first["max_size"]),
         Setting("including", "Must hold one of", "names", "any item"),
         Setting("excluding", "Leave out", "names", "nothing"),
-        Setting("given", "Compare within the same", "names", "column or size"),
-        *[cluster] * bool(data.record_column_names),
-        Setting("adjust", "Allow automatically", "switch", adjusts),
+        *design_settings(data),
     ]
-
-
-def _shown(setting: Setting, value: Any) -> Any:
-    """An option's value as its control holds it."""
-    if setting.control in ("name", "names"):
-        return [] if value is None else list(map(str, as_list(value)))
-    return as_measure(value).name if setting.name == "measure" else plain(value)
 
 
 def _numbers(text: str) -> tuple[float, ...]:

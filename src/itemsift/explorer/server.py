@@ -6,7 +6,7 @@ import secrets
 import socket
 import threading
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, cast
 
@@ -15,6 +15,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from itemsift.errors import InputError
 from itemsift.explorer.findings import Findings
+from itemsift.explorer.inquiries import inquiries
 from itemsift.explorer.session import Session
 from itemsift.inputs import read_with
 from itemsift.report.page import page
@@ -26,10 +27,10 @@ _LOOPBACK = "127.0.0.1"
 class Explorer:
     """A running server. Its `url` holds the token that every request needs."""
 
-    def __init__(self, session: Session, listener: socket.socket) -> None:
+    def __init__(self, sessions: Sequence[Session], listener: socket.socket) -> None:
         token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
-        app = application(session, token)
-        self._session = session
+        app = application(sessions, token)
+        self._sessions = sessions
         self._server = make_server(
             _LOOPBACK, port, app, threaded=True, request_handler=_Unlogged, fd=listener.fileno()
         )
@@ -37,7 +38,8 @@ class Explorer:
         threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
 
     def close(self) -> None:
-        self._session.close()
+        for session in self._sessions:
+            session.close()
         self._server.shutdown()
         self._server.server_close()
 
@@ -65,7 +67,8 @@ class _Unlogged(WSGIRequestHandler):
         """A log would fill the terminal, and repeat the token."""
 
 
-def application(session: Session, token: str) -> Flask:
+def application(sessions: Sequence[Session], token: str) -> Flask:
+    """A page for each session, the first at the root."""
     app = Flask(__name__, static_folder=None)
     app.config.update(TRUSTED_HOSTS=[_LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
 
@@ -81,16 +84,19 @@ def application(session: Session, token: str) -> Flask:
         response.headers["X-Frame-Options"] = "DENY"
         return response
 
-    app.register_blueprint(_routes(session), url_prefix=f"/{token}")
+    paths = [f"/{token}/", *(f"/{token}/{session.kind}/" for session in sessions[1:])]
+    tabs = [(session.tab, path) for session, path in zip(sessions, paths, strict=True)]
+    for session, path in zip(sessions, paths, strict=True):
+        app.register_blueprint(_routes(session, tabs), url_prefix=path)
     return app
 
 
-def _routes(session: Session) -> Blueprint:
-    routes = Blueprint("explorer", __name__)
+def _routes(session: Session, tabs: list[tuple[str, str]]) -> Blueprint:
+    routes = Blueprint(session.kind, __name__)
 
     @routes.get("/")
     def show_page() -> str:
-        return page(session.opening(), live=True)
+        return page(session.opening() | {"tabs": tabs}, live=True)
 
     @routes.post("/results/<int:id>/<question>")
     def ask(id: int, question: str) -> Response:
@@ -146,8 +152,9 @@ def explore(
         options: those of `read`, and those of `mine` for the first search.
     """
     with listen(port) as listener:  # first, so that a taken port costs no search
-        session = Session(Findings(read_with(data, options), options))
-        explorer = Explorer(session, listener)
+        data = read_with(data, options)
+        firsts = [Findings(data, options), *inquiries(data, options)]
+        explorer = Explorer(list(map(Session, firsts)), listener)
     if browser:
         # A browser that runs in the terminal would not return.
         threading.Thread(target=webbrowser.open, args=[explorer.url], daemon=True).start()

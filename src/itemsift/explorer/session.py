@@ -1,4 +1,4 @@
-"""The results of one explorer, each under its own number, and the search for the next."""
+"""The results of one question, each under its own number, and the search for the next."""
 
 import threading
 from dataclasses import dataclass, field
@@ -42,7 +42,7 @@ class Session:
     """Runs one search at a time. A result never changes, so a page cannot fall out of step."""
 
     def __init__(self, first: Answers) -> None:
-        self.newest = 1
+        self.kind, self.tab, self.newest = first.kind, first.tab, 1
         self._held = {self.newest: first}
         self._searches: dict[int, Search] = {}
         self._lock = threading.RLock()

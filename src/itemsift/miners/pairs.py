@@ -2,7 +2,6 @@
 
 import math
 import threading
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -14,10 +13,10 @@ from itemsift.data.dataset import Dataset
 from itemsift.data.labels import by_label
 from itemsift.design.wording import allowance, recorded
 from itemsift.miners.itemsets import Itemsets
-from itemsift.report.about import about, allowed_for
-from itemsift.report.page import Json, page
+from itemsift.report.about import allowed_for
+from itemsift.report.page import Json
 from itemsift.results.cells import p_text
-from itemsift.results.files import FilePath
+from itemsift.results.content import listing, page_content, why_nothing
 from itemsift.results.run import Run
 from itemsift.stats.corrections import CriticalValues
 from itemsift.text import plural
@@ -73,32 +72,20 @@ class TestedPairs(Itemsets):
 
     noun = "pair"
 
-    def to_html(self, path: FilePath | None = None) -> str | None:
-        """Write a report: one file that works offline. Without a path, return the text."""
-        return self._export("html", path)
-
     def _report(
         self, kind: str, entry: Callable[[Any], Json], facts: list[tuple[str, str]], **more: Any
-    ) -> str:
-        run, cautions = self.run, [] if self.complete else [self.run.partial_mark]
-        if len(self) > _MOST_ROWS:
-            cautions.append(f"The page lists the first {_MOST_ROWS:,} of {len(self):,} pairs.")
-            warnings.warn(cautions[-1], stacklevel=3)
+    ) -> Json:
         entries = [
             {"items": list(map(str, row.items)), "p": p_text(row.log10_p), "log10P": row.log10_p}
             | entry(row)
             for row in self[:_MOST_ROWS]
         ]
-        why_empty = "Nothing was found" + " before the search stopped" * (not self.complete) + "."
-        listing = {"name": "findings", "title": "Findings", "whyEmpty": why_empty}
-        content = about(self.data, (item for one in entries for item in one["items"])) | {
-            "kind": kind,
-            "facts": [*facts, allowed_for(self.data)],
-            "account": [*self.data.summary.splitlines(), run.method, *run.notes],
-            "cautions": cautions,
-            "lists": [listing | {"total": len(self), "entries": entries}],
-        }
-        return page(content | more)
+        why_empty = why_nothing(self.run, "no pair stands out more")
+        lists = [listing("findings", entries, len(self), why_empty, "pairs")]
+        facts = [*facts, allowed_for(self.data)]
+        return (
+            page_content(kind, self.data, self.run, lists, facts, self.data.design.omitted) | more
+        )
 
 
 def p_columns(log_p: Floats) -> dict[str, Floats]:

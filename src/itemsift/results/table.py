@@ -6,7 +6,7 @@ import io
 from typing import TYPE_CHECKING, BinaryIO, Self
 
 from itemsift.errors import refusing_surrogates
-from itemsift.report.page import plain_page
+from itemsift.report.page import Json, page, plain_page
 from itemsift.results import display
 from itemsift.results.columnar import Columnar, RowType
 from itemsift.results.files import FilePath, replacing
@@ -71,6 +71,10 @@ class Table(Columnar[RowType]):
         """Write the printed columns as a Markdown table. Without a path, return the text."""
         return self._export("markdown", path)
 
+    def to_html(self, path: FilePath | None = None) -> str | None:
+        """Write a report: one file that works offline. Without a path, return the text."""
+        return self._export("html", path)
+
     def to_excel(self, path: FilePath) -> None:
         """Write an .xlsx workbook, with a sheet that says how the result was made."""
         self.save(path, format="xlsx")
@@ -108,8 +112,13 @@ class Table(Columnar[RowType]):
             require_polars()
             WRITERS[format](self, file)
 
+    def report_content(self) -> Json | None:
+        """What its page shows, if the kind of result has views of its own."""
+        return None
+
     def _page(self) -> str:
-        """A plain table, unless the kind of result has a report of its own."""
+        if content := self.report_content():
+            return page(content)
         return plain_page(display.html_preview(self, len(self)), self.data)
 
     def _export(self, format: str, path: FilePath | None) -> str | None:

@@ -61,7 +61,7 @@ class Comparison(TestedPairs):
     def about(self) -> dict[str, Any]:
         return super().about() | {"groups": self.sizes}
 
-    def _page(self) -> str:
+    def report_content(self) -> Json:
         def known(value: float) -> float | None:
             return None if math.isnan(value) else value
 

@@ -4,15 +4,16 @@ import math
 
 from itemsift.miners.drivers.config import DriverConfig
 from itemsift.miners.drivers.description import follow_up_note
-from itemsift.miners.drivers.explanation import rejection
+from itemsift.miners.drivers.explanation import DriverExplanation, rejection
 from itemsift.miners.drivers.figures import EFFECTS
 from itemsift.miners.drivers.tables import Driver, DriverTable
-from itemsift.report.about import about, allowed_for
+from itemsift.report.about import allowed_for
 from itemsift.report.page import Json
 from itemsift.results.cells import p_text
+from itemsift.results.content import listing, page_content, why_nothing
 from itemsift.text import plural
 
-_ORDERS = {
+ORDERS = {
     "leverage": ("extra records", "how many more have the target than chance would give"),
     "lift": ("strength", "how many times as many have the target as chance would give"),
 }
@@ -20,12 +21,12 @@ _ORDERS = {
 
 def content(config: DriverConfig, found: DriverTable, rejected: DriverTable) -> Json:
     data, run, options = config.test.data, found.run, found.run.options
-    nothing = "Nothing was found: no rule raises the rate by more than chance can explain."
-    why_none = nothing if found.complete else "Nothing was found before the search stopped."
-    lists = [_listing("drivers", found, why_none)]
+    nothing = why_nothing(run, "no rule raises the rate by more")
+    lists = [listing("drivers", list(map(_entry, found)), len(found), nothing)]
     if options["filter"]:
-        lists.append(_listing("rejected", rejected, "Nothing was rejected."))
-    label, meaning = _ORDERS[options["measure"]]
+        entries = list(map(_entry, rejected))
+        lists.append(listing("rejected", entries, len(rejected), "Nothing was rejected."))
+    label, meaning = ORDERS[options["measure"]]
     size = options["max_size"]
     scope = f" Rules have up to {plural(size, 'condition')}." if size else ""
     facts = [(f"Ordered by {label}:", f"{meaning}.{scope}"), allowed_for(data)]
@@ -40,30 +41,16 @@ def content(config: DriverConfig, found: DriverTable, rejected: DriverTable) -> 
         facts.append(("Left out:", f"{', '.join(map(str, options['excluding']))}."))
     if not options["filter"]:
         facts.append(("Not filtered:", "a rule is listed even if a better one explains it."))
-    listed = (item for one in lists for entry in one["entries"] for item in entry["items"])
-    return about(data, listed) | {
-        "kind": "drivers",
-        "target": str(options["target"]),
-        "facts": facts,
-        "account": [*data.summary.splitlines(), run.method, *run.notes],
-        "cautions": [
-            *filter(None, [run.partial_mark]),
-            *follow_up_note(config),
-            *data.design.omitted,
-        ],
-        "lists": lists,
-    }
+    cautions = [*follow_up_note(config), *data.design.omitted]
+    target = {"target": str(options["target"])}
+    return page_content("drivers", data, run, lists, facts, cautions) | target
 
 
-def _listing(name: str, table: DriverTable, why_empty: str) -> Json:
-    entries = list(map(_entry, table))
-    return {
-        "name": name,
-        "title": name.title(),
-        "whyEmpty": why_empty,
-        "total": len(entries),
-        "entries": entries,
-    }
+def explained(explanation: DriverExplanation) -> Json:
+    """An entry for any rule."""
+    entry = _entry(explanation.rule)
+    entry["detail"] |= {"verdict": explanation.verdict, "reason": explanation.reason}
+    return entry
 
 
 def _entry(rule: Driver) -> Json:
@@ -72,10 +59,7 @@ def _entry(rule: Driver) -> Json:
         for name in EFFECTS
     }
     if hasattr(rule, "reason"):
-        detail |= {
-            "by": list(map(str, rule.explained_by)),
-            "reason": rejection(rule.reason, rule.explained_by),
-        }
+        detail |= {"verdict": rule.reason, "reason": rejection(rule.reason, rule.explained_by)}
     return {
         "items": list(map(str, rule.conditions)),
         "coverage": rule.coverage,

@@ -19,8 +19,7 @@ from itemsift.miners.drivers.figures import rule_columns
 from itemsift.miners.drivers.search import Searched
 from itemsift.miners.drivers.selection import MOST_REJECTED
 from itemsift.miners.drivers.tables import DriverTable, tested_elsewhere
-from itemsift.report.page import page
-from itemsift.results.files import FilePath
+from itemsift.report.page import Json
 from itemsift.results.methods import how_tested, interval_sentence
 from itemsift.results.run import Run
 from itemsift.results.table import Table
@@ -94,12 +93,8 @@ class Drivers(DriverTable):
         run = replace(self.run, method=method, options=used, notes=notes, procedure=procedure)
         return DriverTable(data, columns, run)
 
-    def to_html(self, path: FilePath | None = None) -> str | None:
-        """Write a report: one file that works offline. Without a path, return the text."""
-        return self._export("html", path)
-
     def appendices(self) -> Mapping[str, Table[Any]]:
         return {"rejected": self.rejected}
 
-    def _page(self) -> str:
-        return page(content(self._config, self, self.rejected))
+    def report_content(self) -> Json:
+        return content(self._config, self, self.rejected)

@@ -1,6 +1,5 @@
 """What the report and the plots show of the findings. No record is among them."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -13,10 +12,11 @@ from itemsift.miners.itemsets import Itemsets
 from itemsift.miners.selfsufficient.description import scope
 from itemsift.miners.selfsufficient.folding import leaders
 from itemsift.miners.selfsufficient.options import as_measure
-from itemsift.report.about import about, allowed_for
+from itemsift.report.about import allowed_for
 from itemsift.report.network import MOST_ITEMSETS, Network, network
 from itemsift.report.page import Json
 from itemsift.results.cells import p_text
+from itemsift.results.content import listing, page_content, why_nothing
 from itemsift.results.files import FilePath
 from itemsift.results.formats import save_picture
 from itemsift.text import listed, plural
@@ -30,7 +30,6 @@ MEASURES = {
     "lift": ("Strength", "how many times as often a set occurs as chance would give"),
     "value": ("Extra revenue", "how much more money a set takes than chance would give"),
 }
-_STOPPED_EMPTY = "Nothing was found before the search stopped."
 _PLOTTED = {"network": MOST_ITEMSETS, "bars": 20}
 
 
@@ -68,15 +67,8 @@ def content(
 ) -> Json:
     """`explain` gives the details of some rows. Without it, the page has to ask for each."""
     data, run = found.data, found.run
-    cautions = [run.partial_mark] if not found.complete else []
 
-    def listing(name: str, itemsets: Itemsets, noun: str, why_empty: str) -> Json:
-        if len(itemsets) > MOST_ROWS:
-            cautions.append(
-                f"The page lists the first {MOST_ROWS:,} of {len(itemsets):,} {noun}. "
-                "JSON holds them all."
-            )
-            warnings.warn(cautions[-1], stacklevel=3)
+    def listed(name: str, itemsets: Itemsets, why_empty: str, noun: str = "") -> Json:
         entries = _rows(shown := itemsets[:MOST_ROWS])
         for entry, detail in zip(entries, explain(shown) if explain else (), strict=False):
             entry["detail"] = detail
@@ -88,25 +80,15 @@ def content(
         for row, leader in enumerate(leaders(data, shown.codes).tolist()):
             if leader != row:
                 entries[row]["under"] = leader
-        about_it = {"name": name, "title": name.title(), "whyEmpty": why_empty}
-        return about_it | {"total": len(itemsets), "entries": entries}
+        return listing(name, entries, len(itemsets), why_empty, noun)
 
-    nothing = (
-        f"no set of items{scope(run.options)} occurs together more often than chance can explain."
-    )
-    why_none = f"Nothing was found: {nothing}" if found.complete else _STOPPED_EMPTY
-    lists = [listing("findings", found, "findings", why_none)]
+    nothing = why_nothing(run, f"no set of items{scope(run.options)} occurs together more often")
+    lists = [listed("findings", found, nothing)]
     if run.options["filter"]:
-        lists.append(listing("rejected", rejected, "rejected itemsets", "Nothing was rejected."))
-    items = (item for one in lists for entry in one["entries"] for item in entry["items"])
-    return about(data, items) | {
-        "kind": "itemsets",
-        "facts": [_order(found), allowed_for(data), *_limits(found)],
-        "account": [*data.summary.splitlines(), run.method, *run.notes],
-        "cautions": cautions,
-        "lists": lists,
-        "network": asdict(network_of(found[:MOST_ITEMSETS])),
-    }
+        lists.append(listed("rejected", rejected, "Nothing was rejected.", "rejected itemsets"))
+    facts = [_order(found), allowed_for(data), *_limits(found)]
+    drawn = {"network": asdict(network_of(found[:MOST_ITEMSETS]))}
+    return page_content("itemsets", data, run, lists, facts) | drawn
 
 
 def _rows(itemsets: Itemsets) -> list[Json]:

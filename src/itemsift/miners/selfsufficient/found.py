@@ -21,7 +21,7 @@ from itemsift.miners.selfsufficient.explanation import Explanation
 from itemsift.miners.selfsufficient.folding import leaders
 from itemsift.miners.selfsufficient.topk import Ranking
 from itemsift.miners.selfsufficient.validation import Validation, validate
-from itemsift.report.page import Json, page
+from itemsift.report.page import Json
 from itemsift.results.columnar import Column
 from itemsift.results.files import FilePath
 from itemsift.results.run import Run
@@ -61,10 +61,6 @@ class Found(Itemsets):
         """
         return validate(self, self.config.options, other_data, alpha)
 
-    def to_html(self, path: FilePath | None = None) -> str | None:
-        """Write a report: one file that works offline. Without a path, return the text."""
-        return self._export("html", path)
-
     def plot(
         self, path: FilePath | None = None, *, kind: str = "network", n: int | None = None
     ) -> "Figure":
@@ -80,8 +76,8 @@ class Found(Itemsets):
         best.columns = {**best.columns, "folded": sizes - 1}
         return best
 
-    def _page(self) -> str:
-        return page(content(self, self.rejected, self._details))
+    def report_content(self) -> Json:
+        return content(self, self.rejected, self._details)
 
     def _details(self, itemsets: Itemsets) -> list[Json]:
         return details(self.config, self.explain_all(itemsets), itemsets)

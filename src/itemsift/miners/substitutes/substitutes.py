@@ -15,6 +15,7 @@ from itemsift.kernels.csr import CSR
 from itemsift.miners.designed import checked_design
 from itemsift.miners.pairs import BestPairs, TestedPairs, describe_pairs, p_columns
 from itemsift.miners.substitutes.search import DeficitSearch
+from itemsift.report.page import Json
 from itemsift.results.columnar import Column
 from itemsift.results.methods import how_tested
 from itemsift.results.run import Run
@@ -35,7 +36,7 @@ _BY_SIZE = (
 class Substitutes(TestedPairs):
     """Pairs with their `count`, `expected`, `deficit`, `lift` and p, the greatest deficit first."""
 
-    def _page(self) -> str:
+    def report_content(self) -> Json:
         counts = dict(zip(self.data.labels, self.data.counts.tolist(), strict=True))
 
         def entry(row: Any) -> dict[str, Any]:

@@ -12,7 +12,8 @@ watch(["result"], () => {
   document.title = [TITLE, result.source, "itemsift"].filter(Boolean).join(" · ");
   fill($("h1"), TITLE, result.source && [" in ", html("bdi", {}, result.source)]);
   fill($("#made"), result.made);
-  fill($("#lede"), lede(result));
+  fill($("#lede"), result.prompt ?? lede(result));
+  $(".views").hidden = $("#folds").hidden = "prompt" in result;
   fill($("#cautions"), result.cautions.map(caution));
   fill(
     $("#facts"),

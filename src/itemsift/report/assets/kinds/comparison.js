@@ -1,8 +1,8 @@
 // The result of `compare`: its words, its columns, and the panel for one pair.
 
-import { barChart } from "charts.js";
+import { groupChart } from "charts.js";
 import { html } from "dom.js";
-import { P_COLUMN, muted, number, plural, section, times } from "format.js";
+import { P_COLUMN, muted, plural, section, times } from "format.js";
 
 export const TITLE = "What differs between groups";
 export const NOUN = "difference";
@@ -39,12 +39,10 @@ export const help = () => [
 ];
 
 export function detail({ group, direction, lift, restLift, detail }, { groups, allowance }) {
-  const bar = ([count, expected, lift], place) => {
-    const [name, size] = groups[place];
-    const counts = `${number(count)} of ${plural(size, "record")}, ${number(expected)} by chance`;
-    const label = [html("bdi", {}, name), `: ${counts}`];
-    return { label, value: lift, tone: name === group ? "observed" : "expected" };
-  };
+  const figures = groups.map(([name, size], place) => {
+    const [count, expected, lift] = detail[place];
+    return { name, size, count, expected, lift };
+  });
   return [
     html("p", { class: "verdict self-sufficient" }, `The link is ${direction} in `, group),
     html(
@@ -53,7 +51,7 @@ export function detail({ group, direction, lift, restLift, detail }, { groups, a
       ["There they are together ", html("b", {}, strength(lift)), " as often as chance gives"],
       [", and elsewhere ", html("b", {}, strength(restLift)), "."],
     ),
-    section("Strength in each group", barChart(detail.map(bar), strength)),
+    section("Strength in each group", muted("The upright line is 1×: no link."), groupChart(figures, group)),
     allowance && muted(`Chance is worked out within each group, ${allowance}.`),
   ];
 }

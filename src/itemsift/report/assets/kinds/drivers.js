@@ -1,61 +1,27 @@
 // The result of `drivers`: its words, its columns with a forest plot, and the panel for one rule.
 
-import { barChart } from "charts.js";
-import { html, svg } from "dom.js";
-import { chips, muted, number, percent, plural, section } from "format.js";
-import { state } from "state.js";
+import { barChart, forestPlot } from "charts.js";
+import { html } from "dom.js";
+import { P_COLUMN, chips, muted, number, percent, plural, section } from "format.js";
 
 export const TITLE = "What drives the outcome";
 export const NOUN = "driver";
 
-const WIDTH = 150;
 const threeFigures = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const amount = (value) => (Number.isNaN(+value) ? "unknown" : threeFigures.format(+value));
 const interval = ([value, low, high]) => `${amount(value)} (${amount(low)} to ${amount(high)})`;
-const scales = new WeakMap();
+const plots = new WeakMap(); // by list
 
-/** By list, the place of an odds ratio on a logarithmic axis that holds every interval and 1. */
-function scaleOf(list) {
-  if (!scales.has(list)) {
-    const ends = list.entries.flatMap(({ detail }) => detail.odds_ratio.map(Math.log));
-    const [least, most] = ends
-      .filter(Number.isFinite)
-      .reduce(([low, high], end) => [Math.min(low, end), Math.max(high, end)], [-0.1, 0.1]);
-    const share = (value) => Math.max(0, Math.min((Math.log(value) - least) / (most - least), 1));
-    scales.set(list, (value) => 5 + (WIDTH - 10) * share(value));
-  }
-  return scales.get(list);
-}
-
-function forest(_, { detail: { odds_ratio: odds } }) {
-  const place = scaleOf(state.list);
-  const [value, low, high] = odds.map(place);
-  const line = (x1, y1, x2, y2, more) => svg("line", { x1, y1, x2, y2, ...more });
-  const size = { width: WIDTH, height: 16, stroke: "currentColor", fill: "currentColor" };
-  const picture = svg(
-    "svg",
-    { class: "forest", "aria-hidden": "true", ...size },
-    line(place(1), 0, place(1), 16, { opacity: 0.4 }),
-    !Number.isNaN(value + low + high) && [
-      line(low, 8, high, 8, { "stroke-width": 1.5 }),
-      svg("rect", { x: value - 2.5, y: 5.5, width: 5, height: 5 }),
-    ],
-  );
-  return [picture, html("small", {}, interval(odds))];
+function forest(_, { list, detail: { odds_ratio: odds } }) {
+  if (!plots.has(list)) plots.set(list, forestPlot(list.entries.map((e) => e.detail.odds_ratio)));
+  return [plots.get(list)(odds), html("small", {}, interval(odds))];
 }
 
 export const COLUMNS = [
   { by: "coverage", title: "Covers", hint: "records", format: number, minor: true },
   { by: "rate", title: "Rate", hint: "of the target", format: percent },
-  { by: "odds", title: "Odds ratio", hint: "95% interval; the line is 1", format: forest },
-  {
-    by: "log10P",
-    title: "p-value",
-    hint: "low is surer",
-    format: (_, entry) => entry.p,
-    ascending: true,
-    minor: true,
-  },
+  { by: "odds", title: "Odds ratio", hint: "95% interval", format: forest },
+  P_COLUMN,
 ];
 
 export const figure = (entry) => percent(entry.rate);
@@ -69,20 +35,25 @@ export const lede = ({ lists: [{ total }], nRecords, target }) => [
 export const help = ({ lists }) => [
   "A rule is a few conditions. It covers the records that meet them all, and its rate is the " +
     "share of those that have the target.",
-  "The odds ratio compares those records with the others: 1 is no difference.",
+  "The odds ratio compares those records with the others. The upright line is 1: no difference.",
   "A rule counts only if each of its conditions adds something to the others.",
   ...(lists.length > 1 ? ["A rule is rejected when a better one accounts for it."] : []),
   "A driver goes with the target. That does not show that it causes it.",
 ];
 
-function verdict({ reason, confirmed }) {
-  if (reason) return ["not-independently-productive", "A better rule accounts for this"];
-  if (confirmed === false) return ["not-productive", "This did not hold on the held-out records"];
-  return ["self-sufficient", "This raises the rate"];
-}
+const VERDICTS = {
+  finding: ["self-sufficient", "This raises the rate"],
+  unconfirmed: ["not-productive", "This did not hold on the held-out records"],
+  "not-significant": ["not-productive", "No clear sign that every condition raises the rate"],
+  thresholds: ["not-independently-productive", "A better rule accounts for this"],
+  explained: ["not-independently-productive", "A better rule accounts for this"],
+  "outside-top-k": ["outside-top-k", "This raises the rate, but is not on the list"],
+  "not-searched": ["outside-top-k", "This raises the rate, but was not searched"],
+};
 
 export function detail({ coverage, count, rate, baseRate, p, detail }, { target, allowance }) {
-  const [tone, words] = verdict(detail);
+  const [tone, words] =
+    VERDICTS[detail.verdict ?? (detail.confirmed === false ? "unconfirmed" : "finding")];
   const effect = (name, key) => html("li", {}, `${name} `, html("b", {}, interval(detail[key])));
   const bars = [
     { label: "With these conditions", value: rate, tone: "observed" },

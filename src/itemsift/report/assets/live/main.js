@@ -3,4 +3,5 @@
 import "live/searching.js";
 import "live/questions.js";
 import "live/downloads.js";
+import "live/tabs.js";
 import "main.js";

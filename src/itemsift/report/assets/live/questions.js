@@ -17,6 +17,12 @@ let explaining = false;
 $("#detail").before(picker.element);
 $("#panel").append($("#questions").content);
 
+watch(["result"], () => {
+  const { questions } = state.result;
+  if (!questions.includes("explain")) picker.element.remove();
+  for (const name of Object.keys(SECTIONS)) $(`#${name}`).hidden = !questions.includes(name);
+});
+
 watch(["selected"], () => {
   picker.names = state.selected?.items ?? [];
   $("#further").hidden = !state.selected;

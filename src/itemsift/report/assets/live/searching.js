@@ -10,7 +10,8 @@ const [button, problem] = [$("#mine"), $("#settings > .problem")];
 let followed = null; // the number of the search, which will be that of its result
 
 watch(["result"], () => {
-  const { form, settings, running } = state.result;
+  const { form, settings, running, prompt } = state.result;
+  fill(button, prompt ? "Search" : "Search again");
   if (!$("#fields").children.length) buildForm(form);
   writeForm(settings);
   if (running) whileBusy(() => follow(running));
