@@ -10,7 +10,7 @@ def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "shop.csv").write_text("bread,butter\n" * 40 + "tea,lemon\n" * 30 + "tea\n" * 10)
     (tmp_path / "later.csv").write_text("bread,butter\n" * 20 + "tea\n" * 20 + "jam\n")
-    (tmp_path / "parents.csv").write_text("item,parent\ntea,drinks\n")
+    (tmp_path / "parents.csv").write_text("item,parent\ntea,drinks\nbread,bakery\n")
 
     def run(line, rows=None):
         status = main([*line.split(), *(["--format", "json"] if rows else [])])
