@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from http.client import HTTPConnection
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import psutil
@@ -184,3 +185,19 @@ def test_the_command_serves_until_ctrl_c(tmp_path, baskets):
     assert (status, process.returncode) == (200, 0)
     assert "parmesan" in text
     assert "Traceback" not in notes and "GET" not in notes
+
+
+def test_a_message_loses_its_flags():
+    message = "Pass period='a (--b)' (--period month)."
+    assert relabelled(message, {"period": "Period"}) == "Pass “Period” 'a (--b)'."
+
+
+def test_a_drivers_records_are_listed_for_any_threshold(serve):
+    people = [{"age": age, "ill": "yes" if age > 60 else "no"} for age in range(20, 80)] * 5
+    explorer = serve(itemsift.read(people, layout="table", bins={"age": [40, 60]}))
+    drivers = SimpleNamespace(url=f"{explorer.url}drivers/")
+    assert fetch(f"{drivers.url}results/1/drivers.csv")[0] == 404  # nothing is asked yet
+    result = search(drivers, target=["ill=yes"])["answer"]["id"]
+    answer = ask(drivers, "records", result, items=["age>=77"])["answer"]
+    assert answer["count"] == 15
+    assert answer["records"][0]["others"] == ["age=60 and over", "ill=yes"]

@@ -61,6 +61,7 @@ def run(args: Namespace) -> int:
         "Gin and tonic are missing as a pair, too. Why?",
         found.explain(["gin", "tonic"]),
     )
+    output.print("For files to try the other commands on: itemsift demo --files")
     output.print("Now try your own data: itemsift mine FILE")
     return Status.DONE
 

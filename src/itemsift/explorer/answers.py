@@ -132,10 +132,14 @@ class Answers(ABC):
         return Table(self._local, columns, self.result.run)  # type: ignore[arg-type]
 
     @property
-    def _local(self) -> Transactions:
-        if not isinstance(self.result.data, Transactions):
-            raise InputError("These records are on a cluster, so the page cannot list them.")
+    def _listed(self) -> Dataset:
         return self.result.data
+
+    @property
+    def _local(self) -> Transactions:
+        if not isinstance(self._listed, Transactions):
+            raise InputError("These records are on a cluster, so the page cannot list them.")
+        return self._listed
 
     @cached_property
     def _items_by_record(self) -> CSR:

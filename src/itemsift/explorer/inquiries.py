@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from inspect import signature
 from typing import Any, ClassVar, Self
 
+from itemsift.arrays import Ints
 from itemsift.data.dataset import Dataset
 from itemsift.design.periods import PERIODS
 from itemsift.explorer.answers import Answers
@@ -87,6 +88,17 @@ class DriverInquiry(Inquiry):
         if takes_threshold and (threshold := NumericColumns(self._as_read).named(text.strip())):
             return str(threshold.label)
         return super().resolve(box, text)
+
+    @property
+    def _listed(self) -> Dataset:
+        """With each number in its bin, and not under every threshold that it passes."""
+        return self._as_read
+
+    def _cover(self, items: list[str]) -> Ints:
+        data, numeric = self._local, NumericColumns(self._local)
+        labels = self.items.labels(items)
+        data = data.with_thresholds(numeric.cuts(filter(None, map(numeric.named, labels))))
+        return data.cover(data.encode(labels))
 
     def explain(self, items: list[str]) -> Json:
         return explained(self.result.explain(self.items.labels(items)))

@@ -40,14 +40,14 @@ def design_settings(data: Dataset) -> list[Setting]:
 
 
 def relabelled(message: str, labels: Mapping[str, str]) -> str:
-    """With a label for each option that the message names. The user's text, in quotes, stays."""
+    """With labels for the options that it names, and no flags. The user's quoted text stays."""
     names = "|".join(map(re.escape, labels))
     quoted = r"""(?<!\w)(?:'[^']*'|"[^"]*")"""
     named = rf"`({names})`|\b({names})=|^({names})\b|\b(?=\w+_)({names})\b"
 
     def label(match: re.Match[str]) -> str:
         if not match.lastindex:
-            return match[0]
+            return "" if match[0].startswith(" (--") else match[0]
         return f"“{labels[match[match.lastindex]]}”" + " " * match[0].endswith("=")
 
-    return re.sub(f"{quoted}|{named}", label, message)
+    return re.sub(rf"{quoted}| \(--[^)]*\)|{named}", label, message)
