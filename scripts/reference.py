@@ -12,7 +12,9 @@ import itemsift
 from itemsift.cli import COMMANDS
 from itemsift.data.dataset import Dataset
 from itemsift.features import ItemsetFeatures
+from itemsift.miners.summaries.results import Summary
 from itemsift.results.table import Table
+from itemsift.text import joined
 
 HEAD = """# Reference
 
@@ -20,7 +22,7 @@ Every command and public name. `itemsift COMMAND --help` and Python's `help()` h
 `scripts/reference.py` makes this page from the docstrings."""
 # Python cannot tell the members that users call from those that other modules do.
 INTERNAL = {"appendices", "family", "pieces", "ranking", "sizes", "up_to_size_within"}
-INTERNAL |= {"folded", "report_content"}
+INTERNAL |= {"folded", "codes", "counted", "report_content", "vocabulary"}
 OF_DATA = {"count", "items", "layout", "records", "write"}
 
 
@@ -43,20 +45,16 @@ def table(heading: str, rows: list[tuple[str, str]]) -> str:
     )
 
 
-def members(cls: type, without: type = object) -> Iterator[tuple[str, Any]]:
-    """The documented methods and properties that users call, but for those of `without`."""
+def members(cls: type, without: type) -> Iterator[tuple[str, str]]:
+    """The methods and properties that users call, but for those of `without`."""
     for name, member in inspect.getmembers(cls):
         function = getattr(member, "fget", None) or getattr(member, "func", member)
-        is_ours = str(getattr(function, "__module__", "")).startswith("itemsift.")
+        is_ours = inspect.isroutine(function) and str(
+            getattr(function, "__module__", "")
+        ).startswith("itemsift.")
         is_public = name in OF_DATA if issubclass(cls, Dataset) else name not in INTERNAL
-        if (
-            is_ours
-            and is_public
-            and name[0] != "_"
-            and not hasattr(without, name)
-            and summary(member)
-        ):
-            yield name, member
+        if is_ours and is_public and name[0] != "_" and not hasattr(without, name):
+            yield signature(name, member) if callable(member) else name, summary(member)
 
 
 def returned(function: Any) -> Iterator[type]:
@@ -76,17 +74,13 @@ def describe(name: str, thing: Any) -> Iterator[str]:
     yield summary(thing)
     if isinstance(thing, type):
         shared = Table if issubclass(thing, Table) and thing is not Table else object
-        rows = [
-            (
-                signature(name, member) if inspect.isroutine(member) and callable(member) else name,
-                summary(member),
-            )
-            for name, member in members(thing, shared)
-        ]
+        own = dict(members(thing, shared))
         if shared is Table:
             yield "It has all that a [Table](#table) has."
-        if rows:
+        if rows := [(name, text) for name, text in own.items() if text]:
             yield table("Member", rows)
+        if plain := [f"`{name}`" for name, text in own.items() if not text]:
+            yield f"It also has {joined(plain)}."
 
 
 def reference() -> str:
@@ -95,6 +89,7 @@ def reference() -> str:
     public |= {"features.ItemsetFeatures": ItemsetFeatures, "Table": Table}
     for function in list(public.values()):
         public |= {cls.__name__: cls for cls in returned(function) if cls not in public.values()}
+    public |= {cls.__name__: cls for cls in Summary.__subclasses__()}
     names = sorted(public, key=lambda name: ("." in name, name))
     commands = [(f"itemsift {n}", summary(import_module(f"itemsift.cli.{n}"))) for n in COMMANDS]
     parts = [HEAD, "## Commands", table("Command", commands)]

@@ -101,4 +101,4 @@ def test_the_reference_is_current_and_complete():
     assert page == made, "Run scripts/reference.py."
     for name in [*itemsift.__all__, *itemsift.synthetic.__all__, *COMMANDS]:
         assert re.search(rf"(^### |`itemsift |`)(synthetic\.)?{name}\b", page, re.MULTILINE), name
-    assert "|  |" not in page, "A public name has no docstring."
+    assert not re.search(r"\|  \||\n\n\n", page), "A public name has no docstring."

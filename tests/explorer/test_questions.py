@@ -75,3 +75,11 @@ def test_each_report_fits_a_phone(report, demo):
         expect(rows(page)).to_have_count(len(result))
         for element in "html", "#list .scroller":
             assert page.locator(element).evaluate("e => e.scrollWidth <= e.clientWidth")
+
+
+def test_money_has_a_column_and_a_sentence(report):
+    orders = io.StringIO(demo_files()["orders.csv"])
+    found = itemsift.mine(orders, value=["quantity", "price"], measure="value", max_size=2)
+    page, best = report(found), found[0]
+    expect(page.locator("td.extraRevenue").first).to_have_text(f"{best.excess_revenue:,.0f}")
+    expect(page.locator("#detail")).to_contain_text(f"took {best.revenue:,.0f}")
