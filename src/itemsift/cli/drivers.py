@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 import itemsift
 from itemsift.cli.options.design import add_design_arguments, design_options
 from itemsift.cli.options.limits import add_limit_arguments, limit_options
-from itemsift.cli.options.mining import number_or_all, size_or_auto
+from itemsift.cli.options.mining import add_k, add_search_arguments
 from itemsift.cli.options.names import NAMES, typed_names
 from itemsift.cli.options.output import SENTENCE_FORMATS, Output, add_output_arguments
 from itemsift.cli.options.source import add_source_arguments, read_other, read_source
@@ -24,37 +24,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE --target ITEM [options]"
     add = parser.add_argument_group("drivers").add_argument
     add("--target", required=True, metavar="ITEM", help='such as diabetes=yes, or "bmi>=30"')
-    add(
-        "-k",
-        "--k",
-        type=number_or_all,
-        default=20,
-        metavar="N|all",
-        help="how many drivers to find (default: 20)",
-    )
+    add_k(add, "drivers", 20)
     add(
         "--measure",
         choices=["leverage", "lift"],
         default="leverage",
         help="leverage (the default) favours broad rules, and lift narrow, strong ones",
     )
-    add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
-    add(
-        "--max-size",
-        type=size_or_auto,
-        default="auto",
-        metavar="N|all|auto",
-        help="the most conditions in a rule (default: auto, which stops before a size that would "
-        "take long)",
-    )
+    add_search_arguments(add, "conditions in a rule")
     add("--excluding", **NAMES, metavar="ITEM", help="leave out these conditions or columns")
-    add(
-        "--negate",
-        nargs="*",
-        action="extend",
-        metavar="ITEM",
-        help='add "not ITEM" for these items, or for all if none is named',
-    )
     add(
         "--no-filter",
         dest="filter",

@@ -38,6 +38,18 @@ class Scores(NamedTuple):
 
 
 @routine
+def add_quotient(high: float, low: float, y: float, z: float, n: float) -> tuple[float, float]:
+    """Add y z / n to the sum of two floats `high + low`, and keep what rounding would lose."""
+    product = y * z
+    term = product / n
+    summed = high + term
+    taken = summed - high
+    low += (high - (summed - taken)) + (term - taken)
+    low += (fused_multiply_add(-term, n, product) + fused_multiply_add(y, z, -product)) / n
+    return summed, low
+
+
+@routine
 def leverage_and_lift(count: float, high: float, low: float, n: float) -> tuple[float, float]:
     """Where `high + low` were expected. Both are rounded once, so equal values compare equal."""
     rounded = count - high

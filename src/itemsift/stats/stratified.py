@@ -4,11 +4,10 @@ import math
 
 from itemsift.arrays import Counts, Out
 from itemsift.kernels.jit import kernel, routine
-from itemsift.kernels.simd import fused_multiply_add
 from itemsift.stats.distributions.hypergeometric import moments
 from itemsift.stats.distributions.hypergeometric_sum import Summands, gather, log_tail_of_sum
 from itemsift.stats.distributions.tail_bounds import most_log_p, quick_log_p
-from itemsift.stats.scores import Scores, Thresholds, leverage_and_lift, reaches
+from itemsift.stats.scores import Scores, Thresholds, add_quotient, leverage_and_lift, reaches
 
 
 @routine
@@ -16,13 +15,8 @@ def _moments(summands: Summands, length: int, fixed: int) -> tuple[float, float,
     """The expected count as a sum of two floats, so that equal values round alike; the variance."""
     high, low, variance = float(fixed), 0.0, 0.0
     for y, z, n, times in summands.margins[:length]:
-        product = float(y * z * times)
-        term = product / n
-        summed = high + term
-        taken = summed - high
-        low += (high - (summed - taken)) + (term - taken)
-        low += fused_multiply_add(-term, n, product) / n
-        high, variance = summed, variance + times * moments(y, z, n)[1]
+        high, low = add_quotient(high, low, float(y * times), float(z), float(n))
+        variance += times * moments(y, z, n)[1]
     return high + low, low - ((high + low) - high), variance
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from itemsift.arrays import Counts, Floats, Out
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.jit import kernel, routine
-from itemsift.kernels.simd import fused_multiply_add
-from itemsift.stats.scores import Scores, leverage_and_lift
+from itemsift.stats.scores import Scores, add_quotient, leverage_and_lift
 
 
 @routine
@@ -16,13 +15,7 @@ def _expected(table: Floats, left: int, right: int) -> tuple[float, float]:
     high = low = 0.0
     for t in range(table.shape[1]):
         n, y, z = max(table[0, t], 1.0), table[left, t], table[right, t]
-        product = y * z
-        term = product / n
-        summed = high + term
-        taken = summed - high
-        low += (high - (summed - taken)) + (term - taken)
-        low += (fused_multiply_add(-term, n, product) + fused_multiply_add(y, z, -product)) / n
-        high = summed
+        high, low = add_quotient(high, low, y, z, n)
     return high + low, low - ((high + low) - high)
 
 

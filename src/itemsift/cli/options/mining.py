@@ -22,21 +22,34 @@ _SWITCHES = {
 }
 
 
-def _add_k(add: Callable[..., Any], what: str) -> None:
+def add_k(add: Callable[..., Any], what: str, default: int = 100) -> None:
+    help = f"how many of the best {what} to find (default: {default})"
+    add("-k", "--k", type=number_or_all, default=default, metavar="N|all", help=help)
+
+
+def add_search_arguments(add: Callable[..., Any], largest: str) -> None:
+    """Add what `mine` and `drivers` have alike. `largest` says what --max-size bounds."""
+    add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
     add(
-        "-k",
-        "--k",
-        type=number_or_all,
-        default=100,
-        metavar="N|all",
-        help=f"how many of the best {what} to find (default: 100)",
+        "--max-size",
+        type=size_or_auto,
+        default="auto",
+        metavar="N|all|auto",
+        help=f"the most {largest} (default: auto, which stops before a size that would take long)",
+    )
+    add(
+        "--negate",
+        nargs="*",
+        action="extend",
+        metavar="ITEM",
+        help='add "not ITEM" for these items, or for all if none is named',
     )
 
 
 def add_mining_arguments(parser: ArgumentParser) -> None:
     """Add the options of a search, with its limits."""
     add = parser.add_argument_group("mining").add_argument
-    _add_k(add, "itemsets")
+    add_k(add, "itemsets")
     add(
         "--measure",
         choices=["leverage", "lift", "value"],
@@ -45,24 +58,9 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
         "value those that bring the most extra money (see --value)",
     )
     add_design_arguments(add)
-    add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
-    add(
-        "--max-size",
-        type=size_or_auto,
-        default="auto",
-        metavar="N|all|auto",
-        help="the most items in an itemset (default: auto, which stops before a size that would "
-        "take long)",
-    )
+    add_search_arguments(add, "items in an itemset")
     add("--including", **NAMES, metavar="ITEM", help="only itemsets with one of these")
     add("--excluding", **NAMES, metavar="ITEM", help="leave out these items or columns")
-    add(
-        "--negate",
-        nargs="*",
-        action="extend",
-        metavar="ITEM",
-        help='add "not ITEM" for these items, or for all if none is named',
-    )
     add(
         "--across",
         **NAMES,
@@ -85,7 +83,7 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
 def add_pair_arguments(parser: ArgumentParser, *, survey: bool) -> None:
     """Add the options of a search of pairs, with its limits."""
     add = parser.add_argument_group("search").add_argument
-    _add_k(add, "pairs")
+    add_k(add, "pairs")
     add("--alpha", type=float, default=0.05, help="the risk of any false finding (default: 0.05)")
     add_design_arguments(add, survey=survey)
     add_limit_arguments(parser, "the best of the pairs that were searched")

@@ -41,6 +41,7 @@ class DriverOptions:
             return None if arguments[name] is None else check(name, arguments[name], *bounds, **how)
 
         is_auto = isinstance(arguments["max_size"], str) and arguments["max_size"] == "auto"
+        is_bounded = is_auto and arguments["adjust"] and arguments["k"] is not None
         negate = arguments["negate"]
         return cls(
             target=_one("target", arguments["target"]),
@@ -59,7 +60,7 @@ class DriverOptions:
             follow_ups=flag("follow_ups", arguments["follow_ups"]),
             holdout=optional("holdout", real_number, 0, 1, above=True, below=True),
             seed=whole_number("seed", arguments["seed"], 0),
-            work_budget=WORK_BUDGET if is_auto and arguments["time_limit"] is None else math.inf,
+            work_budget=WORK_BUDGET if is_bounded and arguments["time_limit"] is None else math.inf,
         )
 
     def designed(self, data: Dataset, like: Design | None = None) -> Dataset:
