@@ -7,7 +7,8 @@ def test_the_report_has_a_forest_plot_and_the_reasons(report):
     found = itemsift.drivers(health(0), target="diabetes=yes", layout="table")
     page = report(found)
     assert "diabetes=yes" in page.inner_text("#lede") and "optimistic" in page.inner_text("#facts")
-    places = [float(x.get_attribute("x")) for x in page.locator(".forest rect").all()]
+    points = page.locator("#list .forest circle").all()
+    places = [float(point.get_attribute("cx").rstrip("%")) for point in points]
     assert sorted(range(len(found)), key=places.__getitem__) == list(found["odds_ratio"].argsort())
     assert f"Odds ratio {found[0].odds_ratio:.3g}" in page.inner_text("#detail")
     page.click("#lists button[value=rejected]")
