@@ -41,7 +41,8 @@ class DriverOptions:
             return None if arguments[name] is None else check(name, arguments[name], *bounds, **how)
 
         is_auto = isinstance(arguments["max_size"], str) and arguments["max_size"] == "auto"
-        is_bounded = is_auto and arguments["adjust"] and arguments["k"] is not None
+        adjust = flag("adjust", arguments["adjust"])
+        is_bounded = is_auto and adjust and arguments["k"] is not None
         negate = arguments["negate"]
         return cls(
             target=_one("target", arguments["target"]),
@@ -55,7 +56,7 @@ class DriverOptions:
             cluster=optional("cluster", one_column),
             weight=optional("weight", one_column),
             design_strata=optional("design_strata", one_column),
-            adjust=flag("adjust", arguments["adjust"]),
+            adjust=adjust,
             filter=flag("filter", arguments["filter"]),
             follow_ups=flag("follow_ups", arguments["follow_ups"]),
             holdout=optional("holdout", real_number, 0, 1, above=True, below=True),
