@@ -53,9 +53,12 @@ CASES = {  # by part and name: the data, and the options
         ),
     },
     "unknowns": {
-        "Adult": (shared("wild/adult.data.gz"), {}),
+        "Adult": (shared("wild/adult.data.gz", exclude="column11"), {}),
         "vote": (shared("wild/vote.arff"), {}),
-        "census by sex": (shared("wild/census_pums_2019.csv.gz"), {"given": "SEX"}),
+        "census by sex": (
+            shared("wild/census_pums_2019.csv.gz", exclude=["PWGTP", "WGTP"]),
+            {"given": "SEX"},
+        ),
         "survey": (lambda: realistic.survey(8000, 80, 0.25, seed=3), {"max_size": 3}),
         "survey by age*": (
             lambda: realistic.survey(20_000, 50, 0.1, seed=24),
