@@ -7,7 +7,13 @@ import numpy as np
 from itemsift.arrays import Code, Codes, Counts, Flags, Floats, Int32s, Int64s, Ints
 from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain, Sampling
 from itemsift.counting.bitmap_cache import BitmapCache
-from itemsift.counting.margins import StratumCounts, count_by_stratum, count_last_against_rest
+from itemsift.counting.margins import (
+    Rest,
+    StratumCounts,
+    count_by_stratum,
+    count_last_against_rest,
+    mark_items,
+)
 from itemsift.counting.sampling.cluster_sums import Partitions
 from itemsift.counting.sampling.clusters import ClusterIndex, cluster_index
 from itemsift.counting.sampling.weights import WeightIndex
@@ -172,14 +178,13 @@ class LocalBackend:
         bitmaps, unknown = self._bitmaps, np.full(self._covers.n_rows, -1)
         if self._unknown_row is not None:
             unknown = self._unknown_row.astype(np.int64)
-        codes = np.flatnonzero(np.bincount(itemsets.ravel()))
-        rows = np.append(codes, unknown[codes])
-        words, offsets = bitmaps.holding(rows[rows >= 0])
-        layout = BitmapLayout(words, offsets, bitmaps.width, bitmaps.boundaries)
+        itemsets = np.ascontiguousarray(itemsets, Code)
+        mark_items(itemsets, used := np.zeros(len(unknown), bool))
+        rows = np.append(used.nonzero(), unknown[used])
+        layout = BitmapLayout(*bitmaps.holding(rows[rows >= 0]), bitmaps.width, bitmaps.boundaries)
         tables = np.empty((len(itemsets), 4, self.n_strata), np.int64)
-        masks = aligned_words(2 * bitmaps.width)
-        itemsets = np.ascontiguousarray(itemsets)
-        count_last_against_rest(layout, itemsets, n_within, unknown, masks, tables)
+        scratch = Rest.with_room(bitmaps.width, self.n_strata), np.full(self._covers.n_rows + 1, -1)
+        count_last_against_rest(layout, itemsets, n_within, unknown, *scratch, tables)
         return tables
 
     @cached_property

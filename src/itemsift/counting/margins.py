@@ -9,7 +9,7 @@ import numpy as np
 
 from itemsift.arrays import Codes, Counts, Flags, Int32s, Int64s, Ints, Out, UInt32s, Words
 from itemsift.counting.subset_counts import BitmapLayout, within
-from itemsift.kernels.bitmaps import clear, set_bit
+from itemsift.kernels.bitmaps import aligned_words, clear, set_bit
 from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
@@ -137,42 +137,90 @@ def count_by_stratum(
         found.indptr[row + 1] = end
 
 
+class Rest(NamedTuple):
+    """The bitmaps of all but an itemset's last item, cut into pieces that lie in one stratum."""
+
+    blocks: Words  # two a piece: the domain, and the records that hold the rest
+    words: Int64s  # by piece, where its block starts in a bitmap
+    firsts: Int64s  # stratum t has the pieces firsts[t]:firsts[t + 1]
+
+    @classmethod
+    def with_room(cls, width: int, n_strata: int) -> "Rest":
+        n_pieces = width // LANES + n_strata
+        places = np.empty(n_pieces, np.int64), np.zeros(n_strata + 1, np.int64)
+        return cls(aligned_words(2 * LANES * n_pieces), *places)
+
+
+@routine
+def _cut_rest(
+    layout: BitmapLayout, itemset: Codes, n_within: int, unknown: Int64s, rest: Out[Rest]
+) -> None:
+    words, offsets, last, piece = layout.words, layout.offsets, len(itemset) - 1, 0
+    for t in range(len(layout.boundaries) - 1):
+        low, high = layout.boundaries[t], layout.boundaries[t + 1]
+        for bit in range(low - low % BLOCK_BITS, high, BLOCK_BITS):
+            rest.words[unsigned(piece)] = word = bit >> 6
+            domain = held = within(bit, low, high)
+            for depth in range(last):
+                item = unsigned32(itemset[depth])
+                held &= load(words, offsets[item] + word)
+                if depth >= last - n_within:
+                    domain &= load(words, offsets[item] + word)
+                elif unknown[item] >= 0:
+                    domain &= load(words, offsets[unsigned(unknown[item])] + word) ^ fill(-1)
+            store(rest.blocks, 2 * LANES * piece, domain)
+            store(rest.blocks, 2 * LANES * piece + LANES, held)
+            piece += 1
+        rest.firsts[t + 1] = piece
+
+
+@routine
+def _count_within(rest: Rest, t: int, words: Words, start: int, flip: int) -> tuple[int, int]:
+    """A bitmap's records, or with `flip` the others, in the domain and in the rest."""
+    in_domain, in_rest, piece = fill(0), fill(0), rest.firsts[unsigned(t)]
+    while piece < rest.firsts[unsigned(t + 1)]:
+        bits = load(words, start + rest.words[unsigned(piece)]) ^ fill(flip)
+        in_domain += popcount(bits & load(rest.blocks, 2 * LANES * piece))
+        in_rest += popcount(bits & load(rest.blocks, 2 * LANES * piece + LANES))
+        piece += 1
+    both = total(in_domain + (in_rest << 32))
+    return both & _LOW_HALF, both >> 32
+
+
 @kernel
 def count_last_against_rest(
     layout: BitmapLayout,
     itemsets: Codes,  # [itemset, position]
     n_within: int,  # the items before the last that are no part of the rest, but narrow the domain
     unknown: Int64s,  # by code, the row of the records where it is unknown, or -1
-    masks: Out[Words],  # two bitmaps
+    rest: Out[Rest],
+    latest: Out[Int64s],  # by that row plus one, the last itemset to end in such an item; -1
     tables: Out[Counts],  # [itemset, (domain, rest, last item, itemset), stratum]
 ) -> None:
-    words, offsets, width, last = layout.words, layout.offsets, layout.width, itemsets.shape[1] - 1
+    """Neighbours whose last items are unknown together share their first two counts."""
+    words, offsets, last, first_row = layout.words, layout.offsets, itemsets.shape[1] - 1, 0
     for row in range(len(itemsets)):
         if shared_prefix(itemsets, row) < last:
-            for word in range(0, width, LANES):
-                rest, blank = fill(-1), fill(0)
-                for depth in range(last):
-                    item = unsigned32(itemsets[row, depth])
-                    rest &= load(words, offsets[item] + word)
-                    if depth >= last - n_within:
-                        blank = blank | (load(words, offsets[item] + word) ^ fill(-1))
-                    elif unknown[item] >= 0:
-                        blank = blank | load(words, offsets[unsigned(unknown[item])] + word)
-                store(masks, word, rest)
-                store(masks, width + word, blank ^ fill(-1))
-        item = unsigned32(itemsets[row, last])
-        at, has_blanks = offsets[item], unknown[item] >= 0
-        blank_at = offsets[unsigned(unknown[item])] if has_blanks else at
+            _cut_rest(layout, itemsets[row], n_within, unknown, rest)
+            first_row = row
+        item, table = unsigned32(itemsets[row, last]), tables[row]
+        blank = unknown[item]
+        alike, latest[unsigned(blank + 1)] = latest[unsigned(blank + 1)], row
         for t in range(tables.shape[2]):
-            low, high = layout.boundaries[t], layout.boundaries[t + 1]
-            where_known, where_held = fill(0), fill(0)  # the domain, and the rest in the high half
-            for bit in range(low - low % BLOCK_BITS, high, BLOCK_BITS):
-                word, inside = bit >> 6, within(bit, low, high)
-                rest, domain = load(masks, word) & inside, load(masks, width + word) & inside
-                held = load(words, at + word)
-                known = load(words, blank_at + word) ^ fill(-1) if has_blanks else fill(-1)
-                where_known += popcount(domain & known) + (popcount(rest & known) << 32)
-                where_held += popcount(domain & held) + (popcount(rest & held) << 32)
-            n_known, n_held = total(where_known), total(where_held)
-            tables[row, 0, t], tables[row, 1, t] = n_known & _LOW_HALF, n_known >> 32
-            tables[row, 2, t], tables[row, 3, t] = n_held & _LOW_HALF, n_held >> 32
+            table[2, t], table[3, t] = _count_within(rest, t, words, offsets[item], 0)
+            if alike >= first_row:
+                table[0, t], table[1, t] = (
+                    tables[unsigned(alike), 0, t],
+                    tables[unsigned(alike), 1, t],
+                )
+            elif blank >= 0:
+                table[0, t], table[1, t] = _count_within(rest, t, words, offsets[blank], -1)
+            else:
+                in_domain, in_rest = _count_within(rest, t, words, offsets[item], -1)
+                table[0, t], table[1, t] = table[2, t] + in_domain, table[3, t] + in_rest
+
+
+@kernel
+def mark_items(itemsets: Codes, used: Out[Flags]) -> None:
+    for item in itemsets.flat:
+        used[unsigned32(item)] = True

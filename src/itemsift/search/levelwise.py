@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from itemsift.arrays import Codes, Counts, Flags, Int32s, Int64s, Ints, Rank, Ranks
+from itemsift.arrays import Code, Codes, Counts, Flags, Int32s, Int64s, Ints, Rank, Ranks
 from itemsift.counting.candidates import Counted
 from itemsift.data.dataset import Dataset
 from itemsift.runtime.budget import Budget
@@ -15,10 +15,11 @@ from itemsift.runtime.threads import run_in_order
 from itemsift.search.batches import Batcher, Task
 from itemsift.search.lookup import Margins, NoMargins, look_up_subsets
 from itemsift.search.store import TrieStore
-from itemsift.search.trie import UNTRACKED, Trie, find_subsets, new_links
+from itemsift.search.trie import Trie, all_live, find_subsets, new_links, spell
 
 Append = Callable[[int, Int64s, Counted, Callable[[], int]], None]  # as `TrieStore.append`
 _NO_MARGINS = NoMargins()
+_AS_RANKS = np.empty(0, Code)
 _EVERY_NODE = np.empty(0, bool)
 _BYTES_PER_WORK = 50  # of memory limit for a nanosecond of a batch, which may yield a tenth of that
 
@@ -38,13 +39,24 @@ class Batch:
         return int(self.parents.shape[1]) + 1
 
     def itemsets(self, rows: Int64s) -> Ranks:
-        itemsets = np.empty((len(rows), self.size), Rank)
-        itemsets[:, :-1] = self.parents.take(self.counted.parents.take(rows), 0)
-        itemsets[:, -1] = self.counted.items.take(rows)
-        return itemsets
+        spell(
+            self.parents,
+            self.counted,
+            rows,
+            _AS_RANKS,
+            ranks := np.empty((len(rows), self.size), Rank),
+        )
+        return ranks
 
     def codes(self, rows: Int64s) -> Codes:
-        return self.order.take(self.itemsets(rows))
+        spell(
+            self.parents,
+            self.counted,
+            rows,
+            self.order,
+            codes := np.empty((len(rows), self.size), Code),
+        )
+        return codes
 
     def nodes(self, rows: Int64s, margins: Margins) -> tuple[Int64s, Int32s]:
         """The rows that the margins do not rule out, and their proper subsets' nodes, by mask."""
@@ -77,9 +89,8 @@ class Batch:
     @property
     def has_subsets(self) -> Flags:
         """Which itemsets have no subset that was pruned."""
-        subsets = self.subsets
-        live = (subsets >= 0) & (self.trie.counts[subsets.clip(0)] > 0)
-        return np.asarray((live | (subsets == UNTRACKED)).all(1))
+        all_live(self.trie, self.subsets, live := np.empty(len(self.subsets), bool))
+        return live
 
 
 class Miner(Protocol):
@@ -123,7 +134,7 @@ class LevelwiseSearch:
             share = budget.asked_memory / (_BYTES_PER_WORK * threads)
             limits = limits._replace(most_work=min(max(share, limits.least_work), limits.most_work))
         self._batcher = Batcher(self.store, counts, data.n_records, limits)
-        self._order, self.budget = order, budget
+        self._order, self.budget = order.astype(Code, copy=False), budget
         self.n_records, self.threads = data.n_records, limits.usable(threads)
 
     @property

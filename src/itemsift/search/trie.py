@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Int32s, Int64s, Out, Ranks, UInt32s
+from itemsift.arrays import Codes, Flags, Int32s, Int64s, Out, Ranks, UInt32s
 from itemsift.counting.candidates import Counted
-from itemsift.kernels.casts import unsigned, wide
+from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import SCAN_WIDTH, equal_to, trailing_zeros
 
@@ -113,6 +113,27 @@ def find_subsets(
         link_subsets(
             trie, parents, parent, parent_nodes[parent], counted.items[c], links, subsets[c]
         )
+
+
+@kernel
+def all_live(trie: Trie, nodes: Int32s, live: Out[Flags]) -> None:
+    for row in range(len(nodes)):
+        live[row] = True
+        for node in nodes[row]:
+            live[row] &= is_live(trie, node)
+
+
+@kernel
+def spell(
+    parents: Ranks, counted: Counted, rows: Int64s, order: Codes, itemsets: Out[Codes | Ranks]
+) -> None:
+    """Write out some of the counted itemsets: as codes or, if `order` is empty, as ranks."""
+    last = parents.shape[1]
+    for i, row in enumerate(rows):
+        parent = unsigned32(counted.parents[unsigned(row)])
+        for j in range(last + 1):
+            rank = parents[parent, j] if j < last else counted.items[unsigned(row)]
+            itemsets[i, j] = order[unsigned32(rank)] if len(order) else rank
 
 
 @kernel

@@ -76,7 +76,7 @@ class TopKMiner:
     def evaluate(self, batch: Batch) -> Flags:
         thresholds = self._config.thresholds(batch.size, self._top.min_value)
         margins = self._screen.margins(batch, thresholds)
-        screened = self._first_look(batch, margins)
+        screened = self._first_look(batch, self._screen.hopeless(batch, thresholds), margins)
         keep, rows, leverage, lift = self._screen.refine(batch, screened, thresholds)
         measure, k = self._options.measure, self._options.k
         values = measure.batch_estimates(batch, rows, leverage, lift, self._top.min_value)
@@ -95,11 +95,11 @@ class TopKMiner:
             self._offer(batch, np.sort(contenders), margins)  # neighbours share their look-ups
         return keep
 
-    def _first_look(self, batch: Batch, margins: Margins) -> Screened:
+    def _first_look(self, batch: Batch, hopeless: Flags, margins: Margins) -> Screened:
         config, top, size = self._config, self._top, batch.size
         least = self._min_counts(batch.parents[:, 0].copy(), size + 1, top.next_level_min_value)
         screened = Screened.empty(len(batch.counted.items))
-        itemsets = batch.parents, batch.parent_nodes, least, batch.counted
+        itemsets = batch.parents, batch.parent_nodes, least, batch.counted, hopeless
         scratch = new_links(size - 1), np.empty(size, np.int32)
         n = screen(batch.trie, *itemsets, margins, self._options.redundancy, *scratch, screened)
         screened = screened.among(slice(n))

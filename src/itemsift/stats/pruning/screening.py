@@ -11,7 +11,10 @@ from itemsift.kernels.casts import unsigned32, wide
 from itemsift.kernels.jit import kernel
 from itemsift.search.lookup import Margins
 from itemsift.search.trie import UNTRACKED, Trie, is_live, link_subsets
+from itemsift.stats.distributions.hypergeometric import moments
+from itemsift.stats.distributions.tail_bounds import is_weak
 from itemsift.stats.redundancy import is_generator
+from itemsift.stats.scores import Thresholds, may_reach
 
 
 class Screened(NamedTuple):
@@ -35,6 +38,7 @@ def screen(
     parent_nodes: Int64s,
     min_counts: Counts,  # by parent, for a child to be kept
     counted: Counted,
+    hopeless: Flags,  # by itemset, or empty
     margins: Margins,
     only_generators: bool,
     links: Out[Int64s],
@@ -48,6 +52,7 @@ def screen(
         y, z = parent_nodes[parent], wide(trie.roots[unsigned32(item)])
         is_tried = margins.is_cheap or len(subsets) == 2  # else the smaller rests go first
         most = margins.expected_or_fail(count, y, z) if is_tried else 0.0
+        most = math.inf if len(hopeless) and hopeless[c] else most
         enough = count >= min_counts[parent]
         screened.keep[c] = False
         if most == math.inf and not enough:
@@ -71,3 +76,24 @@ def screen(
             screened.leverage[n], screened.lift[n] = margins.optimistic_estimate(count, y, z)
             screened.rows[n], n = c, n + (screened.lift[n] > -math.inf)
     return n
+
+
+@kernel
+def rule_out(
+    tables: Counts,  # [itemset, (domain, one part, the other, both), stratum]
+    n_records: int,
+    thresholds: Thresholds,
+    chi_square: float,  # from `weak_chi_square`
+    hopeless: Out[Flags],
+) -> None:
+    """Flag the partitions that plainly fail, by their Mantel-Haenszel mean and variance."""
+    for row in range(len(tables)):
+        table, count, mean, variance = tables[row], 0, 0.0, 0.0
+        for t in range(table.shape[1]):
+            count += table[3, t]
+            mean += table[1, t] * table[2, t] / max(table[0, t], 1)
+        hopeless[row] = not may_reach(count, mean, n_records, thresholds)
+        if not hopeless[row]:
+            for t in range(table.shape[1]):
+                variance += moments(table[1, t], table[2, t], max(table[0, t], 1))[1]
+            hopeless[row] = is_weak(count, mean, variance, chi_square)

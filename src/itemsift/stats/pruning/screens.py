@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Code, Codes, Counts, Floats, Int64s
+from itemsift.arrays import Code, Codes, Counts, Flags, Floats, Int64s
 from itemsift.counting.backend import Domain
 from itemsift.counting.margins import StratumCounts
 from itemsift.counting.tables import Tables, table_batches
@@ -21,7 +21,7 @@ from itemsift.search.work import reckoned_records
 from itemsift.stats.distributions.tail_bounds import weak_chi_square
 from itemsift.stats.fisher import PooledMargins
 from itemsift.stats.pruning.bounds import ItemBounds, ItemFacts
-from itemsift.stats.pruning.screening import Screened
+from itemsift.stats.pruning.screening import Screened, rule_out
 from itemsift.stats.pruning.strata_margins import (
     SpreadRows,
     StrataMargins,
@@ -32,6 +32,9 @@ from itemsift.stats.scores import Scores, Thresholds
 
 ExactTest = Callable[[Counts, int, Thresholds], Scores]
 _NODES_AT_ONCE = 1 << 12
+_NONE_KNOWN = np.empty(0, bool)
+_LOOK_AHEAD_FROM = 512  # itemsets
+_CACHED_SHARE = 4  # smaller batches of tables stay in the cache
 _SLOTS = 8
 _SPARSE_FROM = 256  # strata
 
@@ -62,6 +65,10 @@ class TrieScreen:
 
     def store(self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds) -> None:
         """Get ready to extend these nodes, and drop any that cannot reach the thresholds."""
+
+    def hopeless(self, batch: Batch, thresholds: Thresholds) -> Flags:
+        """By itemset, what is known to fail before its subsets are looked up. It may be empty."""
+        return _NONE_KNOWN
 
     def margins(self, batch: Batch, thresholds: Thresholds) -> Margins:
         """For a first look at a batch."""
@@ -108,6 +115,17 @@ class RecordScreen(TrieScreen):
     def cost(self, size: int) -> float:
         blocks = reckoned_records(self._data.n_records) / BLOCK_BITS
         return 30.0 * size + 2 * blocks + 25 * self._backend.n_strata
+
+    def hopeless(self, batch: Batch, thresholds: Thresholds) -> Flags:
+        backend, n, length = self._backend, self._data.n_records, len(batch.counted.items)
+        if length < _LOOK_AHEAD_FROM or not backend.limits.concurrent:
+            return _NONE_KNOWN
+        hopeless, chi_square = np.empty(length, bool), weak_chi_square(thresholds.max_log_p, n)
+        for rows in table_batches(backend, length, 4 * _CACHED_SHARE):
+            check_limits()
+            tables = backend.last_against_rest(batch.codes(np.arange(rows.start, rows.stop)))
+            rule_out(tables, n, thresholds, chi_square, hopeless[rows])
+        return hopeless
 
     def margins(self, batch: Batch, thresholds: Thresholds) -> Margins:
         return NoMargins()
