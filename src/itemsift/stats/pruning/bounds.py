@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Counts, Floats, Out, Ranks
+from itemsift.arrays import Counts, Floats, Ints, Out, Ranks
 from itemsift.kernels.jit import kernel, routine
 from itemsift.stats.scores import SLACK, Thresholds, leverage_and_lift
 
 NEVER = 1 << 40  # a minimum count that nothing reaches
+_ROOT_FACTORIALS = np.array([0] + [math.exp(math.lgamma(a + 1) / a) for a in range(1, 32)] + [0])
 
 
 class ItemFacts(NamedTuple):
@@ -25,6 +26,13 @@ class ItemFacts(NamedTuple):
     lacking: Counts
     sure: Counts
     least_rate: Floats  # in any stratum of any domain, the least share of records with the item
+    least_factor: Floats  # the least that one more record in common can multiply p by
+
+
+def least_factors(holding: Ints, sizes: Ints) -> Floats:
+    """For an item in a of n records: C(a, c) / C(n, c) is at least (a!^(1/a) / n)^c, for any c."""
+    roots = np.maximum(_ROOT_FACTORIALS.take(holding, mode="clip"), holding / math.e)
+    return np.asarray(roots * (1 - SLACK) / sizes)
 
 
 @routine
@@ -42,9 +50,8 @@ def _best_excess(facts: ItemFacts, item: int, count: int) -> float:
 @routine
 def _alike(facts: ItemFacts, a: int, b: int) -> bool:
     same = (facts.counts[a] == facts.counts[b]) & (facts.lacking[a] == facts.lacking[b])
-    return bool(
-        same & (facts.sure[a] == facts.sure[b]) & (facts.least_rate[a] == facts.least_rate[b])
-    )
+    same &= facts.sure[a] == facts.sure[b]
+    return bool(same & (facts.least_factor[a] == facts.least_factor[b]))
 
 
 @kernel
@@ -56,10 +63,10 @@ def _least_significant(facts: ItemFacts, log_alpha: float, least: Out[Counts]) -
             least[item] = least[item - 1]
             continue
         sure, lacking, count, p = facts.sure[item], facts.lacking[item], 0, 1.0
-        in_strata, rate = 1.0, facts.least_rate[item] / math.e  # C(a, c) / C(n, c) >= (a / en)^c
+        in_strata, factor = 1.0, facts.least_factor[item]
         while count < facts.counts[item] and (max(p, in_strata) > alpha or count == 0):
             holding = sure - count if count < sure else count + 1
-            p, in_strata, count = p * (holding / (holding + lacking)), in_strata * rate, count + 1
+            p, in_strata, count = p * (holding / (holding + lacking)), in_strata * factor, count + 1
         least[item] = count if max(p, in_strata) <= alpha else NEVER
 
 

@@ -1,5 +1,6 @@
 """A test's part in one search: its bounds, its first look, and where its tables come from."""
 
+import math
 import threading
 from collections.abc import Callable
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from itemsift.search.lookup import Margins, NoMargins
 from itemsift.search.work import reckoned_records
 from itemsift.stats.distributions.tail_bounds import weak_chi_square
 from itemsift.stats.fisher import PooledMargins
-from itemsift.stats.pruning.bounds import ItemBounds, ItemFacts
+from itemsift.stats.pruning.bounds import ItemBounds, ItemFacts, least_factors
 from itemsift.stats.pruning.screening import Screened, rule_out
 from itemsift.stats.pruning.strata_margins import (
     SpreadRows,
@@ -51,9 +52,9 @@ class TrieScreen:
         facts = ItemFacts(counts, data.n_known[order] - counts, *self._best_cases(counts))
         self.bounds = ItemBounds(facts, data.n_records)
 
-    def _best_cases(self, counts: Counts) -> tuple[Counts, Floats]:
-        """By rank, the `sure` records and the `least_rate` of `ItemFacts`."""
-        return counts, counts / self._data.n_records
+    def _best_cases(self, counts: Counts) -> tuple[Counts, Floats, Floats]:
+        """By rank, the last three of `ItemFacts`."""
+        return counts, counts / self._data.n_records, np.zeros(len(counts))
 
     def cost(self, size: int) -> float:
         """About the nanoseconds to evaluate an itemset that reaches its minimum count."""
@@ -99,7 +100,7 @@ class RecordScreen(TrieScreen):
         super().__init__(data, order)
         self._exact_test = exact_test
 
-    def _best_cases(self, counts: Counts) -> tuple[Counts, Floats]:
+    def _best_cases(self, counts: Counts) -> tuple[Counts, Floats, Floats]:
         backend, subsets = self._backend, np.arange(2)
         sure, rates = np.zeros_like(counts), np.empty(len(counts))
         for rows in table_batches(backend, len(counts), 2):
@@ -110,7 +111,7 @@ class RecordScreen(TrieScreen):
             rates[rows] = np.where(holding, fewest / (fewest + known - holding), 1).min(1)
             if backend.n_strata == 1:
                 sure[rows] = complete[:, 0]
-        return sure, rates
+        return sure, rates, rates / math.e  # as a!^(1/a) > a / e
 
     def cost(self, size: int) -> float:
         blocks = reckoned_records(self._data.n_records) / BLOCK_BITS
@@ -157,14 +158,19 @@ class ItemMargins(NamedTuple):
     sizes: Counts  # of the strata
     counts: StratumCounts  # by code
     least_rates: Floats
+    least_factors: Floats
 
     @classmethod
     def of(cls, data: Dataset) -> "ItemMargins":
         sizes, singles = data.strata_found.sizes, np.arange(data.n_items, dtype=Code)[:, None]
         found = data.backend.stratum_counts(singles, data.counts).trimmed()
         indptr, strata, holding = found
-        least = np.minimum.reduceat(np.append(holding / sizes.take(strata), 1), indptr[:-1])
-        return cls(sizes, found, np.where(np.diff(indptr), least, 1))
+        within, occurs = sizes.take(strata), np.diff(indptr) > 0
+        rates, factors = (
+            np.where(occurs, np.minimum.reduceat(np.append(values, 1), indptr[:-1]), 1)
+            for values in (holding / within, least_factors(holding, within))
+        )
+        return cls(sizes, found, rates, factors)
 
 
 class StrataScreen(TrieScreen):
@@ -174,7 +180,7 @@ class StrataScreen(TrieScreen):
 
     def __init__(self, data: Dataset, order: Codes, items: ItemMargins, sparse: bool) -> None:
         """If `sparse`, tables may leave out the strata that tell the exact test nothing."""
-        self._sizes, self._least_rates = items.sizes.astype(float), items.least_rates
+        self._sizes, self._items = items.sizes.astype(float), items
         self._by_node = items.counts  # by code, until the search starts
         self._by_thread = threading.local()
         self._is_whole = items.sizes.sum() == data.n_records
@@ -185,8 +191,9 @@ class StrataScreen(TrieScreen):
     def nbytes(self) -> int:  # type: ignore[override]
         return sum(array.nbytes for array in self._by_node)
 
-    def _best_cases(self, counts: Counts) -> tuple[Counts, Floats]:
-        return np.zeros_like(counts), self._least_rates[self._order]
+    def _best_cases(self, counts: Counts) -> tuple[Counts, Floats, Floats]:
+        items, order = self._items, self._order
+        return np.zeros_like(counts), items.least_rates[order], items.least_factors[order]
 
     def cost(self, size: int) -> float:
         return (20.0 + min(len(self._sizes), 500) / 2) * size

@@ -15,6 +15,8 @@ from itemsift.stats.distributions.tail_bounds import is_weak, quick_log_p
 from itemsift.stats.pruning.bounds import may_grow
 from itemsift.stats.scores import SLACK, Thresholds, leverage_and_lift, may_reach
 
+_STRATA_AT_ONCE = 32
+
 
 class SpreadRows(NamedTuple):
     """A few nodes' counts as dense rows, each of which serves many partitions in turn."""
@@ -36,13 +38,13 @@ class StrataMargins(NamedTuple):
 
     @method
     def expected_or_fail(self, count: int, y: int, z: int) -> float:
-        mean, variance = _moments(self, y, z)
+        mean, variance = _moments(self, count, y, z)
         weak = is_weak(count, mean, variance, self.chi_square)
         return math.inf if weak or not may_reach(count, mean, self.n, self.thresholds) else mean
 
     @method
     def optimistic_estimate(self, count: int, y: int, z: int) -> tuple[float, float]:
-        mean, variance = _moments(self, y, z)
+        mean, variance = _moments(self, count, y, z)
         if quick_log_p(count, mean, variance, self.thresholds) == math.inf:
             return -math.inf, -math.inf
         return leverage_and_lift(count, mean * (1 - SLACK), 0.0, self.n)
@@ -69,13 +71,16 @@ def _slot(margins: StrataMargins, node: int) -> int:
 
 
 @routine
-def _moments(margins: StrataMargins, y: int, z: int) -> tuple[float, float]:
+def _moments(margins: StrataMargins, count: int, y: int, z: int) -> tuple[float, float]:
+    """It gives up once the mean so far is too much for the thresholds."""
     row, (indptr, strata, counts) = margins.spread.rows[_slot(margins, y)], margins.by_node
-    mean = variance = 0.0
-    for i in range(indptr[unsigned(z)], indptr[unsigned(z + 1)]):
-        t, count = unsigned32(strata[unsigned(i)]), float(counts[unsigned(i)])
-        mean += row[t, 0] * count
-        variance += row[t, 1] * (count * (margins.sizes[t] - count))
+    start, stop, mean, variance = indptr[unsigned(z)], indptr[unsigned(z + 1)], 0.0, 0.0
+    while start < stop and may_reach(count, mean, margins.n, margins.thresholds):
+        for i in range(start, min(start + _STRATA_AT_ONCE, stop)):
+            t, held = unsigned32(strata[unsigned(i)]), float(counts[unsigned(i)])
+            mean += row[t, 0] * held
+            variance += row[t, 1] * (held * (margins.sizes[t] - held))
+        start += _STRATA_AT_ONCE
     return mean, variance
 
 
