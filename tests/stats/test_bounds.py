@@ -34,7 +34,7 @@ class Bounded:
 
     def may_extend(self, items, thresholds):
         """By the bound of a node with its counts by stratum, from its first item."""
-        codes, (sizes, by_item, _) = self.data.encode(items), ItemMargins.of(self.data)
+        codes, (sizes, by_item, *_) = self.data.encode(items), ItemMargins.of(self.data)
         found = self.data.backend.stratum_counts(codes[None], self.data.counts[codes[:1]])
         keep, sizes, n = np.empty(1, bool), sizes.astype(float), self.data.n_records
         keep_promising(found, codes[:1], by_item, sizes, n, thresholds, 0 * sizes, keep)
@@ -82,6 +82,7 @@ BEST_CASES = {  # b and c never occur without a, nor without each other
         "leverage",
     ),
     "the rarer store": (in_stores(baskets(abc=30, a=20, _=200), baskets(a=60, _=40)), "lift"),
+    "tiny strata": (in_stores(*[baskets(abc=1, _=5)] * 9, baskets(a=2, _=1)), "p"),
 }
 
 

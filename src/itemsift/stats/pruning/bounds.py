@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Counts, Floats, Ints, Out, Ranks
+from itemsift.arrays import Counts, Floats, Out, Ranks
 from itemsift.kernels.jit import kernel, routine
 from itemsift.stats.scores import SLACK, Thresholds, leverage_and_lift
 
 NEVER = 1 << 40  # a minimum count that nothing reaches
-_ROOT_FACTORIALS = np.array([0] + [math.exp(math.lgamma(a + 1) / a) for a in range(1, 32)] + [0])
+_ROOT_FACTORIALS = np.array([0] + [math.exp(math.lgamma(a + 1) / a) for a in range(1, 32)])
 
 
 class ItemFacts(NamedTuple):
@@ -29,10 +29,11 @@ class ItemFacts(NamedTuple):
     least_factor: Floats  # the least that one more record in common can multiply p by
 
 
-def least_factors(holding: Ints, sizes: Ints) -> Floats:
+@routine
+def least_factor(a: int, n: float) -> float:
     """For an item in a of n records: C(a, c) / C(n, c) is at least (a!^(1/a) / n)^c, for any c."""
-    roots = np.maximum(_ROOT_FACTORIALS.take(holding, mode="clip"), holding / math.e)
-    return np.asarray(roots * (1 - SLACK) / sizes)
+    root = _ROOT_FACTORIALS[a] if a < len(_ROOT_FACTORIALS) else a / math.e
+    return float(root * (1 - SLACK) / n)
 
 
 @routine

@@ -21,13 +21,14 @@ from itemsift.search.lookup import Margins, NoMargins
 from itemsift.search.work import reckoned_records
 from itemsift.stats.distributions.tail_bounds import weak_chi_square
 from itemsift.stats.fisher import PooledMargins
-from itemsift.stats.pruning.bounds import ItemBounds, ItemFacts, least_factors
+from itemsift.stats.pruning.bounds import ItemBounds, ItemFacts
 from itemsift.stats.pruning.screening import Screened, rule_out
 from itemsift.stats.pruning.strata_margins import (
     SpreadRows,
     StrataMargins,
     fill_tables,
     keep_promising,
+    least_by_item,
 )
 from itemsift.stats.scores import Scores, Thresholds
 
@@ -164,12 +165,8 @@ class ItemMargins(NamedTuple):
     def of(cls, data: Dataset) -> "ItemMargins":
         sizes, singles = data.strata_found.sizes, np.arange(data.n_items, dtype=Code)[:, None]
         found = data.backend.stratum_counts(singles, data.counts).trimmed()
-        indptr, strata, holding = found
-        within, occurs = sizes.take(strata), np.diff(indptr) > 0
-        rates, factors = (
-            np.where(occurs, np.minimum.reduceat(np.append(values, 1), indptr[:-1]), 1)
-            for values in (holding / within, least_factors(holding, within))
-        )
+        rates, factors = np.ones((2, data.n_items))
+        least_by_item(found, sizes, rates, factors)
         return cls(sizes, found, rates, factors)
 
 
@@ -208,8 +205,8 @@ class StrataScreen(TrieScreen):
         if search.size == 1:
             self._by_node = self._by_node.take(self._order[trie.items[: len(trie.roots)]])
             return
-        lengths = np.zeros(search.store.n_nodes, np.int64)
-        lengths[: len(self._by_node.indptr) - 1] = np.diff(self._by_node.indptr)
+        indptr, level = self._by_node.indptr, search.store.level(search.size)
+        indptr.resize(level.stop + 1, refcheck=False)  # with zeros, and mostly with no copy
         parts, n_entries = [self._by_node], len(self._by_node.strata)
 
         def count(part: Int64s) -> tuple[Int64s, StratumCounts]:
@@ -223,7 +220,7 @@ class StrataScreen(TrieScreen):
         def commit(outcome: tuple[Int64s, StratumCounts]) -> None:
             nonlocal n_entries
             part, found = outcome
-            lengths[part], n_entries = np.diff(found.indptr), n_entries + len(found.strata)
+            indptr[part + 1], n_entries = np.diff(found.indptr), n_entries + len(found.strata)
             parts.append(found)
             search.budget.check(search.store.nbytes + 16 * n_entries)  # they are copied once
 
@@ -231,7 +228,7 @@ class StrataScreen(TrieScreen):
         pieces = (nodes[start : start + step] for start in range(0, len(nodes), step))
         run_in_order(pieces, count, commit, search.threads)
         _, strata, counts = zip(*parts, strict=True)
-        indptr = np.append(0, lengths.cumsum())
+        indptr[level.start :].cumsum(out=indptr[level.start :])
         self._by_node = StratumCounts(indptr, np.concatenate(strata), np.concatenate(counts))
 
     def margins(self, batch: Batch, thresholds: Thresholds) -> Margins:

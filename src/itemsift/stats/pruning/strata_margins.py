@@ -12,7 +12,7 @@ from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, method, routine
 from itemsift.stats.distributions.tail_bounds import is_weak, quick_log_p
-from itemsift.stats.pruning.bounds import may_grow
+from itemsift.stats.pruning.bounds import least_factor, may_grow
 from itemsift.stats.scores import SLACK, Thresholds, leverage_and_lift, may_reach
 
 _STRATA_AT_ONCE = 32
@@ -82,6 +82,18 @@ def _moments(margins: StrataMargins, count: int, y: int, z: int) -> tuple[float,
             variance += row[t, 1] * (held * (margins.sizes[t] - held))
         start += _STRATA_AT_ONCE
     return mean, variance
+
+
+@kernel
+def least_by_item(
+    by_item: StratumCounts, sizes: Counts, rates: Out[Floats], factors: Out[Floats]
+) -> None:
+    """Lower each item's `least_rate` and `least_factor` to those of its strata."""
+    for item in range(len(rates)):
+        for i in range(by_item.indptr[item], by_item.indptr[item + 1]):
+            a, n = by_item.counts[unsigned(i)], sizes[unsigned32(by_item.strata[unsigned(i)])]
+            rates[item] = min(rates[item], a / n)
+            factors[item] = min(factors[item], least_factor(a, n))
 
 
 @kernel
