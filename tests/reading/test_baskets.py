@@ -69,7 +69,7 @@ def test_stray_quotes_are_text(saved):
 
 @pytest.mark.parametrize("text", ['a,"b\nc,d\n', 'a,"b\nc,"d e",f\n'])
 def test_an_open_quote_is_refused(saved, text):
-    with pytest.raises(InputError, match='never closed, at: "b'):
+    with pytest.raises(InputError, match='never closed, in the line: a,"b'):
         read(saved(text))
 
 

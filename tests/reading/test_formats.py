@@ -1,6 +1,7 @@
 """Each format is read by its own rules."""
 
 import datetime as dt
+import gzip
 import io
 import json
 import random
@@ -17,6 +18,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles.reading import covers_of, held_by
@@ -243,15 +245,19 @@ def workbook(cells):
 
 def test_a_workbook_s_cells_are_read_as_they_are_shown():
     shown = [(dt.time(9, 5), "hh:mm"), (dt.time(0), "hh:mm"), (dt.date(2020, 1, 2), "d/m/yy")]
-    shown += [(123, "00000"), (123, "0"), ("12", "00000")]
+    shown += [(123, "00000"), (123, "0"), ("12", "00000"), (1.5, "[h]:mm"), (0.1 + 0.2, "")]
     data = read(workbook((2, 1 + i, *cell) for i, cell in enumerate(shown)), layout="baskets")
-    assert data.items == ["00123", "00:00:00", "09:05:00", "12", "123", "2020-01-02"]
+    times = {"00:00:00", "09:05:00", "36:00:00", "2020-01-02"}
+    assert {*data.items} == {"00123", "12", "123", "0.3", *times}
 
 
-def test_a_far_cell_is_named_unless_it_is_empty():
+def test_a_far_cell_is_named_unless_it_is_empty(monkeypatch):
     assert read(workbook([(0, 0, "a", "0"), (1048575, 16383, None, "0.0")])).items == ["a"]
-    with pytest.raises(InputError, match="XFD1048576"):
+    with pytest.raises(InputError, match=r"17179869184 cells.*stray cell"):
         read(workbook([(0, 0, "a", "0"), (1048575, 16383, "b", "0")]))
+    monkeypatch.setattr("itemsift.reading.sources.workbook.MAX_CELLS", 999)
+    with pytest.raises(InputError, match=r"row 100 and column 10\b.*stray cell"):
+        read(workbook([(0, 0, "a", "0"), (99, 9, "b", "0")]))
 
 
 def zipped(parts):
@@ -262,14 +268,29 @@ def zipped(parts):
     return io.BytesIO(stream.getvalue())
 
 
+def xls(row, column, digits=1):
+    """With 12 in A1, and in one more cell, counted from 1, that shows so many digits."""
+    book, stream = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("S")
+    sheet.write(0, 0, 12)
+    sheet.write(row - 1, column - 1, 12, xlwt.easyxf(num_format_str="0" * digits))
+    book.save(stream)
+    return io.BytesIO(stream.getvalue())
+
+
 def ods(row, column, digits=1):
-    """With 12 in A1 and in one more cell, counted from 1."""
-    cell = '<table:table-cell office:value-type="float" office:value="12"/>'
+    cell = '<table:table-cell office:value-type="float" office:value="12"><text:p>{}</text:p>'
+    first, last = (cell.format("12".zfill(n)) + "</table:table-cell>" for n in (1, digits))
     gap = '<table:table-row table:number-rows-repeated="{}"><table:table-cell/></table:table-row>'
-    content = f"""<office:document-content><number:number number:min-integer-digits="{digits}"/>
-        <table:table table:name="S"><table:table-row>{cell}</table:table-row>{gap.format(row - 2)}
-        <table:table-row><table:table-cell table:number-columns-repeated="{column - 1}"/>{cell}
-        </table:table-row>{gap.format(1048576 - row)}</table:table></office:document-content>"""
+    spaces = {"office": "office", "table": "table", "text": "text", "number": "datastyle"}
+    urn = "urn:oasis:names:tc:opendocument:xmlns"
+    declared = " ".join(f'xmlns:{key}="{urn}:{name}:1.0"' for key, name in spaces.items())
+    content = f"""<office:document-content {declared}>
+        <number:number number:min-integer-digits="{digits}"/><office:body><office:spreadsheet>
+        <table:table table:name="S"><table:table-row>{first}</table:table-row>{gap.format(row - 2)}
+        <table:table-row><table:table-cell table:number-columns-repeated="{column - 1}"/>{last}
+        </table:table-row>{gap.format(1048576 - row)}</table:table>
+        </office:spreadsheet></office:body></office:document-content>"""
     kind = "application/vnd.oasis.opendocument.spreadsheet"
     content = re.sub(r">\s+<", "><", content)
     return zipped({"mimetype": kind, "META-INF/manifest.xml": "<m/>", "content.xml": content})
@@ -303,13 +324,45 @@ def xlsb(row, column, digits=1):
     )
 
 
-@pytest.mark.parametrize("book", [ods, xlsb])
-def test_other_workbooks_name_a_far_cell_and_lost_zeros(book):
-    plain, padded = (read(book(3, 2, digits), layout="baskets") for digits in (1, 5))
+@pytest.mark.parametrize("book", [xls, ods])
+def test_other_workbooks_keep_their_zeros(book):
+    assert read(book(3, 2), layout="baskets").items == ["12"]
+    assert held_by(read(book(3, 2, 5), layout="baskets", keep_empty=False)) == {
+        "12": [0],
+        "00012": [1],
+    }
+
+
+def test_a_binary_workbook_names_its_lost_zeros():
+    plain, padded = (read(xlsb(3, 2, digits), layout="baskets") for digits in (1, 5))
     assert plain.items == padded.items == ["12"]
     assert ["zeros" in data.summary for data in (plain, padded)] == [False, True]
-    with pytest.raises(InputError, match="XFD1048570"):
+
+
+@pytest.mark.parametrize("book", [ods, xlsb])
+def test_other_workbooks_with_a_far_cell_are_refused(book):
+    with pytest.raises(InputError, match="stray cell"):
         read(book(1048570, 16384))
+
+
+@pytest.mark.parametrize("piece_bytes", [100, 1 << 20])
+@pytest.mark.parametrize("name", ["a.parquet.gz", "inside.parquet.gz", "a.zip", "a.xlsx.gz"])
+def test_binary_formats_may_be_compressed(saved, monkeypatch, name, piece_bytes):
+    monkeypatch.setattr(files, "PIECE_BYTES", piece_bytes)
+    lines = pd.DataFrame({"order": [1, 1, 2], "item": list("aba")})
+    lines.to_excel(book := io.BytesIO(), index=False, engine="xlsxwriter")
+    content = {
+        "a.parquet.gz": gzip.compress(lines.to_parquet()),
+        "inside.parquet.gz": lines.to_parquet(compression="gzip"),
+        "a.zip": zipped({"a.parquet": lines.to_parquet()}).read(),
+        "a.xlsx.gz": gzip.compress(book.getvalue()),
+    }[name]
+    assert held_by(read(saved(content, name))) == {"a": [0, 1], "b": [0]}
+
+
+def test_an_archive_of_several_files_is_refused():
+    with pytest.raises(InputError, match="several files"):
+        read(zipped({"a.csv": "a,b", "b.csv": "b,c"}))
 
 
 def test_text_pasted_into_one_column_of_a_workbook():
@@ -329,7 +382,7 @@ def test_a_hierarchy_in_any_format(tmp_path, kind):
 
 
 @pytest.mark.parametrize(
-    ("name", "start", "kind"), [("a", b"%PDF-1.4\n", "pdf"), ("a.rds", b"X\n", r"\(R\)")]
+    ("name", "start", "kind"), [("a", b"%PDF-1.4\n", "pdf"), ("a.rds", b"X\n", r"\(rds\)")]
 )
 def test_other_binary_formats_are_named(saved, name, start, kind):
     with pytest.raises(InputError, match=kind) as refusal:
@@ -339,12 +392,21 @@ def test_other_binary_formats_are_named(saved, name, start, kind):
 
 @pytest.mark.parametrize(
     ("encoding", "words"),
-    [("cp1251", "хлеб молоко чай"), ("cp1253", "ψωμί γάλα τυρί")],
+    [
+        ("cp1251", "хлеб молоко чай"),
+        ("cp1253", "ψωμί γάλα τυρί"),
+        ("cp1250", "mąka śmietana jabłka masło wędlina ogórki pieczeń mięso"),
+        ("cp1250", "čaj máslo vejce kuře těstoviny rýže hořčice zelí"),
+        ("cp932", "牛乳 パン りんご お茶 たまご"),
+        ("gb18030", "牛奶 面包 苹果 鸡蛋 大米 水果 蔬菜"),
+        ("cp949", "우유 사과 계란 라면 김치"),
+    ],
 )
 def test_other_code_pages_are_found_and_named(saved, encoding, words):
     text = f"{words.replace(' ', ',')}\n{words.split()[0]}\n" * 9
-    data = read(saved(text.encode(encoding)), layout="baskets")
-    assert {*data.items} == {*words.split()} and encoding in data.warnings[0]
+    for above in "", "tea,tea\n" * 9000:
+        data = read(saved((above + text).encode(encoding)), layout="baskets", header=False)
+        assert {*data.items} - {"tea"} == {*words.split()} and "Decoded as" in data.warnings[0]
 
 
 @pytest.mark.parametrize("word", ["£5", "piña", "20°C", "µg", "crème", "½ pint", "Größe", "Éclair"])
@@ -356,7 +418,14 @@ def test_a_lone_western_accent_is_not_garbled(saved, word, n_plain):
     assert word in read(saved(onehot.encode("cp1252"))).items
 
 
-def test_a_code_page_that_is_not_looked_for_is_shown_and_can_be_named(saved):
-    path = saved("żółty,mąka\nmąka\n".encode("cp1250"))
-    assert "pass encoding=" in read(path).warnings[0]
-    assert read(path, encoding="cp1250").items == ["mąka", "żółty"]
+@pytest.mark.parametrize("word", ["żółty", "čaj", "Tomić"])
+def test_a_doubtful_code_page_is_asked_about(saved, word):
+    path = saved(f"{word},tea\ntea\n".encode("cp1250"))
+    with pytest.raises(InputError, match=f"Cannot tell the encoding.* for '{word}'"):
+        read(path)
+    assert word in read(path, encoding="cp1250").items
+
+
+def test_damaged_utf8_is_not_taken_for_a_code_page(saved):
+    with pytest.raises(InputError, match="not valid utf-8"):
+        read(saved("crème,café\nthé\n".encode() + "thé\n".encode("cp1252")))

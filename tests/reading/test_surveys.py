@@ -120,12 +120,21 @@ def test_sas_zeros_packed_or_through_pandas(tmp_path, saved):
         }
 
 
+@pytest.mark.parametrize("name", ["a.sas7bdat", "no suffix"])
+def test_sas_data_sets(tmp_path, name):
+    frame = pd.DataFrame({"DRINKS": [0.0, 1, None] * 9, "CITY": ["Köln", "Oslo", "Köln"] * 9})
+    pyreadstat.write_sas7bdat(frame, path := tmp_path / name)
+    assert counts(read(path)) == {"DRINKS=0": 9, "DRINKS=1": 9, "CITY=Köln": 18, "CITY=Oslo": 9}
+
+
 def test_a_damaged_file_and_a_missing_extra_get_a_message(labelled, saved, monkeypatch):
+    content = labelled.read_bytes()
+    name = "a.sav" if content.startswith(b"$") else "a.dta"
     with pytest.raises(InputError, match=r"as an? (SPSS|Stata) file"):
-        read(saved(labelled.read_bytes()[:300]))
+        read(saved(content[:300], name))
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
     with pytest.raises(InputError, match=r"(SPSS|Stata) file.*pip install 'itemsift\[survey\]'"):
-        read(labelled)
+        read(saved(content, name))
 
 
 @pytest.mark.parametrize(

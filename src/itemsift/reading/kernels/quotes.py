@@ -17,9 +17,10 @@ def unquote(text: Bytes, separator: int, plain: Out[Bytes]) -> tuple[int, int]:
     """Copy whole lines into `plain`, as long as `text`. Returns the bytes read and written.
 
     A quote opens only at the start of a cell and closes only at its end, so `12" pizza` and
-    `"Best" tea` are ordinary text. Reading stops short at a quote that is never closed.
+    `"Best" tea` are ordinary text. Reading stops before a line whose quote is never closed.
     """
     read = written = 0
+    done = 0, 0
     while read < len(text):
         while text[read] == _SPACE and separator != _SPACE:
             read += 1
@@ -39,16 +40,17 @@ def unquote(text: Bytes, separator: int, plain: Out[Bytes]) -> tuple[int, int]:
                 plain[end] = byte
                 end += 1
             if inside == len(text):
-                return read, written
+                return done
             while text[inside] == _RETURN or (text[inside] == _SPACE and separator != _SPACE):
                 inside += 1
             if text[inside] == separator or text[inside] == _NEWLINE:
                 read, written = inside, end
             elif not one_line:
-                return read, written
+                return done
         while True:
             byte = plain[unsigned(written)] = text[unsigned(read)]
             read, written = read + 1, written + 1
             if byte == separator or byte == _NEWLINE:  # noqa: SIM109
                 break
-    return read, written
+        done = (read, written) if byte == _NEWLINE else done
+    return done

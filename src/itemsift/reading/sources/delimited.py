@@ -12,6 +12,7 @@ import numpy as np
 from itemsift.arrays import Ints
 from itemsift.errors import InputError
 from itemsift.reading.kernels.quotes import HIDDEN_NEWLINE, HIDDEN_SEPARATOR, unquote
+from itemsift.reading.options import MAX_LINE_BYTES
 from itemsift.reading.plan import Dialect
 from itemsift.reading.sources.files import File
 
@@ -84,17 +85,19 @@ class Delimited(Grid):
         return cells if any(cells) else []
 
     def pieces(self, for_comment: bytes = b"") -> Iterator[bytes]:
-        to_skip, self.n_comments = self.start, 0
+        to_skip, rest, self.n_comments = self.start, b"", 0
         for piece in self.file.pieces():
             start, to_skip = _skip(piece, 0, to_skip)
-            lines, n_comments = self._without_comments(piece[start:], for_comment)
+            lines, n_comments = self._without_comments(rest + piece[start:], for_comment)
             self.n_comments += n_comments
-            plain, rest = self._unquoted(lines)
-            if rest:
-                place = rest[:60].decode(errors="ignore").splitlines()[0]
-                raise InputError(f"{self.name} has a quote that is never closed, at: {place}")
+            plain, rest = self._unquoted(lines)  # a quote may close in the next piece
+            if len(rest) > MAX_LINE_BYTES:
+                break
             if plain:
                 yield plain
+        if rest:
+            line = rest[:120].decode(errors="ignore").splitlines()[0]
+            raise InputError(f"{self.name} has a quote that is never closed, in the line: {line}")
 
     def head(self, n_lines: int) -> bytes:
         """The first lines as they are written; fewer if they are long."""
@@ -127,12 +130,12 @@ class Delimited(Grid):
         if not any(text.startswith(mark) or b"\n" + mark in text for mark in marks):
             return text, 0
         pattern = rb"^(?:%s)\n" % b"|".join(lines)
-        quoted = rb'(?<![^\n%s])"(?:[^"]|"")*+"' % re.escape(self.sep).encode()
+        quoted = rb'(?<![^\n%s])"(?:[^"]|"")*+(?:"|\Z)' % re.escape(self.sep).encode()
         parts = re.split(rb"(?m)%s|(%s)" % (pattern, quoted), text)  # None for each comment
         return b"".join(stand_in if part is None else part for part in parts), parts.count(None)
 
     def _unquoted(self, lines: bytes) -> tuple[bytes, bytes]:
-        """The lines without their quoting, and whatever follows a quote that is never closed."""
+        """The lines without their quoting, and those from one whose quote is never closed."""
         if b'"' not in lines:
             return lines, b""
         plain = np.empty(len(lines), np.uint8)

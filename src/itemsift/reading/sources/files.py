@@ -7,16 +7,14 @@ import io
 import os
 import re
 import sys
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
-
-from xopen import xopen
+from zipfile import ZipFile
 
 from itemsift.errors import InputError
 from itemsift.reading.options import MAX_LINE_BYTES
@@ -24,13 +22,10 @@ from itemsift.runtime.budget import check_limits
 
 PIECE_BYTES = 30 << 20  # small enough for malloc to reuse, which saves page faults
 _PART_BYTES = 1 << 16
-# More code pages would garble Windows-1252 with few accents. With cp1254 among them, chardet
-# settles a tie for Windows-1252; without it, for Cyrillic.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_ENCODINGS += ["cp1252", "cp1251", "cp1253", "cp1254"]
-# Formats that chardet has no name for.
-_NOT_READ = {".rds": "R", ".rda": "R", ".rdata": "R", ".mdb": "Access", ".accdb": "Access"}
-_NOT_READ |= {".pkl": "pickle", ".sas7bcat": "SAS catalogue"}
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_NO_FILE = re.compile("/$|^__MACOSX")
+_ENDING = re.compile(r"\.(\w+)\s*(?:\.(?:gz|bz2|xz|zst))?$")
+_WIDE = re.compile("(?i)utf.?(16|32)")
 _LONE_RETURN = re.compile(rb"\r(?!\r*(?:\n|\Z))")
 
 
@@ -41,10 +36,15 @@ class File:
     name: str
     content: bytes | Path
     encoding: str | None = None  # as given, or as found once text has been read
+    members: Sequence[str] = ()  # the files in a zip archive, once it has been opened
 
     @classmethod
     def of(cls, source: Any, encoding: str | None) -> File:
         """From a path, `-` for standard input, or an open file."""
+        try:
+            b"a".decode(encoding or "utf-8", "ignore")
+        except (LookupError, ValueError):
+            raise InputError(f"There is no encoding named {encoding!r}.") from None
         if hasattr(source, "read"):
             name, content = str(getattr(source, "name", "the stream")), source.read()
             if isinstance(content, str):
@@ -64,19 +64,60 @@ class File:
             hint = "" if is_file_name else " Text is taken as a file name; baskets go in a list."
             raise InputError(f"Cannot read {str(source)[:200]!r}: {cause}.{hint}") from None
 
-    @cached_property
-    def signature(self) -> bytes:
-        with self.raw() as stream:
-            return stream.read(64)
+    @contextmanager
+    def opened(self) -> Iterator[IO[bytes]]:
+        """The bytes, unpacked. A zip archive of several files stays as it is."""
+        try:
+            with self._raw() as raw:
+                start = raw.read(64)
+                raw.seek(0)
+                if start.isascii() and 0 not in start:  # plain text need not wait for the imports
+                    yield raw
+                    return
+                from xopen import xopen
+
+                if start.startswith(b"PK") and 0 in start:
+                    archive = ZipFile(raw)
+                    self.members = [x for x in archive.namelist() if not _NO_FILE.search(x)]
+                inner = archive.open(self.members[0]) if len(self.members) == 1 else raw
+                inner.seek(0)
+                yield xopen(inner, "rb", threads=0)
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:  # each decompressor has errors of its own
+            raise InputError(f"{self.name} is damaged or cut short: {error}") from None
+
+    def _raw(self) -> IO[bytes]:
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
+        return open(os.open(self.content, _READ_BYTES), "rb")  # xopen would go by a name
+
+    def unpacked(self) -> bytes | Path:
+        """All the content. A large file that is not compressed is left where it is."""
+        with self.opened() as stream:
+            is_left = isinstance(self.content, Path) and type(stream) is io.BufferedReader
+            return self.content if is_left else stream.read()
 
     @cached_property
-    def members(self) -> list[str]:
-        """The files inside, if this is a zip archive."""
-        if not self.signature.startswith(b"PK\x03\x04"):
-            return []
-        with self._reading(), self.raw() as stream:
-            names = zipfile.ZipFile(stream).namelist()
-        return [name for name in names if not re.search(r"/$|^__MACOSX", name)]
+    def binary_kind(self) -> str | None:
+        """The media type, unless this is text. Only text in UTF-16 or UTF-32 has zero bytes."""
+        with self.opened() as stream:
+            if 0 not in (head := stream.read(_PART_BYTES)):
+                return None
+        import chardet
+
+        found = chardet.detect(head)
+        encoding = self.encoding or found["encoding"] or ""
+        if _WIDE.match(encoding) and "\0" not in head.decode(encoding, "ignore"):
+            self.encoding = encoding
+            return None
+        return found["mime_type"]
+
+    @property
+    def ending(self) -> str:
+        """Of the name of what is inside, as `sav` for `a.SAV.gz`."""
+        ending = _ENDING.search(self.members[0] if len(self.members) == 1 else self.name)
+        return ending[1].lower() if ending else ""
 
     @property
     def start(self) -> bytes:
@@ -95,19 +136,6 @@ class File:
         first, unread = self._first_piece, vars(self).pop("_unread", None)
         return (piece for piece, _ in (chain([first], unread) if unread else self._read_pieces()))
 
-    def raw(self) -> IO[bytes]:
-        content = self.content
-        return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
-
-    def unpacked(self) -> File:
-        """In memory, and no longer compressed."""
-        with (
-            self._reading(),
-            self.raw() as raw,
-            xopen(self._member(raw), "rb", threads=0) as stream,
-        ):
-            return File(self.name, stream.read(), self.encoding)
-
     @cached_property
     def _first_piece(self) -> tuple[bytes, bool]:
         pieces = self._read_pieces()
@@ -120,10 +148,8 @@ class File:
         rest = b""
         for block, is_last in self._utf8_blocks():
             check_limits()
-            if b"\0" in block:
-                raise InputError(
-                    f"{self.name} holds a zero byte, so it is binary, or not {self.encoding}."
-                )
+            if 0 in block:
+                raise InputError(f"{self.name} holds a zero byte, so it is binary, or damaged.")
             text = rest + block
             if text.find(b"\r", 0, _PART_BYTES) >= 0 and _LONE_RETURN.search(text, 0, _PART_BYTES):
                 text = _LONE_RETURN.sub(b"\n", text)
@@ -132,76 +158,32 @@ class File:
                 raise InputError(f"{self.name} has a line longer than {limit}, which is the limit.")
             if is_last:
                 yield (text if text.endswith(b"\n") else text + b"\n"), True
-                return
-            cut = _last_line_end(text)
-            rest = text[cut:]
-            if cut:
+            elif cut := text.rfind(b"\n") + 1:
                 yield text[:cut], False
+            rest = text[text.rfind(b"\n") + 1 :]
 
     def _utf8_blocks(self) -> Iterator[tuple[bytes, bool]]:
-        if len(self.members) > 1:
-            raise InputError(f"{self.name} holds several files. Unpack it and name one.")
-        with (
-            self._reading(),
-            self.raw() as raw,
-            xopen(self._member(raw), "rb", threads=0) as stream,
-        ):
-            block = stream.read(PIECE_BYTES)
-            self.encoding = codecs.lookup(self.encoding or self._detected(block)).name
-            decoder = codecs.getincrementaldecoder(self.encoding)()
-            while True:
-                is_last = len(block) < PIECE_BYTES
-                if self.encoding != "utf-8":
-                    block = decoder.decode(block, is_last).replace("\ufeff", "").encode()
-                elif decoder.getstate()[0] or not block.isascii():
-                    for start in range(0, len(block) + 1, _PART_BYTES):  # only to find errors
-                        decoder.decode(block[start : start + _PART_BYTES])
-                    decoder.decode(b"", is_last)
-                    if b"\xef" in block:  # files that were joined have a byte-order mark each
-                        block = block.replace(codecs.BOM_UTF8, b"")
-                yield block, is_last
+        """Text is UTF-8, unless an encoding is given or the first block is not valid."""
+        encoding = codecs.lookup(self.encoding or "utf-8").name
+        decoder, is_last = codecs.getincrementaldecoder(encoding)(), False
+        with self.opened() as stream:
+            while not is_last:
                 block = stream.read(PIECE_BYTES)
+                is_last = len(block) < PIECE_BYTES
+                try:
+                    if encoding != "utf-8":
+                        block = decoder.decode(block, is_last).encode()
+                    elif decoder.getstate()[0] or not block.isascii():
+                        decoder.decode(block, is_last)  # only to find errors
+                except UnicodeError:
+                    if self.encoding:
+                        cause = f"is not valid {encoding} text"
+                        raise InputError(f"{self.name} {cause}. Pass encoding=.") from None
+                    from itemsift.reading.sources.code_pages import code_page
 
-    def _member(self, raw: IO[bytes]) -> IO[bytes]:
-        return zipfile.ZipFile(raw).open(self.members[0]) if self.members else raw
-
-    def _detected(self, block: bytes) -> str:
-        if block.isascii() and b"\0" not in block:  # so plain files never wait for the import
-            return "utf-8"
-        import chardet
-
-        enough = len(block) if block[:_PART_BYTES].isascii() else 2 * _PART_BYTES
-        found = chardet.detect(block, max_bytes=enough, include_encodings=_ENCODINGS)
-        if not found["encoding"]:
-            kind = _NOT_READ.get(Path(self.name).suffix.lower(), found["mime_type"])
-            raise InputError(
-                f"{self.name} is a binary file ({kind}), which itemsift does not read. "
-                "Save it as CSV, Parquet or an Excel workbook."
-            )
-        return found["encoding"]
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except LookupError:
-            raise InputError(f"There is no encoding named {self.encoding!r}.") from None
-        except UnicodeError:
-            raise InputError(
-                f"{self.name} is not valid {self.encoding} text. Pass encoding=."
-            ) from None
-        except (InputError, MemoryError):
-            raise
-        except Exception as error:  # each decompressor has errors of its own
-            raise InputError(f"{self.name} is damaged or cut short: {error}") from None
-
-
-def _last_line_end(text: bytes) -> int:
-    """Just past the last line end, or a slightly earlier one if that is inside quotes."""
-    cut = last = text.rfind(b"\n") + 1
-    quotes = text.count(b'"', 0, cut) if b'"' in text else 0
-    while quotes % 2 and cut > max(0, last - _PART_BYTES):
-        earlier = text.rfind(b"\n", 0, cut - 1) + 1
-        quotes -= text.count(b'"', earlier, cut)
-        cut = earlier
-    return last if quotes % 2 else cut
+                    self.encoding = code_page(self.name, block)
+                    yield from self._utf8_blocks()
+                    return
+                self.encoding = encoding
+                # Files that were joined have a byte-order mark each.
+                yield block.replace(codecs.BOM_UTF8, b"") if 0xEF in block else block, is_last

@@ -16,12 +16,13 @@ from itemsift.reading.sources.frames import PolarsSheet, polars_errors, sheet_of
 _SPACE = re.compile(r"\s*")
 
 
-def open_parquet(file: File, _: ReadContext) -> Sheet:
+def open_parquet(file: File) -> Sheet:
     """pandas notes in the file which columns are its index, and which hold categories."""
-    source = io.BytesIO(file.content) if isinstance(file.content, bytes) else file.content
-    with polars_errors(f"{file.name} as Parquet"), file.raw() as stream:
-        sheet = PolarsSheet.of(pl.scan_parquet(source, glob=False), f"{file.name} as Parquet")
-        notes = json.loads(pl.read_parquet_metadata(stream).get("pandas", "{}"))
+    source, what = file.unpacked(), f"{file.name} as Parquet"
+    with polars_errors(what):
+        sheet = PolarsSheet.of(pl.scan_parquet(source, glob=False), what)
+        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stream:
+            notes = json.loads(pl.read_parquet_metadata(stream).get("pandas", "{}"))
     sheet.textual = True
     sheet.index = [
         place for place, x in enumerate(sheet.names) if x in notes.get("index_columns", ())

@@ -16,16 +16,10 @@ from itemsift.reading.sources.files import File
 from itemsift.runtime.forks import require_polars
 
 _FRAME_LIBRARIES = "pandas", "polars", "pyarrow"
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _JSON = re.compile(
     rb'(?://.*\n)*\s*(?:\{\s*"|\[\s*(?:[\[{"\x27\]]|(?:-?\d[\d.eE+-]*|null|true|false)\s*(?:,|\]\s*\n\s*\[)))'
 )
 _MARKUP = re.compile(rb"\s*<(?:\?xml|!doctype|html|table|meta)\b", re.IGNORECASE)
-_STATISTICAL = re.compile(  # each group is named after its reader in pyreadstat
-    rb"(?P<sav>\$FL[23]@)|(?P<dta><stata_dta>|[h-s][\x01\x02]\x01)|(?P<xport>HEADER RECORD\*{7}LIB)"
-    rb"|(?P<sas7bdat>\0{12}\xc2\xea\x81\x60)|(?P<por>(?s:.){,44}ASCII SPSS PORT FILE)"
-)
-_PACKED_STATISTICAL = re.compile(r"(?i)\.(?:z?sav|por|dta|xpt|sas7bdat)\s*\.(?:gz|bz2|xz|zst|zip)$")
 _ARFF = re.compile(rb"(?:\s*%.*\n)*+\s*@relation\b", re.IGNORECASE)
 
 
@@ -61,31 +55,13 @@ def is_file(source: Any) -> bool:
 
 
 def is_json(file: File) -> bool:
-    is_binary = _is_parquet(file) or _is_workbook(file) or _STATISTICAL.match(file.signature)
-    return not is_binary and bool(_JSON.match(file.start))
+    return not file.binary_kind and bool(_JSON.match(file.start))
 
 
 def open_file(file: File, context: ReadContext) -> Any:
     context.file_name = os.path.basename(file.name)
-    if _is_parquet(file):
-        from itemsift.reading.sources.formats import open_parquet
-
-        require_polars()
-        return open_parquet(file, context)
-    if _is_workbook(file):
-        from itemsift.reading.sources.workbook import open_workbook
-
-        require_polars()
-        return open_workbook(file, context)
-    if _PACKED_STATISTICAL.search(
-        f"{file.members[0]}.zip" if len(file.members) == 1 else file.name
-    ):
-        file = file.unpacked()
-    if kind := _STATISTICAL.match(file.signature):
-        from itemsift.reading.sources.statistical import open_statistical
-
-        require_polars()
-        return open_statistical(file, str(kind.lastgroup), context)
+    if file.binary_kind or file.ending == "por":  # SPSS's portable files are text
+        return _open_binary(file, context)
     if not context.options.encoding and not str(file.start and file.encoding).startswith("utf"):
         example = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", file.start.decode())
         context.warn(
@@ -107,12 +83,31 @@ def open_file(file: File, context: ReadContext) -> Any:
     return Delimited(name=file.name, file=file, dialect=Dialect(encoding=file.encoding))
 
 
-def _is_parquet(file: File) -> bool:
-    return file.signature.startswith(b"PAR1\x15")
+def _open_binary(file: File, context: ReadContext) -> Any:
+    """Each library knows its own formats."""
+    from itemsift.reading.sources.formats import open_parquet
+    from itemsift.reading.sources.statistical import open_statistical
+    from itemsift.reading.sources.workbook import open_workbook
 
-
-def _is_workbook(file: File) -> bool:
-    return file.signature.startswith(b"\xd0\xcf\x11\xe0") or bool(_WORKBOOK_PARTS & {*file.members})
+    require_polars()
+    if (kind := str(file.binary_kind)).endswith("parquet"):
+        return open_parquet(file)
+    if sheet := open_workbook(file, context) or open_statistical(file, context):
+        return sheet
+    if "spreadsheet" in kind or file.ending.startswith("xls"):
+        raise InputError(
+            f"Cannot open the workbook {file.name}. It is damaged, has a password, or has a stray "
+            "cell so far out that a sheet is over the limit."
+        )
+    if kind == "application/zip":
+        raise InputError(f"{file.name} holds several files. Unpack it and name one.")
+    if kind.startswith("text"):
+        raise InputError(f"{file.name} holds a zero byte, so it is binary, or damaged.")
+    kind = kind.replace("application/octet-stream", file.ending or "of no known kind")
+    raise InputError(
+        f"{file.name} is a binary file ({kind}), which itemsift does not read. "
+        "Save it as CSV, Parquet or an Excel workbook."
+    )
 
 
 def _is_flag_matrix(source: Any, options: ReadConfig) -> bool:

@@ -1,5 +1,6 @@
 """SPSS, Stata and SAS files, through pyreadstat."""
 
+import io
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
@@ -15,14 +16,30 @@ from itemsift.reading.sources.frames import SeriesSheet
 from itemsift.reading.thresholds import MANY_VALUES
 from itemsift.runtime.budget import check_limits
 
-_FORMATS = {"sav": "an SPSS", "dta": "a Stata", "xport": "a SAS transport", "sas7bdat": "a SAS"}
+_FORMATS = {"sav": "an SPSS", "xport": "a SAS transport", "sas7bdat": "a SAS", "dta": "a Stata"}
 _FORMATS |= {"por": "an SPSS portable"}
+_ENDINGS = {kind: kind for kind in _FORMATS} | {"zsav": "sav", "xpt": "xport"}
 _CELLS_AT_ONCE = 10_000_000  # the library makes a Python object of each
 
 
-def open_statistical(file: File, kind: str, context: ReadContext) -> Sheet:
-    """Declared missing values come as blanks. Value labels take the place of their codes."""
-    frame, about = _load(file, kind, context.options.encoding)
+def open_statistical(file: File, context: ReadContext) -> Sheet | None:
+    """Declared missing values come as blanks. Value labels take the place of their codes.
+
+    If the name's ending gives no format, this is None unless one of the readers takes the file.
+    """
+    if kind := _ENDINGS.get(file.ending):
+        return _sheet(*_load(file, kind, context.options.encoding), context)
+    for kind in _FORMATS:
+        try:
+            loaded = _load(file, kind, context.options.encoding)
+        except InputError:
+            check_limits()
+        else:
+            return _sheet(*loaded, context)
+    return None
+
+
+def _sheet(frame: pl.DataFrame, about: Any, context: ReadContext) -> Sheet:
     singles = [x for x, stored in about.readstat_variable_types.items() if stored == "float"]
     cells = frame.cast(dict.fromkeys(singles, pl.Float32)).get_columns()  # so that 0.1 stays 0.1
     sheet = SeriesSheet(names=frame.columns, cells=cells, textual=True, decimal=".")
@@ -40,7 +57,7 @@ def open_statistical(file: File, kind: str, context: ReadContext) -> Sheet:
 
 
 def _load(file: File, kind: str, encoding: str | None) -> tuple[pl.DataFrame, Any]:
-    what = f"{_FORMATS[kind]} file"
+    what, content = f"{_FORMATS[kind]} file", file.unpacked()
     try:
         import pyreadstat
     except ImportError:
@@ -51,7 +68,7 @@ def _load(file: File, kind: str, encoding: str | None) -> tuple[pl.DataFrame, An
     def read(**options: Any) -> Any:
         check_limits()
         options |= {"encoding": encoding} if encoding and kind != "por" else {}
-        with file.raw() as stream:
+        with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as stream:
             reader = getattr(pyreadstat, f"read_{kind}")
             return reader(stream, output_format="polars", **options)
 
@@ -60,15 +77,10 @@ def _load(file: File, kind: str, encoding: str | None) -> tuple[pl.DataFrame, An
         n_rows, parts = _CELLS_AT_ONCE // max(1, len(about.column_names)) + 1, list[pl.DataFrame]()
         while not parts or len(parts[-1]) == n_rows:
             parts.append(read(row_offset=n_rows * len(parts), row_limit=n_rows)[0])
-    except (
-        pyreadstat.ReadstatError,
-        pyreadstat.PyreadstatError,
-        ValueError,
-        OverflowError,
-    ) as error:
-        is_text = isinstance(error, UnicodeError) or "encoding" in str(error)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as bad:
+        is_text = isinstance(bad, UnicodeError) or "encoding" in str(bad)
         advice = "Pass encoding=, such as windows-1252." if is_text else "It may be damaged."
-        raise InputError(f"Cannot read {file.name} as {what}: {error}. {advice}") from None
+        raise InputError(f"Cannot read {file.name} as {what}: {bad}. {advice}") from None
     return pl.concat(filter(len, parts) if len(parts) > 1 else parts, how="vertical_relaxed"), about
 
 

@@ -1,84 +1,81 @@
-"""Excel and OpenDocument workbooks."""
+"""Excel and OpenDocument workbooks, through calamine."""
 
-from __future__ import annotations
+import datetime as dt
+from functools import lru_cache
+from typing import Any
 
-import re
-import zlib
-from xml.etree import ElementTree
-from zipfile import BadZipFile, ZipFile
-
-import fastexcel
 import polars as pl
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.plan import Dialect
+from itemsift.reading.sheet import spelled
 from itemsift.reading.sources.files import File
 from itemsift.reading.sources.text_sheet import Worksheet
-from itemsift.reading.sources.workbook_parts import XlsxParts, check_ods, check_xlsb
+from itemsift.reading.sources.zero_formats import zero_formats
 from itemsift.text import listed
 
+MAX_CELLS = 50_000_000  # a sheet is held as a full rectangle; calamine stops at twice this
 _MAIN_SHEET_RATIO = 5  # notes and summaries are much shorter than the data
-# A format such as 00000, as .xls, .xlsb and .ods declare it.
-_ZEROS = re.compile(
-    rb"\x1e\x04(?s:....)[\x03-\x20]\0(?:\x00000|\x010\x000\x000)"
-    rb"|\x2c(?s:...)[\x03-\x20]\0\0\0(?:0\0){3}"
-    rb'|min-integer-digits="(?:[2-9]|\d\d)"'
-)
+_STRAY = "Delete any stray cell far from the data, or save the sheet as CSV."
 
 
-def open_workbook(file: File, context: ReadContext) -> Worksheet:
+def open_workbook(file: File, context: ReadContext) -> Worksheet | None:
+    """None if calamine does not take the file for a workbook."""
+    with file.opened() as stream:
+        try:
+            book = CalamineWorkbook.from_filelike(stream)
+        except CalamineError:
+            return None
     try:
-        with file.raw() as stream:
-            if "content.xml" in file.members:  # loaded whole as soon as it is opened
-                check_ods(file.name, ZipFile(stream))
-            if "xl/workbook.bin" in file.members:
-                check_xlsb(file.name, ZipFile(stream))
-            workbook = fastexcel.read_excel(file.content)
-            names = _wanted(workbook.sheet_names, context.options.sheet)
-            xlsx = XlsxParts(ZipFile(stream)) if "xl/workbook.xml" in file.members else None
-            if xlsx:
-                for name in names:
-                    xlsx.check_size(name)
-            sheet = _main_sheet(workbook, names, context)
-            cells = sheet.to_polars()
-            cells.columns = list(map(str, range(cells.width)))
-            if xlsx and cells.width:
-                first = sheet.available_columns()[0].absolute_index
-                cells = xlsx.padded(sheet.name, cells, first)
-            elif not xlsx and _has_zero_format(file):
-                context.warn(
-                    "Took numbers without the leading zeros that a format such as 00000 shows. "
-                    "To keep them, save the workbook as .xlsx."
-                )
-    except (fastexcel.FastExcelError, BadZipFile, zlib.error, ElementTree.ParseError) as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"{file.name} cannot be read as a workbook: {cause}") from None
-    # A time of day comes with the day that Excel counts from, and a date with midnight.
-    cells = cells.select(pl.all().str.replace(r"^1899-12-3[01] (\d)| 00:00:00$", "$1"))
+        sheet = _main_sheet(book, context)
+    except CalamineError as error:
+        advice = _STRAY if "limit" in str(error) else "It may be damaged."
+        raise InputError(f"Cannot read the workbook {file.name}: {error}. {advice}") from None
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    if height * width > MAX_CELLS:
+        raise InputError(
+            f"The sheet {sheet.name} reaches to row {height:,} and column {width:,}. "
+            f"That is over {MAX_CELLS:,} cells, the limit. {_STRAY}"
+        )
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for row, column, digits in zero_formats(file, sheet.name, (height, width), context):
+        if type(number := rows[row][column]) in (int, float) and number % 1 == 0:
+            rows[row][column] = f"{int(number):0{digits + (number < 0)}}"
+    text = lru_cache(None, typed=True)(_text)
+    columns = list(zip(*rows, strict=True))[sheet.start[1] if sheet.start else 0 :]
+    cells = pl.DataFrame({str(place): list(map(text, x)) for place, x in enumerate(columns)})
     return Worksheet(name=file.name, dialect=Dialect(sheet=sheet.name), cells=cells)
 
 
-def _has_zero_format(file: File) -> bool:
-    with file.raw() as stream:
-        paths = {"xl/styles.bin", "styles.xml", "content.xml"}.intersection(file.members)
-        parts = map(ZipFile(stream).read, paths) if paths else [stream.read()]
-        return any(map(_ZEROS.search, parts))
+def _text(cell: object) -> str | None:
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else f"{cell:.15g}"  # Excel's precision
+    if isinstance(cell, dt.timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return "{:02}:{:02}:{:02}".format(*divmod(minutes, 60), seconds)
+    return str(cell).lower() if isinstance(cell, bool) else spelled(cell)
 
 
-def _wanted(names: list[str], wanted: str | int | None) -> list[str]:
-    by_key = {str(place): name for place, name in enumerate(names)}
-    by_key |= {name.casefold(): name for name in names}
-    if wanted is not None and str(wanted).casefold() not in by_key:
-        raise InputError(f"There is no sheet {wanted!r}. The sheets: {listed(names, 40)}.")
-    return names if wanted is None else [by_key[str(wanted).casefold()]]
-
-
-def _main_sheet(
-    workbook: fastexcel.ExcelReader, names: list[str], context: ReadContext
-) -> fastexcel.ExcelSheet:
-    sheets = [workbook.load_sheet(x, header_row=None, skip_rows=0, dtypes="string") for x in names]
-    sheets = [sheet for sheet in sheets if sheet.visible == "visible"] or sheets
+def _main_sheet(book: CalamineWorkbook, context: ReadContext) -> CalamineSheet:
+    listing = [x for x in book.sheets_metadata if x.typ != SheetTypeEnum.ChartSheet]
+    names = [x.name for x in listing if x.visible == SheetVisibleEnum.Visible] or book.sheet_names
+    if (wanted := context.options.sheet) is not None:
+        by_key = {str(place): name for place, name in enumerate(book.sheet_names)}
+        by_key |= {name.casefold(): name for name in book.sheet_names}
+        if (name := by_key.get(str(wanted).casefold())) is None:
+            raise InputError(
+                f"There is no sheet {wanted!r}. The sheets: {listed(book.sheet_names, 40)}."
+            )
+        names = [name]
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
     largest, *others = sorted(sheets, key=lambda sheet: -sheet.height)
     if others and _MAIN_SHEET_RATIO * others[0].height > largest.height:
         raise InputError(f"Several sheets hold data. Pass sheet= with one of: {listed(names, 40)}.")

@@ -1,0 +1,67 @@
+"""The cells of a workbook that a format such as 00000 shows with leading zeros.
+
+calamine gives no formats. The libraries that do are ten times slower, so they read only the
+workbooks that declare such a format.
+"""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import islice
+from zipfile import ZipFile
+
+from itemsift.reading.context import ReadContext
+from itemsift.reading.sources.files import File
+
+_STYLES = {"xl/styles.xml", "xl/styles.bin", "styles.xml", "content.xml"}
+_DECLARED = re.compile(  # in .xlsx, .ods, .xls and .xlsb
+    rb'formatCode="(?:\[[^"]*?\])?00|min-integer-digits="(?:[2-9]|\d\d)"'
+    rb"|\x1e\x04(?s:....)[\x02-\x20]\0(?:\x0000|\x010\x000)|\x2c(?s:...)[\x02-\x20]\0\0\x000\x000"
+)
+_PADDED = re.compile(r"(?:\[.*?\])?(0\d[-\d\\ ]*)(?:;.*)?")  # a format, or the text that it shows
+
+
+def zero_formats(
+    file: File, sheet: str, shape: tuple[int, int], context: ReadContext
+) -> Iterator[tuple[int, int, int]]:
+    """The row and column of each such cell within `shape`, and its number of digits."""
+    with file.opened() as stream, warnings.catch_warnings(action="ignore"):
+        content, styles = stream.read(), _STYLES.intersection(file.members)
+        parts = map(ZipFile(stream).read, styles) if file.members else [content]
+        if not any(map(_DECLARED.search, parts)):
+            return
+        if "xl/styles.bin" in styles:
+            context.warn(
+                "Took numbers without the leading zeros that a format such as 00000 shows. "
+                "To keep them, save the workbook as .xlsx."
+            )
+            return
+        formats = _xlsx if "xl/styles.xml" in styles else _ods if styles else _xls
+        for row, cells in enumerate(islice(formats(content, sheet), shape[0])):
+            for column, form in enumerate(islice(cells, shape[1])):
+                if padded := _PADDED.fullmatch(form or ""):
+                    yield row, column, sum(map(str.isdigit, padded[1]))
+
+
+def _xlsx(content: bytes, name: str) -> Iterator[Iterator[str]]:
+    import openpyxl
+
+    sheet = openpyxl.load_workbook(io.BytesIO(content), read_only=True)[name]
+    sheet.reset_dimensions()  # some programs state them wrongly
+    return ((cell.number_format for cell in row) for row in sheet.iter_rows())
+
+
+def _xls(content: bytes, name: str) -> Iterator[Iterator[str]]:
+    import xlrd
+
+    book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
+    forms = [book.format_map[style.format_key].format_str for style in book.xf_list]
+    return ((forms[cell.xf_index] for cell in row) for row in book.sheet_by_name(name))
+
+
+def _ods(content: bytes, name: str) -> Iterator[Iterator[str]]:
+    import odfdo
+
+    rows = odfdo.Document(io.BytesIO(content)).body.get_table(name=name).iter_rows()
+    return ((cell.text_content for cell in row.iter_cells()) for row in rows)
