@@ -1,8 +1,8 @@
-"""`frequent` beside pyfim and mlxtend, and its files beside those of an earlier release.
+"""`frequent` beside pyfim and mlxtend, and its files beside LCM's and an earlier release's.
 
-    python benchmarks/frequent.py [--release SRC] [PART ...]
+    python benchmarks/frequent.py [--release SRC] [--lcm PROGRAM] [PART ...]
 
-A part is `pyfim`, `files`, `mlxtend` or `memory`. Data sets and kinds narrow the first.
+A part is `pyfim`, `files`, `lcm`, `mlxtend` or `memory`. Data sets and kinds narrow the first.
 """
 
 import argparse
@@ -15,10 +15,11 @@ import subprocess
 import sys
 import tempfile
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import fim
-from harness import SHARED, best_time, in_new_process, print_header, print_row, unpacked
+from harness import SHARED, best_time, in_new_process, one_core, print_header, print_row, unpacked
 
 import itemsift
 
@@ -49,13 +50,25 @@ WAYS = {
     "one thread, codes": (1, False),
     "one thread, tuples": (1, True),
 }
+FILES = [  # writing was tuned on the first three
+    ("chess", "all", 0.5),
+    ("mushroom", "all", 0.1),
+    ("T10I4D100K", "all", 0.0001),
+    ("connect", "all", 0.8),
+    ("retail", "all", 0.00005),
+    ("chess", "closed", 0.45),
+    ("groceries.csv", "all", 0.0003),
+]
+LCM_MODES = {"all": "Ff", "closed": "Cf"}
+SOURCE = Path(itemsift.__file__).parents[1]
 WRITING = """
 import os, sys, time, itemsift
 
-found, path = itemsift.frequent(sys.argv[1], min_support=float(sys.argv[2])), sys.argv[3]
+_, data, kind, support, path = sys.argv
+found = itemsift.frequent(data, kind=kind, min_support=float(support))
 found[:5000].save(path)
 times = []
-while len(times) < 5 and sum(times) < 1.5:
+while len(times) < 15 and sum(times) < 1.5:
     os.remove(path)
     started = time.perf_counter()
     found.save(path)
@@ -109,34 +122,73 @@ def against_pyfim(names, kinds):
         print_row(way, statistics.geometric_mean(column), min(column), sum(x < 1 for x in column))
 
 
-def file_times(source, data, support, output):
+def python(source, *arguments):
+    environment = os.environ | {"PYTHONPATH": str(source)}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, env=environment, check=True, capture_output=True).stdout
+
+
+def command_time(source, data, kind, support, output):
+    options = "--kind", kind, "--min-support", support, "-o", output
+    return best_time(partial(python, source, "-m", "itemsift", "frequent", data, *options), runs=3)
+
+
+def file_times(source, data, kind, support, output):
     """Seconds for writing a finished result, and for the whole command, with this source."""
+    writing = float(python(source, "-c", WRITING, data, kind, support, output))  # it also compiles
+    return writing, command_time(source, data, kind, support, output)
 
-    def python(*arguments):
-        environment = os.environ | {"PYTHONPATH": str(source)}
-        command = [sys.executable, *map(str, arguments)]
-        return subprocess.run(command, env=environment, check=True, capture_output=True).stdout
 
-    writing = float(python("-c", WRITING, data, support, output))  # this also compiles
-    command = "-m", "itemsift", "frequent", data, "--min-support", support, "-o", output
-    return writing, best_time(partial(python, *command), runs=3)
+def file_cases(folder):
+    for name, kind, support in FILES:
+        path = SHARED / "data/wild" / name if "." in name else unpacked(name, folder)
+        yield (name, kind, f"{support:g}"), (path, kind, support)
 
 
 def files(release):
     names = "writing, s", "command, s"
     against = ["the release's writing, s", "ratio", "its command, s", "ratio", "same bytes"]
-    print_header("data", "support", "format", "MB", *names, *against * bool(release))
+    print_header("data", "kind", "support", "format", "MB", *names, *against * bool(release))
     with tempfile.TemporaryDirectory() as folder:
-        for name, support in ("chess", 0.5), ("mushroom", 0.1), ("T10I4D100K", 0.0001):
-            for extension in "csv", "txt":
-                data, path = unpacked(name, folder), Path(folder, f"new.{extension}")
-                own = file_times(Path(itemsift.__file__).parents[1], data, support, path)
-                cells = [name, f"{support:g}", extension, path.stat().st_size / 1e6, *own]
-                if release:
-                    old = file_times(release, data, support, old_path := path.with_stem("old"))
-                    cells += old[0], old[0] / own[0], old[1], old[1] / own[1]
-                    cells.append("yes" if filecmp.cmp(path, old_path, shallow=False) else "NO")
-                print_row(*cells)
+        for (title, case), extension in product(file_cases(folder), ["csv", "txt"]):
+            own = file_times(SOURCE, *case, path := Path(folder, f"new.{extension}"))
+            cells = [*title, extension, path.stat().st_size / 1e6, *own]
+            if release:
+                old = file_times(release, *case, old_path := path.with_stem("old"))
+                cells += old[0], old[0] / own[0], old[1], old[1] / own[1]
+                cells.append("yes" if filecmp.cmp(path, old_path, shallow=False) else "NO")
+            print_row(*cells)
+
+
+def against_lcm(program):
+    """From file to file on one core. LCM's lines have no quotes, commas or support."""
+    if not program:
+        return
+    sizes, own = ["LCM, MB", "CSV, MB"], ["warm, s", "ratio", "command, s", "ratio"]
+    print_header("data", "kind", "support", "rows", *sizes, "LCM, s", *own)
+    with tempfile.TemporaryDirectory() as folder, one_core():
+        theirs, path = Path(folder, "lcm.txt"), Path(folder, "found.csv")
+        for title, (data, kind, support) in file_cases(folder):
+            if data.suffix != ".dat":  # LCM reads only numbers
+                continue
+            records = itemsift.read(data, layout="baskets").n_records
+            least = math.ceil(round(support * records, 6))
+
+            def lcm(command=(program, LCM_MODES[kind], data, str(least), theirs)):
+                subprocess.run(command, check=True, capture_output=True)
+
+            def warm(data=data, kind=kind, support=support):
+                itemsift.frequent(data, layout="baskets", kind=kind, min_support=support).save(path)
+
+            peer = best_time(lcm, before=partial(theirs.unlink, missing_ok=True))
+            warm()
+            seconds = best_time(warm, before=path.unlink)
+            whole = command_time(SOURCE, data, kind, support, path)
+            with theirs.open() as their_lines, path.open() as lines:
+                rows = sum(1 for _ in lines) - 1
+                assert rows == sum(not line.startswith(" (") for line in their_lines), title
+            megabytes = (file.stat().st_size / 1e6 for file in (theirs, path))
+            print_row(*title, rows, *megabytes, peer, seconds, peer / seconds, whole, peer / whole)
 
 
 def mlxtend(records, support, miner):
@@ -181,11 +233,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--release", type=Path, help="the src folder of an earlier release")
+    parser.add_argument("--lcm", type=Path, help="Uno's LCM 5.3, built")
     args = parser.parse_args()
     names, kinds = ([x for x in known if x in args.parts] for known in (SUPPORTS, TARGETS))
     parts = {
         "pyfim": partial(against_pyfim, names or SUPPORTS, kinds or TARGETS),
         "files": partial(files, args.release),
+        "lcm": partial(against_lcm, args.lcm),
         "mlxtend": against_mlxtend,
         "memory": peak_memory,
     }

@@ -2,24 +2,38 @@
 
 import gzip
 import multiprocessing
+import os
 import resource
 import shutil
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 SHARED = Path(__file__).parents[2] / "shared"
 BENCHMARK_SETS = ["chess", "connect", "mushroom", "retail", "T10I4D100K", "nips"]
 
 
-def best_time(work, *, runs=5, patience=2.0):
+def best_time(work, *, runs=5, patience=2.0, before=lambda: None):
     """The shortest of several runs, in seconds. Stops repeating after `patience` seconds."""
     times = []
     while len(times) < runs and sum(times) < patience:
+        before()
         started = time.perf_counter()
         work()
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+@contextmanager
+def one_core():
+    """For this thread, and the threads and processes that it starts."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def in_new_process(work, *arguments):

@@ -11,6 +11,7 @@ import sys
 import numpy as np
 import pytest
 
+import itemsift
 from itemsift.kernels.csr import CSR
 from itemsift.results import display
 
@@ -102,3 +103,23 @@ def test_many_rows_of_few_labels_are_sorted(itemsets, n_labels):
     draw = random.Random(0)
     rows = [draw.sample(range(n_labels), size % (n_labels + 1)) for size in range(1200)]
     assert itemsets(rows)["items"] == [tuple(sorted(row)) for row in rows]
+
+
+@pytest.mark.parametrize("width", [1, 10, 11, 58, 59])  # around the sizes of the copies
+@pytest.mark.parametrize("kind", ["all", "closed"])
+def test_frequent_itemsets_are_written_as_their_rows_read(monkeypatch, width, kind):
+    monkeypatch.setattr("itemsift.results.writers._LINES_AT_ONCE", 700)
+    labels = [letter * width for letter in "qwertyuiopasdfghj"]
+    draw = random.Random(0)
+    records = [labels, *(draw.sample(labels, 13) for _ in range(15))]
+    found = itemsift.frequent(records, min_support=1 / 16, kind=kind)
+    assert found.lookup()
+    parts = [found[-1500:], found[:1500], found[::-97], found[-18:-1]]  # the last has 17 items
+    for part in parts:
+        expected = io.StringIO()
+        writer = csv.writer(expected, lineterminator="\n")
+        writer.writerow(part.columns)
+        writer.writerows([json.dumps(row.items), row.count, row.count / 16] for row in part)
+        assert part.to_csv() == expected.getvalue()
+        rows = [vars(row) | {"items": list(row.items)} for row in part]
+        assert json.loads(part.to_json())["itemsets"] == rows

@@ -17,9 +17,11 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 LANES = 8
 BLOCK_BITS = 64 * LANES
 SCAN_WIDTH = 16
+SHORT_COPY = 16  # bytes
 
 WORD = ir.IntType(64)
 _BLOCK = ir.VectorType(WORD, LANES)
+_SCANNED = ir.VectorType(ir.IntType(32), SCAN_WIDTH)
 
 
 class _BlockType(types.Type):  # type: ignore[misc]
@@ -99,6 +101,18 @@ def store(_: Any, words: Any, index: Any, block: Any) -> Any:
     return types.void(words, types.int64, _block), emit
 
 
+@intrinsic
+def copy_short(_: Any, source: Any, start: Any, target: Any, place: Any) -> Any:
+    """Copy SHORT_COPY bytes. Unlike a block, they seldom straddle two cache lines."""
+
+    def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), SHORT_COPY)
+        loaded = builder.load(vector_address(context, builder, source, given, vector), align=1)
+        builder.store(loaded, vector_address(context, builder, target, given[2:], vector), align=1)
+
+    return types.void(source, types.int64, target, types.int64), emit
+
+
 def _calling(name: str, returns: Any) -> Any:
     return lambda _, builder, __, given: _call(builder, f"llvm.{name}", returns, *given)
 
@@ -166,8 +180,9 @@ def _scan(comparison: str) -> Any:
 
     def scan(_: Any, values: Any, index: Any, other: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-            vector = ir.VectorType(ir.IntType(32), SCAN_WIDTH)
-            loaded = builder.load(vector_address(context, builder, values, given, vector), align=4)
+            loaded = builder.load(
+                vector_address(context, builder, values, given, _SCANNED), align=4
+            )
             hits = builder.icmp_unsigned(comparison, loaded, splat(builder, given[2], SCAN_WIDTH))
             return builder.zext(builder.bitcast(hits, ir.IntType(SCAN_WIDTH)), WORD)
 
@@ -178,6 +193,19 @@ def _scan(comparison: str) -> Any:
 
 equal_to = _scan("==")
 at_least = _scan(">=")
+
+
+@intrinsic
+def inserted(_: Any, block: Any, value: Any) -> Any:
+    """A block of ascending unsigned 32-bit values, with one more in its place, less the first."""
+
+    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        old, new = builder.bitcast(given[0], _SCANNED), splat(builder, given[1], SCAN_WIDTH)
+        later = builder.shuffle_vector(old, new, _SCANNED(list(range(1, SCAN_WIDTH + 1))))
+        lowered = _call(builder, "llvm.umin.v16i32", _SCANNED, later, new)
+        return builder.bitcast(_call(builder, "llvm.umax.v16i32", _SCANNED, old, lowered), _BLOCK)
+
+    return _block(_block, types.uint32), emit
 
 
 @intrinsic

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast, overload
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,13 @@ class Row(SimpleNamespace):
 
 
 RowType = TypeVar("RowType", bound=Row)
+
+
+class Lookup(NamedTuple):
+    """Columns whose values follow from a small whole number, which is their row in `values`."""
+
+    key: str  # the column of those numbers
+    values: Mapping[str, NDArray[Any]]
 
 
 class Columnar(Outcome, Generic[RowType]):
@@ -66,6 +73,10 @@ class Columnar(Outcome, Generic[RowType]):
     def footnotes(self) -> list[str]:
         """The sentences that are printed below the rows."""
         return list(self.run.notes)
+
+    def lookup(self) -> Lookup | None:
+        """For neighbouring columns with far fewer values than rows. Exports spell each once."""
+        return None
 
     def __len__(self) -> int:
         first = next(iter(self.columns.values()))
@@ -115,6 +126,10 @@ class Columnar(Outcome, Generic[RowType]):
     def vocabulary(self) -> Vocabulary:
         lists = [column for column in self.columns.values() if isinstance(column, CSR)]
         return Vocabulary(self.data.labels, lists)
+
+    def places(self, name: str) -> CSR:
+        """A column of item lists, each as ascending positions in the vocabulary's labels."""
+        return self.vocabulary.places(cast(CSR, self.columns[name]))
 
     def values(self, name: str) -> Sequence[Any]:
         """A column as Python objects."""

@@ -131,12 +131,13 @@ def _write_grid(table: Columnar[Any], file: BinaryIO) -> None:
     names, labels = shown_columns(table), list(map(item_text, table.vocabulary.labels))
     joiner, widths = LineJoiner(labels, trim=True), {name: width(name) for name in names}
     label_widths = np.array([width(label) + 2 for label in labels], np.int64)
+    first = table[:1]
     for number, piece in enumerate(table.pieces()):
         fields, heads = list[Field](), ""
         for name in names:
-            column, numeric = shown_column(piece, name), is_numeric(piece, name)
-            if isinstance(column, CSR):
-                places = piece.vocabulary.places(column)
+            numeric = is_numeric(first, name)
+            if isinstance(shown_column(first, name), CSR):
+                places = piece.places(name)
                 used = places.sums(label_widths).clip(2)
                 size = widths[name] = min(max(widths[name], int(used.max())), _WIDEST)
                 closings = ("}" + " " * gap + _GAP for gap in range(size))

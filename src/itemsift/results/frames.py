@@ -47,9 +47,7 @@ def polars_frame(table: Columnar[Any], names: pl.Series) -> pl.DataFrame:
     """The rows, with `names` standing for the labels of the table's vocabulary."""
     require_polars()
     columns = {
-        name: _lists(table.vocabulary.places(column), names)
-        if isinstance(column, CSR)
-        else series(column)
+        name: _lists(table.places(name), names) if isinstance(column, CSR) else series(column)
         for name, column in table.columns.items()
     }
     marks = {name: pl.lit(text) for name, text in partial_column(table).items()}

@@ -6,7 +6,17 @@ from itemsift.arrays import Bytes, Int32s, Int64s, Out
 from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
-from itemsift.kernels.simd import LANES, SCAN_WIDTH, at_least, load, popcount, store, trailing_zeros
+from itemsift.kernels.simd import (
+    LANES,
+    SCAN_WIDTH,
+    SHORT_COPY,
+    at_least,
+    copy_short,
+    load,
+    popcount,
+    store,
+    trailing_zeros,
+)
 
 STRIDE = 8 * LANES  # bytes that are copied at once
 _SPACE, _NEWLINE = b" \n"
@@ -18,6 +28,7 @@ class Texts(NamedTuple):
 
     bounds: Int64s
     data: Bytes
+    longest: int
 
 
 @kernel
@@ -93,6 +104,25 @@ def _append(texts: Texts, number: int, output: Out[Bytes], end: int) -> int:
     return int(end + length)
 
 
+@routine
+def _append_all(
+    names: Texts, numbers: Int32s, start: int, stop: int, output: Out[Bytes], end: int
+) -> int:
+    if names.longest > STRIDE or end + STRIDE * (stop - start) > len(output):
+        for i in range(unsigned(start), unsigned(stop)):
+            end = _append(names, numbers[i], output, end)
+        return end
+    for i in range(unsigned(start), unsigned(stop)):
+        number = unsigned(unsigned32(numbers[i]))
+        first, last = names.bounds[number], names.bounds[number + unsigned(1)]
+        if names.longest <= SHORT_COPY:
+            copy_short(names.data, first, output, end)
+        else:
+            store(output, end, load(names.data, first))
+        end += last - first
+    return end
+
+
 @kernel
 def gather_text(
     picks: Int32s, texts: Texts, lists: CSR, names: Texts, gap: int, trim: bool, output: Out[Bytes]
@@ -111,8 +141,7 @@ def gather_text(
                 end = _append(texts, pick, output, end)
                 continue
             start, stop = lists.indptr[unsigned32(~pick)], lists.indptr[unsigned32(-pick)]
-            for i in range(start, stop):
-                end = _append(names, lists.indices[unsigned(i)], output, end)
+            end = _append_all(names, lists.indices, start, stop, output, end)
             if end + STRIDE <= len(output) and stop > start:
                 end -= gap
         if trim and end + STRIDE <= len(output):

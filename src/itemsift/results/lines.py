@@ -1,12 +1,14 @@
 """Many lines of text, put together from few distinct parts."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from itemsift.arrays import Int32s, Ints
+from itemsift.arrays import Bytes, Int32s, Ints
 from itemsift.kernels.csr import CSR
 from itemsift.results.kernels import STRIDE, Texts, gather_text, number_rows
 
@@ -34,6 +36,8 @@ class LineJoiner:
         """With `trim`, each line loses its final spaces and gains a newline."""
         self._names = _texts([Choice.of(name + separator for name in names)])
         self._style, self._line_bytes = (len(separator), trim), 64
+        self._known: tuple[list[Choice], Texts] = [], _texts([])
+        self._spare = deque[Bytes]()
 
     def __call__(self, fields: Sequence[Field], n_lines: int) -> memoryview:
         picks, n_texts, n_lists = np.empty((len(fields), n_lines), np.int32), 0, 0
@@ -44,15 +48,33 @@ class LineJoiner:
             else:
                 np.add(field.picks, np.int32(n_texts), out=column, casting="unsafe")
                 n_texts += len(field.lengths)
-        texts = _texts([field for field in fields if isinstance(field, Choice)])
+        texts = self._texts([field for field in fields if isinstance(field, Choice)])
         lists = [field for field in fields if isinstance(field, CSR)]
         stacked = lists[0] if len(lists) == 1 else CSR.stack(lists)
-        room, length = -1, self._line_bytes * n_lines
-        while room < length:
-            room, output = length, np.empty(length + STRIDE + 1, np.uint8)
-            length = gather_text(picks, texts, stacked, self._names, *self._style, output)
+        try:
+            output = self._spare.pop()
+        except IndexError:
+            output = np.empty(self._line_bytes * n_lines, np.uint8)
+        gather = partial(gather_text, picks, texts, stacked, self._names, *self._style)
+        while (length := gather(output)) + STRIDE >= len(output):
+            output = np.empty(2 * (length + STRIDE), np.uint8)
         self._line_bytes = 2 * length // (n_lines + 1)
         return output.data[:length]
+
+    def recycle(self, lines: memoryview) -> None:
+        """Take back lines that have been written. New memory costs as much as filling it."""
+        self._spare.append(np.asarray(lines.obj))
+
+    def _texts(self, choices: list[Choice]) -> Texts:
+        """Those of the last call, if they are the same."""
+        known, texts = self._known
+        if list(map(_identity, known)) != list(map(_identity, choices)):
+            self._known = choices, (texts := _texts(choices))
+        return texts
+
+
+def _identity(choice: Choice) -> tuple[int, int]:
+    return id(choice.data), id(choice.lengths)
 
 
 def distinct_rows(columns: Sequence[NDArray[Any]]) -> tuple[Int32s, Int32s]:
@@ -69,6 +91,6 @@ def distinct_rows(columns: Sequence[NDArray[Any]]) -> tuple[Int32s, Int32s]:
 
 
 def _texts(choices: Sequence[Choice]) -> Texts:
-    bounds = np.concatenate([[0], *(choice.lengths for choice in choices)]).cumsum()
+    lengths = np.concatenate([[0], *(choice.lengths for choice in choices)])
     data = b"".join([*(choice.data for choice in choices), bytes(STRIDE)])
-    return Texts(bounds, np.frombuffer(data, np.uint8))
+    return Texts(lengths.cumsum(), np.frombuffer(data, np.uint8), int(lengths.max()))

@@ -13,10 +13,13 @@ from itemsift.data.labels import label_key
 
 # What a terminal acts on, and `json` leaves as it is.
 _CONTROL = re.compile("[\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
 def json_text(value: object) -> str:
-    text = json.dumps(plain(value), ensure_ascii=False, allow_nan=False)
+    if type(value) is int:  # as many labels are
+        return str(value)
+    text = _ENCODER.encode(value if type(value) is str else plain(value))
     return text if text.isprintable() else _CONTROL.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
 
 

@@ -25,8 +25,8 @@ class Vocabulary:
             in_use[column.indices] = True
         self.codes = by_label(np.flatnonzero(in_use), labels)  # by place
         self.labels = [labels[code] for code in self.codes.tolist()]
-        self._place = np.empty(len(labels), np.int32)
-        self._place[self.codes] = np.arange(len(self.codes))
+        self.place = np.empty(len(labels), np.int32)  # by code
+        self.place[self.codes] = np.arange(len(self.codes))
 
     def as_read(self, aliases: Mapping[Hashable, str]) -> dict[str, Hashable]:
         """By description, what the data calls each item that `labels=` named."""
@@ -37,9 +37,9 @@ class Vocabulary:
         """Each row's items as positions in `labels`, ascending."""
         n, rows = len(codes.indices), CSR(codes.indptr, np.empty_like(codes.indices))
         if len(self.labels) <= 64 and codes.n_rows >= _MANY_ROWS:
-            sort_small_rows(codes, self._place, rows.indices)
+            sort_small_rows(codes, self.place, rows.indices)
             return rows
-        sort_rows(codes, self._place, _LONG, np.empty(n + SCAN_WIDTH, np.int32), rows.indices)
+        sort_rows(codes, self.place, _LONG, np.empty(n + SCAN_WIDTH, np.int32), rows.indices)
         for row in np.flatnonzero(codes.lengths > _LONG).tolist():
             rows.row(row).sort()
         return rows

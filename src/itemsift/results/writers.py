@@ -3,7 +3,8 @@
 import io
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from itemsift.arrays import Bytes
 from itemsift.kernels.csr import CSR
@@ -23,6 +25,7 @@ from itemsift.text import printable
 
 _CONTROLS = {c: printable(c) for c in map(chr, [*range(32), *range(127, 160)]) if c not in "\t\n\r"}
 _QUOTE, _NEWLINE = b'"\n'
+_LINES_AT_ONCE = 1 << 15
 
 
 def write_csv(table: Columnar[Any], file: BinaryIO) -> None:
@@ -35,12 +38,14 @@ def write_csv(table: Columnar[Any], file: BinaryIO) -> None:
     marks = partial_column(table)
     names = [*table.columns, *marks]
     endings = dict.fromkeys(names, ",") | {names[-1]: "\n"}
+    opening = Choice.of(["[", '"['])
+    closings = {name: Choice.of(["]" + end, ']"' + end]) for name, end in endings.items()}
 
     def item_lists(name: str, places: CSR) -> list[Field]:
-        lengths, end = places.lengths, endings[name]
+        lengths = places.lengths
         quoted, alone = lengths > 1, np.flatnonzero(lengths == 1)
         quoted[alone] = needs_quotes[places.indices[places.indptr[alone]]]
-        return [Choice.of(["[", '"['], quoted), places, Choice.of(["]" + end, ']"' + end], quoted)]
+        return [opening._replace(picks=quoted), places, closings[name]._replace(picks=quoted)]
 
     def values(rows: pl.DataFrame) -> Choice:
         lines = _csv(rows.with_columns(texts) if pl.String in rows.dtypes else rows)
@@ -52,12 +57,8 @@ def write_csv(table: Columnar[Any], file: BinaryIO) -> None:
 
     joiner = LineJoiner(label.replace('"', '""') for label in labels)
     ending = [values(pl.DataFrame([marks]))] if marks else []
-
-    def render(piece: Columnar[Any]) -> memoryview:
-        return joiner([*_fields(piece, item_lists, values), *ending], len(piece))
-
     file.write(_csv(pl.DataFrame(schema=names), header=True).data)
-    _stream(table, render, file.write)
+    _stream(table, joiner, _fields(table, item_lists, values), ending, file.write)
 
 
 def _csv(rows: pl.DataFrame, header: bool = False) -> Bytes:
@@ -86,19 +87,20 @@ def _write_json_rows(table: Columnar[Any], file: BinaryIO) -> None:
     starts = [",\n{", *[", "] * len(table.columns)]
     keys = {name: f"{starts[i]}{json_text(name)}: " for i, name in enumerate(table.columns)}
     joiner, skipped = LineJoiner(map(json_text, table.vocabulary.labels)), iter([1])
+    openings, closing = {name: Choice.of([keys[name] + "["]) for name in keys}, Choice.of(["]"])
 
     def item_lists(name: str, places: CSR) -> list[Field]:
-        return [Choice.of([keys[name] + "["]), places, Choice.of(["]"])]
+        return [openings[name], places, closing]
 
     def values(rows: pl.DataFrame) -> Choice:
         parts = [part for x in rows for part in (pl.lit(keys[x.name]), _json_value(x))]
         texts = rows.select(pl.concat_str(parts)).to_series()
         return Choice(texts.str.join().cast(pl.Binary).item(), texts.str.len_bytes().to_numpy())
 
-    def render(piece: Columnar[Any]) -> memoryview:
-        return joiner([*_fields(piece, item_lists, values), Choice.of(["}"])], len(piece))
+    def write(text: memoryview) -> None:
+        file.write(text[next(skipped, 0) :])  # without the first comma
 
-    _stream(table, render, lambda text: file.write(text[next(skipped, 0) :]))  # the first comma
+    _stream(table, joiner, _fields(table, item_lists, values), [Choice.of(["}"])], write)
 
 
 def _json_value(column: pl.Series) -> pl.Expr:
@@ -111,28 +113,57 @@ def _json_value(column: pl.Series) -> pl.Expr:
 
 
 def _fields(
-    piece: Columnar[Any],
+    table: Columnar[Any],
     item_lists: Callable[[str, CSR], list[Field]],
     values: Callable[[pl.DataFrame], Choice],
-) -> Iterator[Field]:
-    """The parts of the lines. Neighbouring values are spelled once for each distinct row."""
-    for are_lists, group in groupby(piece.columns.items(), lambda pair: isinstance(pair[1], CSR)):
-        columns: dict[str, Any] = dict(group)
+) -> Iterator[Callable[[Columnar[Any]], list[Field]]]:
+    """What makes each part of a piece's lines.
+
+    Neighbouring values are spelled once for each distinct row: of the table if it has a lookup,
+    and else of the piece.
+    """
+
+    def spelled(rows: Mapping[str, NDArray[Any]]) -> Choice:
+        return values(pl.DataFrame({name: series(column) for name, column in rows.items()}))
+
+    def listed(name: str, piece: Columnar[Any]) -> list[Field]:
+        return item_lists(name, piece.places(name))
+
+    def looked_up(texts: Choice, key: str, piece: Columnar[Any]) -> list[Field]:
+        return [texts._replace(picks=piece[key])]
+
+    def distinct(names: list[str], piece: Columnar[Any]) -> list[Field]:
+        firsts, picks = distinct_rows([piece[name] for name in names])
+        return [spelled({name: piece[name].take(firsts) for name in names})._replace(picks=picks)]
+
+    lookup, columns = table.lookup(), table[:1].columns
+    for are_lists, group in groupby(columns, lambda name: isinstance(columns[name], CSR)):
+        names = list(group)
         if are_lists:
-            for name, codes in columns.items():
-                yield from item_lists(name, piece.vocabulary.places(codes))
+            yield from (partial(listed, name) for name in names)
+        elif lookup and names == list(lookup.values):
+            yield partial(looked_up, spelled(lookup.values), lookup.key)
         else:
-            firsts, picks = distinct_rows(list(columns.values()))
-            rows = pl.DataFrame({name: series(x.take(firsts)) for name, x in columns.items()})
-            yield values(rows)._replace(picks=picks)
+            yield partial(distinct, names)
 
 
 def _stream(
     table: Columnar[Any],
-    render: Callable[[Columnar[Any]], memoryview],
+    joiner: LineJoiner,
+    makers: Iterable[Callable[[Columnar[Any]], list[Field]]],
+    ending: list[Choice],
     write: Callable[[memoryview], Any],
 ) -> None:
-    run_in_order(filter(len, table.pieces()), render, write, _threads())
+    makers = list(makers)
+
+    def render(piece: Columnar[Any]) -> memoryview:
+        return joiner([*(field for make in makers for field in make(piece)), *ending], len(piece))
+
+    def commit(lines: memoryview) -> None:
+        write(lines)
+        joiner.recycle(lines)
+
+    run_in_order(filter(len, table.pieces(_LINES_AT_ONCE)), render, commit, _threads())
 
 
 def write_parquet(table: Columnar[Any], file: BinaryIO) -> None:

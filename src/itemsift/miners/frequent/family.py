@@ -11,11 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Codes, Counts, Int64s, Ints
+from itemsift.arrays import Codes, Counts, Int32s, Int64s, Ints
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import by_label
 from itemsift.kernels.csr import CSR
-from itemsift.miners.frequent.kernels.paths import LeveledTrie, count_candidates, spell
+from itemsift.kernels.simd import SCAN_WIDTH
+from itemsift.miners.frequent.kernels.paths import (
+    LeveledTrie,
+    count_candidates,
+    spell,
+    spell_sorted,
+)
 from itemsift.miners.frequent.miners import FrequentMiner
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.threads import map_in_threads
@@ -134,6 +140,15 @@ class ItemsetFamily:
 
         map_in_threads(work, range(0, len(nodes), _SPELLED_AT_ONCE), self.threads)
         return rows
+
+    def places(self, rows: range | Ints, place: Int32s) -> CSR | None:
+        """The rows' items as their `place` by code, ascending. None if a row is too long."""
+        lengths = self.per_row(rows, np.arange(1, self.depth + 1))
+        if lengths.max(initial=0) > SCAN_WIDTH:
+            return None
+        padded = CSR.from_lengths(lengths, np.empty(SCAN_WIDTH + lengths.sum(), np.int32))
+        spell_sorted(self.tree, self.nodes(rows), place[self.order], self.tree.new_path(), padded)
+        return CSR(padded.indptr, padded.indices[SCAN_WIDTH:])
 
     @cached_property
     def levels(self) -> list[Level]:

@@ -15,7 +15,7 @@ from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.miners.frequent.family import ItemsetFamily, Level
 from itemsift.miners.itemsets import Itemsets
-from itemsift.results.columnar import Column, LazyColumns, Row
+from itemsift.results.columnar import Column, LazyColumns, Lookup, Row
 from itemsift.results.run import Run
 from itemsift.results.table import Table
 from itemsift.results.vocabulary import Vocabulary
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _BYTES_TO_MAKE = {"items": 80, "count": 24, "support": 32}  # about, for a row of each column
+_ROWS_FOR_A_COUNT = 4  # from which it pays to spell every possible count
 
 
 class Frequent(Itemsets):
@@ -33,6 +34,16 @@ class Frequent(Itemsets):
     @staticmethod
     def counted(data: Dataset, codes: CSR, counts: Ints, run: Run) -> "Frequent":
         return Frequent(data, codes, {"count": counts, "support": counts / data.n_records}, run)
+
+    def lookup(self) -> Lookup | None:
+        most = self._most_count()
+        if _ROWS_FOR_A_COUNT * most >= len(self):
+            return None
+        counts = np.arange(most + 1)
+        return Lookup("count", {"count": counts, "support": counts / self.data.n_records})
+
+    def _most_count(self) -> int:
+        return int(self["count"].max(initial=0))
 
     def to_mlxtend(self) -> "pd.DataFrame":
         """The frame that mlxtend's miners give: `support`, and `itemsets` as frozensets."""
@@ -59,9 +70,16 @@ class FrequentFamily(Frequent):
     def __len__(self) -> int:
         return len(self._rows)
 
+    def _most_count(self) -> int:
+        return int(self.data.counts[self._family.order].max(initial=0))
+
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.data.labels, [CSR.from_matrix(self._family.order[None])])
+
+    def places(self, name: str) -> CSR:
+        places = self._family.places(self._rows, self.vocabulary.place)
+        return super().places(name) if places is None else places
 
     def _with_rows(self, rows: range | Ints) -> Self:
         part, own = copy.copy(self), self._rows

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Codes, Int64s, Out
+from itemsift.arrays import Codes, Int32s, Int64s, Out
 from itemsift.kernels.casts import unsigned, unsigned32
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
-from itemsift.kernels.simd import at_least, trailing_zeros
+from itemsift.kernels.simd import at_least, fill, inserted, store, trailing_zeros
 from itemsift.search.trie import PRUNED, Trie, child
 
 
@@ -67,6 +67,23 @@ def spell(
         for depth in range(size):
             item = tree.trie.items[unsigned(path[depth])]
             rows.indices[unsigned(start + depth)] = names[unsigned32(item)]
+
+
+@kernel
+def spell_sorted(
+    tree: LeveledTrie, nodes: Int64s, names: Int32s, path: Out[Int64s], rows: Out[CSR]
+) -> None:
+    """As `spell`, with an insertion sort in a vector. It takes nodes of up to SCAN_WIDTH items.
+
+    Each row has its node's size, and `rows.indices` has SCAN_WIDTH spare entries before them all.
+    """
+    for row in range(len(nodes) - 1, -1, -1):
+        stop = rows.indptr[unsigned(row + 1)]
+        size, block = stop - rows.indptr[unsigned(row)], fill(0)
+        move_to(tree, path, nodes[unsigned(row)], size)
+        for depth in range(unsigned(size)):
+            block = inserted(block, names[unsigned32(tree.trie.items[unsigned(path[depth])])])
+        store(rows.indices, stop, block)
 
 
 @kernel
