@@ -67,13 +67,11 @@ def run_webb(program, path, measure, k, cutoff):
 def compare(program, path, measure, k, cutoff):
     """Print one case. Returns the reference's seconds, and our three."""
 
-    def mine(threads=None):
+    def mine(**options):
         with contextlib.redirect_stderr(io.StringIO()):
-            return itemsift.mine(
-                path, k=k, measure=measure, adjust=False, threads=threads, time_limit=cutoff
-            )
+            return itemsift.mine(path, k=k, measure=measure, adjust=False, **options)
 
-    found = mine()
+    found = mine(time_limit=cutoff)
     if not found.complete:
         print_row(path.stem, measure, k, "not run", f"stopped after size {found.exact_up_to}")
         return None

@@ -28,7 +28,7 @@ class CSR(NamedTuple):
     @classmethod
     def from_lengths(cls, lengths: Ints, values: Ints) -> CSR:
         starts = np.zeros(len(lengths) + 1, np.int64)
-        np.cumsum(lengths, out=starts[1:])
+        np.add.accumulate(lengths, out=starts[1:], dtype=np.int64)
         return cls(starts, np.ascontiguousarray(values, np.int32))
 
     @classmethod

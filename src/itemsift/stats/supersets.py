@@ -35,7 +35,7 @@ class SupersetIndex:
             extras = CSR(np.empty(room + 1, np.int64), np.empty(room, np.int32))
             known = self._itemsets, self._holders, self._signatures, self._holder_signatures
             done = _find_extras(*known, eligible, rows[:step], self._marks, starts, extras)
-            found = np.flatnonzero(starts[1 : done + 1] > starts[:done])
+            found = (starts[1 : done + 1] > starts[:done]).nonzero()[0]
             if len(found):
                 yield rows[found], ExclusiveDomain(np.append(starts[found], starts[done]), extras)
             rows = rows[done:]

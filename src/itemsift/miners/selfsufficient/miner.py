@@ -78,6 +78,8 @@ class TopKMiner:
         margins = self._screen.margins(batch, thresholds)
         screened = self._first_look(batch, self._screen.hopeless(batch, thresholds), margins)
         keep, rows, leverage, lift = self._screen.refine(batch, screened, thresholds)
+        if not len(rows):
+            return keep
         measure, k = self._options.measure, self._options.k
         values = measure.batch_estimates(batch, rows, leverage, lift, self._top.min_value)
         if k is not None:  # the best first, to raise the k-th value for the rest
@@ -128,7 +130,7 @@ class TopKMiner:
         if len(passed) and self._redundancy_may_hide(batch):
             passed = passed[~are_redundant(self._test.backend, tables.itemsets[passed])]
         if len(passed):
-            scores = Scores(*(column[passed] for column in scores))
-            tables = Tables(tables.itemsets[passed], tables.counts[passed])
+            scores = Scores(*(column.take(passed) for column in scores))
+            tables = Tables(tables.itemsets.take(passed, 0), tables.counts.take(passed, 0))
             values = self._options.measure.values(scores, tables)
-            self._top.offer(Entries(tables.itemsets, np.column_stack([values, *scores])))
+            self._top.offer(Entries(tables.itemsets, np.array([values, *scores]).T))

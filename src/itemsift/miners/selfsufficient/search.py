@@ -35,7 +35,7 @@ def search(config: SearchConfig, budget: Budget, threads: int) -> SearchResult:
     If that is none, it is the best of the pairs that were searched.
     """
     backend = config.data.backend
-    top_k = TopK(config.options.k, config.data.labels)
+    pilot, top_k = (TopK(config.options.k, config.data.labels) for _ in range(2))
 
     def filtered(top: Ranking, check: Callable[[], None] = lambda: None) -> tuple[Ranking, Flags]:
         if not config.options.filter:
@@ -46,13 +46,14 @@ def search(config: SearchConfig, budget: Budget, threads: int) -> SearchResult:
 
     size, parts, ready, work_left = 1, top_k.finished, None, config.options.work_budget
     with budget:
-        for top_k, order in _pilots(config):
-            levelwise, miner = _start(config, order, top_k, budget, threads)
+        for order in _pilot_items(config):
+            pilot = TopK(config.options.k, config.data.labels)
+            levelwise, miner = _start(config, order, pilot, budget, threads)
             miner.prepare(levelwise, math.inf)
             levelwise.grow(miner)
-            if top_k.kth_value > -math.inf:
+            if pilot.kth_value > -math.inf:
                 break
-        top_k = top_k.afresh()
+        top_k.min_value = pilot.kth_value
         levelwise, miner = _start(config, _viable(config, top_k, budget), top_k, budget, threads)
         while not levelwise.exhausted:
             if (work_left := work_left - miner.prepare(levelwise, work_left)) < 0:
@@ -68,7 +69,9 @@ def search(config: SearchConfig, budget: Budget, threads: int) -> SearchResult:
                     ready = filtered(top, budget.check)
             size, parts = levelwise.size, top_k.finished
     if size == 1:
-        parts, ready = top_k.pairs_so_far(), None
+        best = max(top_k, pilot, key=lambda found: (found.kth_value, found.nbytes))
+        best.finish_size()
+        parts, ready = best.finished, None
     return SearchResult(*(ready or filtered(rank(parts, config.options.k))), size, work_left < 0)
 
 
@@ -83,9 +86,7 @@ def _viable(config: SearchConfig, top_k: TopK, budget: Budget) -> Codes:
     counts, codes = config.data.counts, np.flatnonzero(config.constraints.allowed).astype(Code)
     least = TopKMiner(config, codes, top_k, budget).min_counts(np.arange(len(codes), dtype=Rank), 2)
     codes = codes[counts[codes] >= least]
-    if (
-        config.options.work_budget < math.inf
-    ):  # the work must not depend on the order of the records
+    if config.options.work_budget < math.inf:  # then row order must not change the work
         codes = by_label(codes, config.data.labels)
     return codes[np.argsort(-counts[codes], kind="stable")]
 
@@ -104,7 +105,7 @@ def _start(
     return LevelwiseSearch(data, order, budget, threads, branches), miner
 
 
-def _pilots(config: SearchConfig) -> Iterator[tuple[TopK, Codes]]:
+def _pilot_items(config: SearchConfig) -> Iterator[Codes]:
     """Ever more of the frequent items. On large data, k of their pairs rule out most others."""
     data, k = config.data, config.options.k
     is_quick = data.backend.limits.concurrent and data.counts.sum() < _PILOT_FROM
@@ -114,5 +115,5 @@ def _pilots(config: SearchConfig) -> Iterator[tuple[TopK, Codes]]:
     while 4 * n_frequent < data.n_items:
         frequent = np.argpartition(-data.counts, n_frequent)[:n_frequent].astype(Code)
         frequent = frequent[allowed[frequent]]
-        yield TopK(k, data.labels), frequent[np.argsort(-data.counts[frequent])]
+        yield frequent[np.argsort(-data.counts[frequent])]
         n_frequent *= 4

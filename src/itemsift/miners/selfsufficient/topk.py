@@ -54,7 +54,6 @@ class TopK:
         self._open: list[Entries] = []
         self._n_open = 0
         self._best = np.empty(0)
-        self._pilot: TopK | None = None
         self._lock = threading.Lock()
 
     @property
@@ -76,7 +75,8 @@ class TopK:
                 return
             self._best = np.concatenate([self._best, entries.figures[:, VALUE]])
             if len(self._best) >= self.k:
-                self._best = np.partition(self._best, -self.k)[-self.k :]
+                self._best.partition(-self.k)
+                self._best = self._best[-self.k :]
                 self.kth_value = float(self._best[0])
                 self.min_value = max(self.min_value, self.kth_value)
             if self._n_open > 2 * self.k + _SPARE:
@@ -92,31 +92,21 @@ class TopK:
         self._open, self._n_open = [], 0
         return True
 
-    def afresh(self) -> "TopK":
-        """An empty one, for a search that will find these itemsets again."""
-        empty = TopK(self.k, self._labels)
-        empty.min_value, empty._pilot = self.kth_value, self
-        return empty
-
-    def pairs_so_far(self) -> list[Entries]:
-        """For a search that was stopped before it finished a size."""
-        if self._pilot is not None and self._pilot.kth_value > self.kth_value:
-            return self._pilot.pairs_so_far()
-        self.finish_size()
-        return self.finished
-
     def _reaching_kth(self, entries: Entries) -> Entries:
         rows = (entries.figures[:, VALUE] >= self.kth_value).nonzero()[0]
         return entries if len(rows) == len(entries.figures) else entries.take(rows)
 
     def _gather(self) -> Entries:
         """The best k of the present size, in order."""
-        joined = Entries(*map(np.concatenate, zip(*self._open, strict=True)))
+        joined, *others = self._open
+        if others:
+            joined = Entries(*map(np.concatenate, zip(*self._open, strict=True)))
         itemsets, figures = self._reaching_kth(joined)
-        rows = np.argsort(-figures[:, VALUE])
+        rows = (-figures[:, VALUE]).argsort()
         values = figures[rows, VALUE]
-        equal = np.concatenate([[False], values[1:] == values[:-1], [False]])
-        if len(tied := np.flatnonzero(equal[1:] | equal[:-1])):
+        equal = np.zeros(len(rows) + 1, bool)
+        equal[1:-1] = values[1:] == values[:-1]
+        if len(tied := (equal[1:] | equal[:-1]).nonzero()[0]):
             keys = self._label_keys(itemsets[rows[tied]])
             rows[tied] = rows[tied][np.lexsort((*keys[::-1], -values[tied]))]
         return Entries(itemsets, figures).take(rows[: self.k])
@@ -125,8 +115,8 @@ class TopK:
         """Sort keys, the most significant first, that order rows by their sorted labels."""
         ranks = np.zeros(len(self._labels), np.int64)
         ranks[itemsets] = 1
-        used = np.flatnonzero(ranks)
-        ranks[by_label(used, self._labels)] = range(len(used))
+        used = ranks.nonzero()[0]
+        ranks[by_label(used, self._labels)] = np.arange(len(used))
         columns, bits = np.sort(ranks[itemsets], axis=1), len(used).bit_length()
-        groups = np.split(columns, range(63 // bits, columns.shape[1], 63 // bits), axis=1)
+        groups = [columns[:, at : at + 63 // bits] for at in range(0, columns.shape[1], 63 // bits)]
         return [group @ (1 << bits * np.arange(group.shape[1])[::-1]) for group in groups]
