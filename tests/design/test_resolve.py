@@ -61,11 +61,22 @@ def test_two_bundles_in_ten_lines():
     assert found["items"] == [("a", "b"), ("c", "d")]
 
 
-def test_a_kit_that_alone_makes_its_baskets_big():
+@pytest.mark.parametrize(("n_items", "n_kits"), [(10, 150), (14, 150), (14, 30)])
+def test_a_kit_that_alone_makes_its_baskets_big(n_items, n_kits):
     cells = rng().random((3000, 40)) < 0.05
-    cells[:150, :10] = True
+    cells[:n_kits, :n_items] = True
     found = itemsift.mine(cells, max_size=2)
-    assert used(found) == (None, None) and len(found) == 45
+    assert used(found) == (None, None) and len(found) == n_items * (n_items - 1) // 2
+
+
+@pytest.mark.parametrize("n_following", [13, 16])
+def test_a_size_effect_on_part_of_the_items(n_following):
+    draws, scale = rng(1).random((8000, 30)), np.ones((8000, 30))
+    scale[:, :n_following] = rng(2).lognormal(0, 0.8, (8000, 1))
+    cells = draws < 1 - np.exp(-0.12 * scale)
+    cells[:250, 28:] = True
+    assert len(itemsift.mine(cells, max_size=2, adjust=False)) > 50
+    assert itemsift.mine(cells, max_size=2)["items"] == [(28, 29)]
 
 
 def test_a_table_has_no_basket_size():
