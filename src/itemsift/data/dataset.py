@@ -139,7 +139,7 @@ class Dataset(ABC):
     def has_unknowns(self) -> bool:
         return self.columns is not None and bool(self.columns.n_unknown.any())
 
-    @property
+    @cached_property
     def n_known(self) -> Ints:
         """By item, the number of records in which it is known to be present or absent."""
         if self.columns is None:

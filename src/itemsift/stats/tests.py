@@ -13,7 +13,13 @@ from itemsift.kernels.csr import CSR
 from itemsift.runtime.budget import check_limits
 from itemsift.stats.distributions.hypergeometric_sum import Summands
 from itemsift.stats.fisher import score_pooled
-from itemsift.stats.pruning.screens import ItemMargins, RecordScreen, StrataScreen, TrieScreen
+from itemsift.stats.pruning.screens import (
+    ItemMargins,
+    KnownItems,
+    RecordScreen,
+    StrataScreen,
+    TrieScreen,
+)
 from itemsift.stats.scores import ANY_SCORE, Scores, Thresholds
 from itemsift.stats.stratified import score_stratified
 
@@ -67,8 +73,12 @@ class FisherTest:
     def screen(self, order: Codes) -> TrieScreen:
         """Its bounds and margins in a search over these items."""
         if self.data.has_unknowns:
-            return RecordScreen(self.data, order, self.score_counts)
+            return RecordScreen(self.data, order, self._known_items)
         return TrieScreen(self.data, order)
+
+    @cached_property
+    def _known_items(self) -> KnownItems:
+        return KnownItems.of(self.data)
 
 
 class StratifiedTest(FisherTest):

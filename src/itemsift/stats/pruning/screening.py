@@ -8,13 +8,13 @@ import numpy as np
 from itemsift.arrays import Counts, Flags, Floats, Int32s, Int64s, Out, Ranks
 from itemsift.counting.candidates import Counted
 from itemsift.kernels.casts import unsigned32, wide
-from itemsift.kernels.jit import kernel
+from itemsift.kernels.jit import kernel, routine
 from itemsift.search.lookup import Margins
 from itemsift.search.trie import UNTRACKED, Trie, is_live, link_subsets
 from itemsift.stats.distributions.hypergeometric import moments
-from itemsift.stats.distributions.tail_bounds import is_weak
+from itemsift.stats.distributions.tail_bounds import is_weak, quick_log_p
 from itemsift.stats.redundancy import is_generator
-from itemsift.stats.scores import Thresholds, may_reach
+from itemsift.stats.scores import SLACK, Thresholds, leverage_and_lift, may_reach
 
 
 class Screened(NamedTuple):
@@ -79,21 +79,36 @@ def screen(
 
 
 @kernel
-def rule_out(
+def lower_estimates(
     tables: Counts,  # [itemset, (domain, one part, the other, both), stratum]
     n_records: int,
     thresholds: Thresholds,
     chi_square: float,  # from `weak_chi_square`
-    hopeless: Out[Flags],
+    leverage: Out[Floats],
+    lift: Out[Floats],  # minus infinity where the partition plainly fails
 ) -> None:
-    """Flag the partitions that plainly fail, by their Mantel-Haenszel mean and variance."""
+    """Lower them to those of one partition, by its Mantel-Haenszel mean and variance."""
+    strata = range(tables.shape[2])
     for row in range(len(tables)):
-        table, count, mean, variance = tables[row], 0, 0.0, 0.0
-        for t in range(table.shape[1]):
-            count += table[3, t]
-            mean += table[1, t] * table[2, t] / max(table[0, t], 1)
-        hopeless[row] = not may_reach(count, mean, n_records, thresholds)
-        if not hopeless[row]:
-            for t in range(table.shape[1]):
-                variance += moments(table[1, t], table[2, t], max(table[0, t], 1))[1]
-            hopeless[row] = is_weak(count, mean, variance, chi_square)
+        count, mean, variance = 0, 0.0, 0.0
+        for t in strata:
+            count += tables[row, 3, t]
+            mean += tables[row, 1, t] * tables[row, 2, t] / max(tables[row, 0, t], 1)
+        most = -math.inf, -math.inf
+        if may_reach(count, mean, n_records, thresholds):
+            for t in strata:
+                y, z, n = tables[row, 1, t], tables[row, 2, t], max(tables[row, 0, t], 1)
+                variance += moments(y, z, n)[1]
+            if not is_weak(count, mean, variance, chi_square):
+                most = best_values(count, mean, variance, n_records, thresholds)
+        leverage[row], lift[row] = min(leverage[row], most[0]), min(lift[row], most[1])
+
+
+@routine
+def best_values(
+    count: int, mean: float, variance: float, n_records: int, thresholds: Thresholds
+) -> tuple[float, float]:
+    """At least the leverage and the lift; minus infinity if p must fail."""
+    if quick_log_p(count, mean, variance, thresholds) == math.inf:
+        return -math.inf, -math.inf
+    return leverage_and_lift(count, mean * (1 - SLACK), 0.0, n_records)

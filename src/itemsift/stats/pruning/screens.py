@@ -2,7 +2,6 @@
 
 import math
 import threading
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +21,7 @@ from itemsift.search.work import reckoned_records
 from itemsift.stats.distributions.tail_bounds import weak_chi_square
 from itemsift.stats.fisher import PooledMargins
 from itemsift.stats.pruning.bounds import ItemBounds, ItemFacts
-from itemsift.stats.pruning.screening import Screened, rule_out
+from itemsift.stats.pruning.screening import Screened, lower_estimates
 from itemsift.stats.pruning.strata_margins import (
     SpreadRows,
     StrataMargins,
@@ -30,9 +29,8 @@ from itemsift.stats.pruning.strata_margins import (
     keep_promising,
     least_by_item,
 )
-from itemsift.stats.scores import Scores, Thresholds
+from itemsift.stats.scores import Thresholds
 
-ExactTest = Callable[[Counts, int, Thresholds], Scores]
 _NODES_AT_ONCE = 1 << 12
 _NONE_KNOWN = np.empty(0, bool)
 _LOOK_AHEAD_FROM = 512  # itemsets
@@ -94,24 +92,36 @@ class TrieScreen:
         return Tables(batch.codes(rows), counts[:, :, None])
 
 
-class RecordScreen(TrieScreen):
-    """For unknown values: each itemset has its own domain, so its margins are counted afresh."""
+class KnownItems(NamedTuple):
+    """By code, as in `ItemFacts`."""
 
-    def __init__(self, data: Dataset, order: Codes, exact_test: ExactTest) -> None:
-        super().__init__(data, order)
-        self._exact_test = exact_test
+    sure: Counts
+    least_rates: Floats
 
-    def _best_cases(self, counts: Counts) -> tuple[Counts, Floats, Floats]:
-        backend, subsets = self._backend, np.arange(2)
-        sure, rates = np.zeros_like(counts), np.empty(len(counts))
-        for rows in table_batches(backend, len(counts), 2):
-            singles = self._order[rows, None]
+    @classmethod
+    def of(cls, data: Dataset) -> "KnownItems":
+        backend, subsets = data.backend, np.arange(2)
+        sure, rates = np.zeros_like(data.counts), np.empty(data.n_items)
+        for rows in table_batches(backend, data.n_items, 2):
+            singles = np.arange(rows.start, rows.stop, dtype=Code)[:, None]
             known, holding = backend.subset_counts(singles, subsets).swapaxes(0, 1)
             complete = backend.subset_counts(singles, subsets, Domain.COMPLETE)[:, 1]
             fewest = np.maximum(complete, 1)
             rates[rows] = np.where(holding, fewest / (fewest + known - holding), 1).min(1)
             if backend.n_strata == 1:
                 sure[rows] = complete[:, 0]
+        return cls(sure, rates)
+
+
+class RecordScreen(TrieScreen):
+    """For unknown values: each itemset has its own domain, so its margins are counted afresh."""
+
+    def __init__(self, data: Dataset, order: Codes, items: KnownItems) -> None:
+        self._items = items
+        super().__init__(data, order)
+
+    def _best_cases(self, counts: Counts) -> tuple[Counts, Floats, Floats]:
+        sure, rates = self._items.sure[self._order], self._items.least_rates[self._order]
         return sure, rates, rates / math.e  # as a!^(1/a) > a / e
 
     def cost(self, size: int) -> float:
@@ -119,14 +129,14 @@ class RecordScreen(TrieScreen):
         return 30.0 * size + 2 * blocks + 25 * self._backend.n_strata
 
     def hopeless(self, batch: Batch, thresholds: Thresholds) -> Flags:
-        backend, n, length = self._backend, self._data.n_records, len(batch.counted.items)
-        if length < _LOOK_AHEAD_FROM or not backend.limits.concurrent:
+        length = len(batch.counted.items)
+        if length < _LOOK_AHEAD_FROM or not self._backend.limits.concurrent:
             return _NONE_KNOWN
-        hopeless, chi_square = np.empty(length, bool), weak_chi_square(thresholds.max_log_p, n)
-        for rows in table_batches(backend, length, 4 * _CACHED_SHARE):
-            check_limits()
-            tables = backend.last_against_rest(batch.codes(np.arange(rows.start, rows.stop)))
-            rule_out(tables, n, thresholds, chi_square, hopeless[rows])
+        hopeless = np.empty(length, bool)
+        for rows in table_batches(self._backend, length, 4 * _CACHED_SHARE):
+            leverage, lift = np.full((2, rows.stop - rows.start), math.inf)
+            self._look(batch.codes(np.arange(rows.start, rows.stop)), thresholds, leverage, lift)
+            hopeless[rows] = lift < 0
         return hopeless
 
     def margins(self, batch: Batch, thresholds: Thresholds) -> Margins:
@@ -135,21 +145,22 @@ class RecordScreen(TrieScreen):
     def refine(self, batch: Batch, screened: Screened, thresholds: Thresholds) -> Screened:
         """Test each item against the rest, from the last, whose rest its neighbours share."""
         backend, size, codes = self._backend, batch.size, batch.codes(screened.rows)
-        n_looks = size if size > 2 else 1
-        for _ in range(n_looks if backend.limits.concurrent else 1):  # a job is dear on Spark
-            passed = np.empty(len(codes), bool)
+        n_looks = size if size > 2 and backend.limits.concurrent else 1  # a job is dear on Spark
+        rotated = np.arange(-1, size - 1)
+        for _ in range(n_looks):
+            if not len(codes):
+                break
             for rows in table_batches(backend, len(codes), 4):
-                check_limits()
-                tables = backend.last_against_rest(codes[rows])
-                scores = self._exact_test(
-                    tables, self._data.n_records, thresholds._replace(with_p=False)
-                )
-                passed[rows] = scores.log_p < np.inf
-                np.minimum(screened.leverage[rows], scores.leverage, out=screened.leverage[rows])
-                np.minimum(screened.lift[rows], scores.lift, out=screened.lift[rows])
-            left = np.flatnonzero(passed)
-            screened, codes = screened.among(left), np.roll(codes[left], 1, axis=1)
+                self._look(codes[rows], thresholds, screened.leverage[rows], screened.lift[rows])
+            left = (screened.lift >= 0).nonzero()[0]
+            screened, codes = screened.among(left), codes.take(left, 0).take(rotated, 1)
         return screened
+
+    def _look(self, codes: Codes, thresholds: Thresholds, leverage: Floats, lift: Floats) -> None:
+        check_limits()
+        n, tables = self._data.n_records, self._backend.last_against_rest(codes)
+        chi_square = weak_chi_square(thresholds.max_log_p, n)
+        lower_estimates(tables, n, thresholds, chi_square, leverage, lift)
 
     def tables(self, batch: Batch, rows: Int64s, margins: Margins) -> Tables:
         return Tables.of(self._backend, batch.codes(rows))

@@ -11,9 +11,10 @@ from itemsift.counting.margins import StratumCounts
 from itemsift.kernels.casts import unsigned, unsigned32, wide
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, method, routine
-from itemsift.stats.distributions.tail_bounds import is_weak, quick_log_p
+from itemsift.stats.distributions.tail_bounds import is_weak
 from itemsift.stats.pruning.bounds import least_factor, may_grow
-from itemsift.stats.scores import SLACK, Thresholds, leverage_and_lift, may_reach
+from itemsift.stats.pruning.screening import best_values
+from itemsift.stats.scores import SLACK, Thresholds, may_reach
 
 _STRATA_AT_ONCE = 32
 
@@ -45,9 +46,7 @@ class StrataMargins(NamedTuple):
     @method
     def optimistic_estimate(self, count: int, y: int, z: int) -> tuple[float, float]:
         mean, variance = _moments(self, count, y, z)
-        if quick_log_p(count, mean, variance, self.thresholds) == math.inf:
-            return -math.inf, -math.inf
-        return leverage_and_lift(count, mean * (1 - SLACK), 0.0, self.n)
+        return best_values(count, mean, variance, self.n, self.thresholds)
 
 
 @routine
