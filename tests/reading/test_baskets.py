@@ -22,10 +22,12 @@ def random_baskets(n, names, seed=0):
     return [rng.choices(names, k=rng.randint(1, 9)) for _ in range(n)]
 
 
-@given(st.text("ab1é ,,\n", max_size=300), st.sampled_from(" ,"))
-def test_any_text_is_cut_as_python_cuts_it(text, sep):
+@given(st.text("ab1é ,,\n", max_size=300), st.sampled_from(" ,"), st.sampled_from([0, 1000]))
+def test_any_text_is_cut_as_python_cuts_it(text, sep, n_copied):
     text = "x\n" + text
-    data = read(io.StringIO(text), layout="baskets", sep=sep, header=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tokens, "_SHORT", n_copied)
+        data = read(io.StringIO(text), layout="baskets", sep=sep, header=False)
     baskets = baskets_in(text, sep)
     assert (data.n_records, held_by(data)) == (len(baskets), covers_of(baskets))
 
@@ -60,6 +62,14 @@ def test_pieces_end_outside_quotes_and_characters(saved, monkeypatch, encoding):
     text = "\n".join(",".join(f'"{item}"' for item in basket) for basket in baskets)
     data = read(saved(text.encode(encoding)), layout="baskets", encoding=encoding)
     assert held_by(data) == covers_of(baskets)
+
+
+@pytest.mark.parametrize("piece_bytes", range(20, 60, 3))
+def test_a_stray_quote_does_not_hide_that_a_piece_ends_inside_quotes(monkeypatch, piece_bytes):
+    monkeypatch.setattr(files, "PIECE_BYTES", piece_bytes)
+    text = io.StringIO('12" pizza,tea\n' + 'tea,"two\n# lines"\n# note\n' * 9)
+    data = read(text, layout="baskets", sep=",", header=False, comment="# ")
+    assert held_by(data) == covers_of([['12" pizza', "tea"]] + [["tea", "two\n# lines"]] * 9)
 
 
 def test_stray_quotes_are_text(saved):

@@ -21,6 +21,7 @@ _TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
 _MIXER = unsigned(0x9E3779B97F4A7C15)
 _SLOTS_PER_TOKEN = 4  # a sparse table keeps the first probe predictable
 _CACHED_SLOTS = 1 << 20
+_MARGIN, _SHORT = bytes(2 * SCAN_BYTES), 1 << 17
 
 
 class _HashTable(NamedTuple):
@@ -35,69 +36,78 @@ class _HashTable(NamedTuple):
 class TokenTable:
     """The distinct tokens seen so far, with codes from 0 in order of appearance."""
 
-    def __init__(self, separator: str) -> None:
-        """A space as the separator means any white space. With any other, tokens are trimmed."""
+    def __init__(self, separator: str, n_bytes: int) -> None:
+        """A space as the separator means any white space. With any other, tokens are trimmed.
+
+        `n_bytes` is about how much text there is, as a short one needs few slots.
+        """
         self._separators = (_SPACE, _TAB, _RETURN) if separator == " " else (ord(separator),) * 3
         self._trim = separator != " "
         self._table: _HashTable
         self.size = 0
-        self._clear(1 << 16, np.empty(0, np.uint8))
+        self._clear(1 << min(16, max(10, n_bytes.bit_length() - 2)))
 
     @property
-    def names(self) -> Bytes:
+    def names(self) -> memoryview:
         """The tokens, one a line."""
-        return self._table.names[: self._table.starts[self.size]]
+        return self._table.names[: self._table.starts[self.size]].data.toreadonly()
 
     def labels(self) -> list[str]:
-        return str(self.names.data, "utf-8").split("\n")[:-1]
+        return str(self.names, "utf-8").split("\n")[:-1]
 
-    def encode(self, lines: Bytes) -> CSR:
+    def encode(self, lines: memoryview) -> CSR:
         """The codes of each line's tokens. The text has no zero byte, and ends with a line end."""
-        text = np.concatenate([lines, np.zeros(SCAN_BYTES, np.uint8)])
-        names = np.empty(len(self.names) + len(text), np.uint8)
-        names[: len(self.names)] = self.names
-        self._table = self._table._replace(names=names)
-        rows = CSR(np.empty(len(text), np.int64), np.empty(len(text) // 2, np.int32))
-        rows.indptr[0] = position = n_rows = n_codes = 0
-        while True:
+        known = self.names
+        self._table = self._table._replace(names=np.empty(len(known) + len(lines), np.uint8))
+        self._table.names[: len(known)] = known
+        rows = CSR(np.empty(len(lines) + 1, np.int64), np.empty(len(lines) // 2, np.int32))
+        rows.indptr[0] = n_rows = n_codes = 0
+        is_end = len(lines) < _SHORT  # only the end is copied, to give it a margin
+        while lines:
+            text = np.frombuffer(b"".join([lines, _MARGIN]) if is_end else lines, np.uint8)
             # None compiles to a version with no look-ahead, which would slow a small table.
             is_large = len(self._table.slots) > _CACHED_SLOTS or None
             position, n_rows, n_codes, self.size = _tokenize(
                 text, self._separators, self._trim, is_large, self._table, rows,
-                (position, n_rows, n_codes, self.size),
+                (n_rows, n_codes, self.size),
             )  # fmt: skip
-            if position == len(lines):
-                return CSR(rows.indptr[: n_rows + 1], rows.indices[:n_codes])
-            self._grow()
+            lines = lines[position:]
+            if self.size == len(self._table.keys):
+                self._grow()
+            else:
+                is_end = True
+        return CSR(rows.indptr[: n_rows + 1], rows.indices[:n_codes])
 
-    def _clear(self, n_slots: int, names: Bytes) -> None:
-        room = n_slots // _SLOTS_PER_TOKEN
-        slots = np.full(n_slots, -1, Code)
-        self._table = _HashTable(
-            slots, np.empty(room, np.uint64), np.empty(room + 1, np.int64), names
-        )
-        self._table.starts[0] = self.size = 0
+    def _clear(self, n_slots: int) -> None:
+        room, slots = n_slots // _SLOTS_PER_TOKEN, np.empty(n_slots, Code)
+        slots.fill(-1)
+        keys, starts = np.empty(room, np.uint64), np.empty(room + 1, np.int64)
+        self._table = _HashTable(slots, keys, starts, np.empty(0, np.uint8))
+        starts[0] = self.size = 0
 
     def _grow(self) -> None:
         known, names = self.names, self._table.names
-        self._clear(4 * len(self._table.slots), names[:0])
+        self._clear(4 * len(self._table.slots))
         self.encode(known)
         self._table = self._table._replace(names=names)
 
 
 @kernel
 def _tokenize(
-    text: Bytes,  # ends with SCAN_BYTES zeros
+    text: Bytes,  # its last bytes are only a margin, for loads to reach into
     separators: tuple[int, ...],
     trim: bool,
     is_large: bool | None,
     table: Out[_HashTable],
     rows: Out[CSR],  # with room for a row and half a token for each byte
-    progress: tuple[int, int, int, int],
+    progress: tuple[int, int, int],  # the numbers of rows, codes and distinct tokens
 ) -> tuple[int, int, int, int]:
-    """Append codes to `rows` until the text ends or the table is full. Returns the progress."""
-    position, n_rows, n_codes, size = progress
-    for block in range(position, len(text) - SCAN_BYTES, SCAN_BYTES):
+    """Append codes to `rows` until the text ends or the table is full.
+
+    Returns the bytes read, and the progress.
+    """
+    position, (n_rows, n_codes, size) = 0, progress
+    for block in range(0, len(text) - 2 * SCAN_BYTES, SCAN_BYTES):
         if is_large is not None:
             _look_ahead(text, block, separators, table)
         ends = _token_ends(text, block, separators)

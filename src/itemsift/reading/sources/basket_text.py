@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from itemsift.arrays import Bytes, Ints
+from itemsift.arrays import Ints
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
@@ -21,11 +21,13 @@ from itemsift.reading.kernels.tokens import TokenTable
 from itemsift.reading.options import check_size
 from itemsift.reading.plan import Plan
 from itemsift.reading.sources.delimited import Delimited
+from itemsift.reading.sources.files import File
 from itemsift.reading.thresholds import TITLE_ROWS
 from itemsift.runtime.threads import run_in_order, thread_count
 
 _LEAST_SHARE = 400_000  # the bytes of text that are worth a thread
 _CACHED_SHARE = 2 << 20  # smaller shares stay in cache, but each adds a vocabulary to merge
+_ORDINARY = b"\n" + bytes(range(32, 128))  # names of other bytes may need restoring or trimming
 _NOT_ITEMS: dict[str | None, re.Pattern[bytes]] = {
     "wrapped": re.compile(rb"(?m)^[ \t]*(?:\w*\d:[ \t]+)?\{?|\}(?=[ \t\r]*$)"),
     "spmf": re.compile(rb":.*"),  # the utilities
@@ -45,15 +47,17 @@ def read_basket_text(
     if not is_plain:
         pieces = (_items_only(piece, text, plan, ids, n_blank, keep_empty) for piece in pieces)
     scan = BasketScan(text.sep, keep_empty=keep_empty or not is_plain)
-    data = scan.read(pieces, context.options.threads)
+    covers = scan.covers(pieces, thread_count(context.options.threads))
+    labels = scan.tokens.labels()
+    data = Transactions(n_records=scan.n_records, labels=labels, covers=covers, summary="baskets")
     data.ids = partial(pick, ids) if plan.ids else None
-    unread = replace(text, file=replace(text.file))  # without the text that it has cached
-    data.lines = partial(unread.row_lines, with_blank=keep_empty)
-    if scan.has_odd_characters:
+    data.lines = partial(text.row_lines, with_blank=keep_empty)
+    if bytes(scan.tokens.names).translate(None, _ORDINARY):
         data = renamed(data, [text.restored(str(label)) or None for label in data.labels])
     if notation == "spmf":
         names = dict(_SPMF_NAME.findall(text.file.start.decode())) | {"-1": None, "-2": None}
         data = renamed(data, [names.get(label, label) for label in data.labels])
+    text.file = File(text.file.name, text.file.content, text.file.encoding)  # without its cache
     context.dropped(text.n_comments, "comment or header line" if text.header else "comment line")
     context.dropped(scan.n_blank + n_blank[0], "blank line")
     return dropping(data, plan.padding, context, "used as padding", loud=True)
@@ -106,56 +110,44 @@ def _before_last(piece: bytes, text: Delimited, n_rows: int) -> int:
 class BasketScan:
     """Each thread numbers the items of its own share of the lines; the shares are then joined."""
 
+    tokens: TokenTable
+
     def __init__(self, sep: str, *, keep_empty: bool) -> None:
-        self._new_vocabulary = partial(TokenTable, sep)
-        self._keep_empty = keep_empty
-        self._vocabulary: TokenTable
+        self._sep, self._keep_empty = sep, keep_empty
         self._parts: list[tuple[CSR, Ints, int]] = []
-        self._n_records = self.n_blank = 0
+        self.n_records = self.n_blank = 0
 
-    def read(self, pieces: Iterable[bytes], threads: int | None) -> Transactions:
-        threads = thread_count(threads)
+    def covers(self, pieces: Iterable[bytes], threads: int) -> CSR:
         for piece in filter(None, pieces):
-            shares = _shares(piece, threads)
-            run_in_order(iter(shares), self._scan, self._join, min(threads, len(shares)))
-        if not self._parts:
+            if len(shares := _shares(piece, threads)) == 1:
+                self._join(self._scan(*shares))
+            else:
+                run_in_order(iter(shares), self._scan, self._join, min(threads, len(shares)))
+        parts, self._parts = self._parts, []
+        if not parts:
             raise InputError("The data has no records.")
-        if len(self._parts) == 1:
-            covers = self._parts[0][0]
-        else:
-            covers = CSR.side_by_side(self._parts, self._vocabulary.size)
-        self._parts.clear()
-        labels = self._vocabulary.labels()
-        return Transactions(
-            n_records=self._n_records, labels=labels, covers=covers, summary="baskets"
-        )
+        return parts[0][0] if len(parts) == 1 else CSR.side_by_side(parts, self.tokens.size)
 
-    @property
-    def has_odd_characters(self) -> bool:
-        """Whether any item holds a control character or is not ASCII."""
-        names = self._vocabulary.names.view(np.int8)
-        return bool(np.count_nonzero(names < ord(" ")) > self._vocabulary.size)
-
-    def _scan(self, lines: Bytes) -> tuple[TokenTable, CSR, int, int]:
-        vocabulary = self._new_vocabulary()
-        rows = vocabulary.encode(lines)
-        records = np.arange(rows.n_rows) if self._keep_empty else np.flatnonzero(rows.lengths != 0)
-        return vocabulary, rows.transposed(vocabulary.size, records), len(records), rows.n_rows
+    def _scan(self, lines: memoryview) -> tuple[TokenTable, CSR, int, int]:
+        tokens = TokenTable(self._sep, len(lines))
+        rows = tokens.encode(lines)
+        records = np.arange(rows.n_rows) if self._keep_empty else (rows.lengths != 0).nonzero()[0]
+        return tokens, rows.transposed(tokens.size, records), len(records), rows.n_rows
 
     def _join(self, scanned: tuple[TokenTable, CSR, int, int]) -> None:
-        vocabulary, covers, n_records, n_lines = scanned
+        tokens, covers, n_records, n_lines = scanned
         if self._parts:
-            codes = self._vocabulary.encode(vocabulary.names).indices.copy()
+            codes = self.tokens.encode(tokens.names).indices.copy()
         else:
-            self._vocabulary, codes = vocabulary, np.arange(vocabulary.size, dtype=np.int32)
-        self._parts.append((covers, codes, self._n_records))
-        self._n_records += n_records
+            self.tokens, codes = tokens, np.arange(tokens.size, dtype=np.int32)
+        self._parts.append((covers, codes, self.n_records))
+        self.n_records += n_records
         self.n_blank += n_lines - n_records
-        check_size(self._n_records, self._vocabulary.size)
+        check_size(self.n_records, self.tokens.size)
 
 
-def _shares(piece: bytes, threads: int) -> list[Bytes]:
+def _shares(piece: bytes, threads: int) -> list[memoryview]:
     for_cache = len(piece) // _CACHED_SHARE if len(piece) < 6 * _CACHED_SHARE else 1
     n_shares = max(1, min(threads, len(piece) // _LEAST_SHARE), min(4, for_cache))
     cuts = [piece.find(b"\n", len(piece) * i // n_shares) + 1 for i in range(1, n_shares)]
-    return np.split(np.frombuffer(piece, np.uint8), cuts)
+    return [memoryview(piece)[start:stop] for start, stop in pairwise([0, *cuts, len(piece)])]

@@ -76,12 +76,12 @@ class Delimited(Grid):
             yield from piece.decode().split("\n")[:-1]
 
     def cells(self, line: str) -> Cells:
-        if self.sep == " ":
-            cells = list(filter(None, line.strip().replace("\t", " ").split(" ")))
+        if (sep := self.dialect.sep or _SEPARATOR) == " ":
+            cells = [*filter(None, line.strip().replace("\t", " ").split(" "))]
         else:
-            cells = list(map(str.strip, line.split(self.sep)))
+            cells = [*map(str.strip, line.split(sep))]
         if _NEWLINE in line or _SEPARATOR in line:
-            cells = list(map(self.restored, cells))
+            cells = [*map(self.restored, cells)]
         return cells if any(cells) else []
 
     def pieces(self, for_comment: bytes = b"") -> Iterator[bytes]:
@@ -122,6 +122,8 @@ class Delimited(Grid):
         return self._unquoted(head)[0].decode().split("\n", limit)[:-1]
 
     def _without_comments(self, text: bytes, stand_in: bytes) -> tuple[bytes, int]:
+        if not self.dialect.comment and not self.header:
+            return text, 0
         marks = [mark.encode() for mark in self.dialect.comment]
         lines = [re.escape(mark) + b".*" for mark in marks]
         if self.header:

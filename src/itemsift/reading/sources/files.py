@@ -25,6 +25,7 @@ _PART_BYTES = 1 << 16
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _NO_FILE = re.compile("/$|^__MACOSX")
 _ENDING = re.compile(r"\.(\w+)\s*(?:\.(?:gz|bz2|xz|zst))?$")
+_BOM = "\ufeff"  # files that were joined have one each
 _WIDE = re.compile("(?i)utf.?(16|32)")
 _LONE_RETURN = re.compile(rb"\r(?!\r*(?:\n|\Z))")
 
@@ -54,13 +55,15 @@ class File:
             if sys.stdin is None:
                 raise InputError("Cannot read the standard input: it is closed.")
             return cls("standard input", sys.stdin.buffer.read(), encoding)
-        path = Path(os.path.expanduser(os.fsdecode(source)))
+        path = os.path.expanduser(os.fsdecode(source))
         try:
-            large = path.stat().st_size > PIECE_BYTES
-            return cls(path.name, path.absolute() if large else path.read_bytes(), encoding)
+            with open(path, "rb", buffering=0) as raw:
+                is_large = os.fstat(raw.fileno()).st_size > PIECE_BYTES
+                content = Path(path).absolute() if is_large else raw.readall()
+            return cls(os.path.basename(path), content, encoding)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
-            is_file_name = path.suffix or os.path.exists(path)
+            is_file_name = Path(path).suffix or os.path.exists(path)
             hint = "" if is_file_name else " Text is taken as a file name; baskets go in a list."
             raise InputError(f"Cannot read {str(source)[:200]!r}: {cause}.{hint}") from None
 
@@ -172,9 +175,10 @@ class File:
                 is_last = len(block) < PIECE_BYTES
                 try:
                     if encoding != "utf-8":
-                        block = decoder.decode(block, is_last).encode()
+                        block = decoder.decode(block, is_last).replace(_BOM, "").encode()
                     elif decoder.getstate()[0] or not block.isascii():
-                        decoder.decode(block, is_last)  # only to find errors
+                        has_marks = _BOM in decoder.decode(block, is_last)
+                        block = block.replace(_BOM.encode(), b"") if has_marks else block
                 except UnicodeError:
                     if self.encoding:
                         cause = f"is not valid {encoding} text"
@@ -185,5 +189,4 @@ class File:
                     yield from self._utf8_blocks()
                     return
                 self.encoding = encoding
-                # Files that were joined have a byte-order mark each.
-                yield block.replace(codecs.BOM_UTF8, b"") if 0xEF in block else block, is_last
+                yield block, is_last
