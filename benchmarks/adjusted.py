@@ -40,6 +40,10 @@ CASES = {  # by part and name: the data, and the options
         ),
         "NIPS, pairs": (shared("benchmark/nips.dat.gz"), SIZE | {"max_size": 2}),
         "grocer": (lambda: realistic.shop(156_000, 68_000, 10, seed=1), SIZE),
+        "census by sex": (
+            shared("wild/census_pums_2019.csv.gz", exclude=["PWGTP", "WGTP"]),
+            {"given": "SEX"},
+        ),
         "bakery*": (shared("wild/bakery.csv", id="Transaction", item="Item"), SIZE),
         "T10I4D100K*": (shared("benchmark/T10I4D100K.dat.gz"), SIZE),
         "shop with no bundles*": (
@@ -55,14 +59,16 @@ CASES = {  # by part and name: the data, and the options
     "unknowns": {
         "Adult": (shared("wild/adult.data.gz", exclude="column11"), {}),
         "vote": (shared("wild/vote.arff"), {}),
-        "census by sex": (
-            shared("wild/census_pums_2019.csv.gz", exclude=["PWGTP", "WGTP"]),
-            {"given": "SEX"},
-        ),
+        "mushrooms": (shared("wild/mushrooms.csv"), {}),
         "survey": (lambda: realistic.survey(8000, 80, 0.25, seed=3), {"max_size": 3}),
-        "survey by age*": (
+        "survey by age": (
             lambda: realistic.survey(20_000, 50, 0.1, seed=24),
             {"given": "age", "max_size": 3},
+        ),
+        "wide survey*": (lambda: realistic.survey(3000, 150, 0.05, seed=31), {"max_size": 3}),
+        "long survey by age*": (
+            lambda: realistic.survey(100_000, 24, 0.15, seed=32),
+            {"given": "age", "max_size": 4},
         ),
     },
     "plain": {name: (shared(f"benchmark/{name}.dat.gz"), {"k": 1000}) for name in BENCHMARK_SETS},
@@ -114,7 +120,7 @@ def compare(part, release, cutoff):
         )
     print_row("geometric mean", "", "", "", geometric_mean(ratios.values()))
     if unseen := [ratio for (name, _), ratio in ratios.items() if name.endswith("*")]:
-        print_row("* not profiled", "", "", "", geometric_mean(unseen))
+        print_row("* not tuned to", "", "", "", geometric_mean(unseen))
 
 
 def allowances():
