@@ -30,6 +30,7 @@ def cramp(monkeypatch):
         monkeypatch.setattr(LocalBackend, "__init__", create_cramped)
         monkeypatch.setattr(screens, "_SPARSE_FROM", 0)
         monkeypatch.setattr(screens, "_LOOK_AHEAD_FROM", 0)
+        monkeypatch.setattr(screens, "_LOOK_FROM", 1)
         monkeypatch.setattr(screens, "_NODES_AT_ONCE", 2)
         monkeypatch.setattr(window, "_PIECE", 1)
         monkeypatch.setattr(topk, "_SPARE", 0)

@@ -34,6 +34,7 @@ from itemsift.stats.scores import Thresholds
 _NODES_AT_ONCE = 1 << 12
 _NONE_KNOWN = np.empty(0, bool)
 _LOOK_AHEAD_FROM = 512  # itemsets
+_LOOK_FROM = 30_000  # blocks of whole tables, which cost about as much as a look
 _CACHED_SHARE = 4  # smaller batches of tables stay in the cache
 _SLOTS = 8
 _SPARSE_FROM = 256  # strata
@@ -126,7 +127,7 @@ class RecordScreen(TrieScreen):
 
     def cost(self, size: int) -> float:
         blocks = reckoned_records(self._data.n_records) / BLOCK_BITS
-        return 30.0 * size + 2 * blocks + 25 * self._backend.n_strata
+        return super().cost(size) + 1.5 * blocks + 8 * self._backend.n_strata
 
     def hopeless(self, batch: Batch, thresholds: Thresholds) -> Flags:
         length = len(batch.counted.items)
@@ -147,8 +148,9 @@ class RecordScreen(TrieScreen):
         backend, size, codes = self._backend, batch.size, batch.codes(screened.rows)
         n_looks = size if size > 2 and backend.limits.concurrent else 1  # a job is dear on Spark
         rotated = np.arange(-1, size - 1)
+        blocks = backend.n_records / BLOCK_BITS + 16 * backend.n_strata
         for _ in range(n_looks):
-            if not len(codes):
+            if (len(codes) << size) * blocks < _LOOK_FROM:
                 break
             for rows in table_batches(backend, len(codes), 4):
                 self._look(codes[rows], thresholds, screened.leverage[rows], screened.lift[rows])
