@@ -233,6 +233,16 @@ def test_arff_escapes_gaps_and_comments(saved):
     }
 
 
+@pytest.mark.parametrize("row", ["x,u,{2}", "x {0.5}", "{0 x, 1 u}, {2}"])
+def test_arff_instance_weights_are_named(saved, row):
+    with pytest.raises(InputError, match=r"Row 2 .* instance weight"):
+        read(saved(f"@relation r\n@attribute a {{x}}\n@attribute b {{u}}\n@data\nx,u\n{row}\n"))
+
+
+def test_json_lines_may_start_with_a_number_that_is_not_finite(saved):
+    assert held_by(read(saved("[NaN, 1]\n[2, Infinity]\n"))) == {"1": [0], "2": [1], "inf": [1]}
+
+
 def workbook(cells):
     """From (row, column, value, number format)."""
     stream = io.BytesIO()

@@ -19,6 +19,7 @@ _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNOREC
 _COMMENT = re.compile(rf"({_QUOTED})|%.*")
 _TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
 _CELL = re.compile(rf"\s*({_QUOTED}|[^,]*?)\s*,")  # for writers that do not quote spaces
+_WEIGHT = re.compile(r"[\s,}]\{\s*[\d.eE+-]+\s*\}$")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
 
 
@@ -38,6 +39,11 @@ def open_arff(file: File, _: ReadContext) -> Sheet:
     cells: list[list[str]] = [[] for _ in names]
     n_rows = 0
     for n_rows, line in enumerate(lines, 1):
+        if line.endswith("}") and _WEIGHT.search(line):
+            raise InputError(
+                f"Row {n_rows} of {file.name} ends with an instance weight, which itemsift does "
+                "not read. Save the weights as an attribute, and pass that as weight=."
+            )
         try:
             for place, cell in _row(line, len(names)):
                 rows[place].append(n_rows - 1)

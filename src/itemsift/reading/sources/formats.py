@@ -14,6 +14,7 @@ from itemsift.reading.sources.files import File
 from itemsift.reading.sources.frames import PolarsSheet, polars_errors, sheet_of_rows
 
 _SPACE = re.compile(r"\s*")
+_CONSTANTS = {"Infinity": "inf", "-Infinity": "-inf", "NaN": None}
 
 
 def open_parquet(file: File) -> Sheet:
@@ -55,7 +56,9 @@ def open_json(file: File, context: ReadContext) -> Sheet | list[Any]:
 def parse_json(file: File) -> Any:
     """One document, or a list of several. Numbers stay as they were typed."""
     text, documents, end = b"".join(file.pieces()).decode().rstrip(), [], 0
-    decode = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode
+    decode = json.JSONDecoder(
+        parse_int=str, parse_float=str, parse_constant=_CONSTANTS.get
+    ).raw_decode
     try:
         while end < len(text):
             document, end = decode(text, _SPACE.match(text, end).end())  # type: ignore[union-attr]

@@ -16,8 +16,9 @@ from itemsift.reading.sources.files import File
 from itemsift.runtime.forks import require_polars
 
 _FRAME_LIBRARIES = "pandas", "polars", "pyarrow"
+_SCALAR = rb"-?\d[\d.eE+-]*|null|true|false|NaN|-?Infinity"
 _JSON = re.compile(
-    rb'(?://.*\n)*\s*(?:\{\s*"|\[\s*(?:[\[{"\x27\]]|(?:-?\d[\d.eE+-]*|null|true|false)\s*(?:,|\]\s*\n\s*\[)))'
+    rb'(?://.*\n)*\s*(?:\{\s*"|\[\s*(?:[\[{"\x27\]]|(?:%s)\s*(?:,|\]\s*\n\s*\[)))' % _SCALAR
 )
 _MARKUP = re.compile(rb"\s*<(?:\?xml|!doctype|html|table|meta)\b", re.IGNORECASE)
 _ARFF = re.compile(rb"(?:\s*%.*\n)*+\s*@relation\b", re.IGNORECASE)
