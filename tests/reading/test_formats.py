@@ -343,6 +343,17 @@ def test_other_workbooks_keep_their_zeros(book):
     }
 
 
+def test_a_compressed_workbook_keeps_its_zeros():
+    content = workbook([(0, 0, 12, "00000")]).read()
+    for source in io.BytesIO(gzip.compress(content)), zipped({"a.xlsx": content}):
+        assert read(source).items == ["00012"]
+
+
+def test_a_binary_format_needs_no_zero_byte_to_be_named(saved):
+    with pytest.raises(InputError, match="pdf"):
+        read(saved(b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n1 0 obj\n"))
+
+
 def test_a_binary_workbook_names_its_lost_zeros():
     plain, padded = (read(xlsb(3, 2, digits), layout="baskets") for digits in (1, 5))
     assert plain.items == padded.items == ["12"]

@@ -26,7 +26,6 @@ _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _NO_FILE = re.compile("/$|^__MACOSX")
 _ENDING = re.compile(r"\.(\w+)\s*(?:\.(?:gz|bz2|xz|zst))?$")
 _BOM = "\ufeff"  # files that were joined have one each
-_WIDE = re.compile("(?i)utf.?(16|32)")
 _LONE_RETURN = re.compile(rb"\r(?!\r*(?:\n|\Z))")
 
 
@@ -103,18 +102,26 @@ class File:
 
     @cached_property
     def binary_kind(self) -> str | None:
-        """The media type, unless this is text. Only text in UTF-16 or UTF-32 has zero bytes."""
+        """The media type that chardet finds, unless this is text."""
         with self.opened() as stream:
-            if 0 not in (head := stream.read(_PART_BYTES)):
-                return None
+            head = stream.read(_PART_BYTES)
+        is_utf8 = head.isascii() or "\ufffd" not in head.decode(errors="replace")[:-1]
+        if 0 not in head and (is_utf8 or self.encoding):
+            return None
         import chardet
 
         found = chardet.detect(head)
-        encoding = self.encoding or found["encoding"] or ""
-        if _WIDE.match(encoding) and "\0" not in head.decode(encoding, "ignore"):
+        encoding = codecs.lookup(self.encoding or found["encoding"] or "ascii").name
+        if encoding.startswith(("utf-16", "utf-32")) and "\0" not in head.decode(
+            encoding, "ignore"
+        ):
             self.encoding = encoding
             return None
-        return found["mime_type"]
+        return found["mime_type"] if 0 in head or not found["encoding"] else None
+
+    def not_text(self) -> InputError:
+        otherwise = f"not {self.encoding}" if self.encoding else "damaged"
+        return InputError(f"{self.name} holds a zero byte, so it is binary, or {otherwise}.")
 
     @property
     def ending(self) -> str:
@@ -152,7 +159,7 @@ class File:
         for block, is_last in self._utf8_blocks():
             check_limits()
             if 0 in block:
-                raise InputError(f"{self.name} holds a zero byte, so it is binary, or damaged.")
+                raise self.not_text()
             text = rest + block
             if text.find(b"\r", 0, _PART_BYTES) >= 0 and _LONE_RETURN.search(text, 0, _PART_BYTES):
                 text = _LONE_RETURN.sub(b"\n", text)

@@ -95,15 +95,15 @@ def _open_binary(file: File, context: ReadContext) -> Any:
         return open_parquet(file)
     if sheet := open_workbook(file, context) or open_statistical(file, context):
         return sheet
-    if "spreadsheet" in kind or file.ending.startswith("xls"):
+    if "spreadsheet" in kind or file.ending.startswith(("xls", "ods")):
         raise InputError(
             f"Cannot open the workbook {file.name}. It is damaged, has a password, or has a stray "
             "cell so far out that a sheet is over the limit."
         )
     if kind == "application/zip":
-        raise InputError(f"{file.name} holds several files. Unpack it and name one.")
+        raise InputError(f"{file.name} holds several files, or none. Unpack it and name one.")
     if kind.startswith("text"):
-        raise InputError(f"{file.name} holds a zero byte, so it is binary, or damaged.")
+        raise file.not_text()
     kind = kind.replace("application/octet-stream", file.ending or "of no known kind")
     raise InputError(
         f"{file.name} is a binary file ({kind}), which itemsift does not read. "

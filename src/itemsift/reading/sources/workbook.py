@@ -1,6 +1,8 @@
 """Excel and OpenDocument workbooks, through calamine."""
 
 import datetime as dt
+import io
+import warnings
 from functools import lru_cache
 from typing import Any
 
@@ -29,16 +31,21 @@ _STRAY = "Delete any stray cell far from the data, or save the sheet as CSV."
 
 def open_workbook(file: File, context: ReadContext) -> Worksheet | None:
     """None if calamine does not take the file for a workbook."""
-    with file.opened() as stream:
+    with file.opened() as stream, warnings.catch_warnings(action="ignore"):
+        content = stream.read()
         try:
-            book = CalamineWorkbook.from_filelike(stream)
+            book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         except CalamineError:
             return None
-    try:
         sheet = _main_sheet(book, context)
-    except CalamineError as error:
-        advice = _STRAY if "limit" in str(error) else "It may be damaged."
-        raise InputError(f"Cannot read the workbook {file.name}: {error}. {advice}") from None
+        rows = _rows(sheet, content, context)
+    text = lru_cache(None, typed=True)(_text)
+    columns = list(zip(*rows, strict=True))[sheet.start[1] if sheet.start else 0 :]
+    cells = pl.DataFrame({str(place): list(map(text, x)) for place, x in enumerate(columns)})
+    return Worksheet(name=file.name, dialect=Dialect(sheet=sheet.name), cells=cells)
+
+
+def _rows(sheet: CalamineSheet, content: bytes, context: ReadContext) -> list[list[Any]]:
     height, width = (last + 1 for last in sheet.end or (0, 0))
     if height * width > MAX_CELLS:
         raise InputError(
@@ -46,13 +53,10 @@ def open_workbook(file: File, context: ReadContext) -> Worksheet | None:
             f"That is over {MAX_CELLS:,} cells, the limit. {_STRAY}"
         )
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for row, column, digits in zero_formats(file, sheet.name, (height, width), context):
+    for row, column, digits in zero_formats(content, sheet.name, (height, width), context):
         if type(number := rows[row][column]) in (int, float) and number % 1 == 0:
             rows[row][column] = f"{int(number):0{digits + (number < 0)}}"
-    text = lru_cache(None, typed=True)(_text)
-    columns = list(zip(*rows, strict=True))[sheet.start[1] if sheet.start else 0 :]
-    cells = pl.DataFrame({str(place): list(map(text, x)) for place, x in enumerate(columns)})
-    return Worksheet(name=file.name, dialect=Dialect(sheet=sheet.name), cells=cells)
+    return rows
 
 
 def _text(cell: object) -> str | None:
@@ -75,7 +79,12 @@ def _main_sheet(book: CalamineWorkbook, context: ReadContext) -> CalamineSheet:
                 f"There is no sheet {wanted!r}. The sheets: {listed(book.sheet_names, 40)}."
             )
         names = [name]
-    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    try:
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    except CalamineError as error:
+        if "limit" not in str(error):
+            raise
+        raise InputError(f"A sheet is too large: {error}. {_STRAY}") from None
     largest, *others = sorted(sheets, key=lambda sheet: -sheet.height)
     if others and _MAIN_SHEET_RATIO * others[0].height > largest.height:
         raise InputError(f"Several sheets hold data. Pass sheet= with one of: {listed(names, 40)}.")

@@ -6,13 +6,11 @@ workbooks that declare such a format.
 
 import io
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import islice
 from zipfile import ZipFile
 
 from itemsift.reading.context import ReadContext
-from itemsift.reading.sources.files import File
 
 _STYLES = {"xl/styles.xml", "xl/styles.bin", "styles.xml", "content.xml"}
 _DECLARED = re.compile(  # in .xlsx, .ods, .xls and .xlsb
@@ -23,25 +21,24 @@ _PADDED = re.compile(r"(?:\[.*?\])?(0\d[-\d\\ ]*)(?:;.*)?")  # a format, or the 
 
 
 def zero_formats(
-    file: File, sheet: str, shape: tuple[int, int], context: ReadContext
+    content: bytes, sheet: str, shape: tuple[int, int], context: ReadContext
 ) -> Iterator[tuple[int, int, int]]:
     """The row and column of each such cell within `shape`, and its number of digits."""
-    with file.opened() as stream, warnings.catch_warnings(action="ignore"):
-        content, styles = stream.read(), _STYLES.intersection(file.members)
-        parts = map(ZipFile(stream).read, styles) if file.members else [content]
-        if not any(map(_DECLARED.search, parts)):
-            return
-        if "xl/styles.bin" in styles:
-            context.warn(
-                "Took numbers without the leading zeros that a format such as 00000 shows. "
-                "To keep them, save the workbook as .xlsx."
-            )
-            return
-        formats = _xlsx if "xl/styles.xml" in styles else _ods if styles else _xls
-        for row, cells in enumerate(islice(formats(content, sheet), shape[0])):
-            for column, form in enumerate(islice(cells, shape[1])):
-                if padded := _PADDED.fullmatch(form or ""):
-                    yield row, column, sum(map(str.isdigit, padded[1]))
+    archive = ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+    styles = _STYLES.intersection(archive.namelist() if archive else ())
+    if not any(map(_DECLARED.search, map(archive.read, styles) if archive else [content])):
+        return
+    if "xl/styles.bin" in styles:
+        context.warn(
+            "Took numbers without the leading zeros that a format such as 00000 shows. "
+            "To keep them, save the workbook as .xlsx."
+        )
+        return
+    formats = _xlsx if "xl/styles.xml" in styles else _ods if styles else _xls
+    for row, cells in enumerate(islice(formats(content, sheet), shape[0])):
+        for column, form in enumerate(islice(cells, shape[1])):
+            if padded := _PADDED.fullmatch(form or ""):
+                yield row, column, sum(map(str.isdigit, padded[1]))
 
 
 def _xlsx(content: bytes, name: str) -> Iterator[Iterator[str]]:
