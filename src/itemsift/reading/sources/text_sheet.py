@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, partial
-from typing import NamedTuple
+from functools import cache, lru_cache, partial
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -43,11 +44,12 @@ class _Piece(NamedTuple):
 
 @dataclass(kw_only=True)
 class Worksheet(Grid):
-    cells: pl.DataFrame  # of text
+    cells: Sequence[Sequence[object]]  # by row; they become text only when they are wanted
+    spelled: Callable[[Any], str]
 
     def rows(self, limit: int | None) -> list[Cells]:
-        rows = self.cells.slice(self.start, limit).fill_null("").iter_rows()
-        return [[cell.strip() for cell in row] if "".join(row).strip() else [] for row in rows]
+        rows = (list(map(self.spelled, row)) for row in self.cells[self.start :][:limit])
+        return [row if any(row) else [] for row in rows]
 
 
 @dataclass(kw_only=True)
@@ -96,11 +98,19 @@ class TextSheet(Sheet):
     def _pieces(self, columns: Sequence[int]) -> Iterator[_Piece]:
         grid, sep, width = self.grid, self.sep, len(self.names)
         if isinstance(grid, Worksheet):
-            cells = grid.cells.slice(grid.start)
-            line = pl.concat_str(pl.all().fill_null(""), separator=sep)
-            widths = np.full(len(cells), cells.width, np.int32)
-            last = cells.tail(_TAIL_ROWS).select(line).to_series().to_list()
-            yield _Piece(cells, widths, lambda: cells.select(line).to_series(), last)
+            rows, spelled = grid.cells[grid.start :], lru_cache(None, typed=True)(grid.spelled)
+
+            def lines(rows: Sequence[Sequence[object]] = rows) -> list[str]:
+                return [sep.join(map(spelled, row)) for row in rows]
+
+            texts = {str(x): list(map(spelled, map(itemgetter(x), rows))) for x in columns}
+            widths = np.full(len(rows), len(rows[0]), np.int32)
+            yield _Piece(
+                pl.DataFrame(texts),
+                widths,
+                cache(lambda: pl.Series(lines())),
+                lines(rows[-_TAIL_ROWS:]),
+            )
             return
         assert isinstance(grid, Delimited)
         hidden = grid.hidden

@@ -3,10 +3,8 @@
 import datetime as dt
 import io
 import warnings
-from functools import lru_cache
 from typing import Any
 
-import polars as pl
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -18,7 +16,6 @@ from python_calamine import (
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.plan import Dialect
-from itemsift.reading.sheet import spelled
 from itemsift.reading.sources.files import File
 from itemsift.reading.sources.text_sheet import Worksheet
 from itemsift.reading.sources.zero_formats import zero_formats
@@ -39,10 +36,7 @@ def open_workbook(file: File, context: ReadContext) -> Worksheet | None:
             return None
         sheet = _main_sheet(book, context)
         rows = _rows(sheet, content, context)
-    text = lru_cache(None, typed=True)(_text)
-    columns = list(zip(*rows, strict=True))[sheet.start[1] if sheet.start else 0 :]
-    cells = pl.DataFrame({str(place): list(map(text, x)) for place, x in enumerate(columns)})
-    return Worksheet(name=file.name, dialect=Dialect(sheet=sheet.name), cells=cells)
+    return Worksheet(name=file.name, dialect=Dialect(sheet=sheet.name), cells=rows, spelled=_text)
 
 
 def _rows(sheet: CalamineSheet, content: bytes, context: ReadContext) -> list[list[Any]]:
@@ -56,16 +50,18 @@ def _rows(sheet: CalamineSheet, content: bytes, context: ReadContext) -> list[li
     for row, column, digits in zero_formats(content, sheet.name, (height, width), context):
         if type(number := rows[row][column]) in (int, float) and number % 1 == 0:
             rows[row][column] = f"{int(number):0{digits + (number < 0)}}"
-    return rows
+    return [row[left:] for row in rows] if sheet.start and (left := sheet.start[1]) else rows
 
 
-def _text(cell: object) -> str | None:
+def _text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell.strip()
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() else f"{cell:.15g}"  # Excel's precision
     if isinstance(cell, dt.timedelta):
         minutes, seconds = divmod(round(cell.total_seconds()), 60)
         return "{:02}:{:02}:{:02}".format(*divmod(minutes, 60), seconds)
-    return str(cell).lower() if isinstance(cell, bool) else spelled(cell)
+    return str(cell).lower() if isinstance(cell, bool) else str(cell).removesuffix(" 00:00:00")
 
 
 def _main_sheet(book: CalamineWorkbook, context: ReadContext) -> CalamineSheet:
