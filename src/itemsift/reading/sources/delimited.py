@@ -53,15 +53,14 @@ class Delimited(Grid):
     n_comments: int = 0  # in the pieces that were read last
 
     def rows(self, limit: int | None) -> list[Cells]:
-        lines = self._all_lines() if limit is None else self._first_lines(limit)
-        return [self.cells(line) for line in lines if line != _COMMENT]
+        return [self.cells(line) for line in self._lines(limit) if line != _COMMENT]
 
     def line_of(self, row: int) -> int:
-        lines = [*self._first_lines(row + _HEAD_LINES), ""] if row else [""]
+        lines = [*self._lines(row + _HEAD_LINES), ""] if row else [""]
         return [number for number, _ in self._numbered(lines)][: row + 1][-1]
 
     def row_lines(self, rows: Ints, with_blank: bool = True) -> Ints:
-        lines = self._numbered(self._all_lines())
+        lines = self._numbered(self._lines(None))
         return np.array([n + 1 for n, line in lines if with_blank or self.cells(line)])[rows]
 
     def _numbered(self, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -71,9 +70,13 @@ class Delimited(Grid):
                 yield number, line
             number += 1 + line.count(_NEWLINE)
 
-    def _all_lines(self) -> Iterator[str]:
-        for piece in self.pieces(_COMMENT.encode() + b"\n"):
-            yield from piece.decode().split("\n")[:-1]
+    def _lines(self, limit: int | None) -> Iterable[str]:
+        """The first lines, or all, with a stand-in for each comment."""
+        mark = _COMMENT.encode() + b"\n"
+        if limit is None:
+            return (line for x in self.pieces(mark) for line in x.decode().split("\n")[:-1])
+        head = self._without_comments(self.head(limit), mark)[0]
+        return self._unquoted(head)[0].decode().split("\n", limit)[:-1]
 
     def cells(self, line: str) -> Cells:
         if (sep := self.dialect.sep or _SEPARATOR) == " ":
@@ -116,10 +119,6 @@ class Delimited(Grid):
             for stand_in, real in self.hidden.items():
                 cell = cell.replace(stand_in, real)
         return cell.strip()
-
-    def _first_lines(self, limit: int) -> list[str]:
-        head = self._without_comments(self.head(limit), _COMMENT.encode() + b"\n")[0]
-        return self._unquoted(head)[0].decode().split("\n", limit)[:-1]
 
     def _without_comments(self, text: bytes, stand_in: bytes) -> tuple[bytes, int]:
         if not self.dialect.comment and not self.header:

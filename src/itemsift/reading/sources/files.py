@@ -22,11 +22,17 @@ from itemsift.runtime.budget import check_limits
 
 PIECE_BYTES = 30 << 20  # small enough for malloc to reuse, which saves page faults
 _PART_BYTES = 1 << 16
-_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _NO_FILE = re.compile("/$|^__MACOSX")
 _ENDING = re.compile(r"\.(\w+)\s*(?:\.(?:gz|bz2|xz|zst))?$")
 _BOM = "\ufeff"  # files that were joined have one each
 _LONE_RETURN = re.compile(rb"\r(?!\r*(?:\n|\Z))")
+
+
+def stream_of(content: bytes | Path) -> IO[bytes]:
+    """It has no name, by whose ending xopen would judge it."""
+    if isinstance(content, bytes):
+        return io.BytesIO(content)
+    return open(os.open(content, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb")
 
 
 @dataclass
@@ -37,6 +43,8 @@ class File:
     content: bytes | Path
     encoding: str | None = None  # as given, or as found once text has been read
     members: Sequence[str] = ()  # the files in a zip archive, once it has been opened
+    is_whole: bool = False  # whether `start`, once it has been read, is the only piece
+    _unread: Iterator[bytes] | None = None  # for the first pass to go on with
 
     @classmethod
     def of(cls, source: Any, encoding: str | None) -> File:
@@ -70,29 +78,22 @@ class File:
     def opened(self) -> Iterator[IO[bytes]]:
         """The bytes, unpacked. A zip archive of several files stays as it is."""
         try:
-            with self._raw() as raw:
+            with stream_of(self.content) as raw:
                 start = raw.read(64)
-                raw.seek(0)
-                if start.isascii() and 0 not in start:  # plain text need not wait for the imports
-                    yield raw
-                    return
-                from xopen import xopen
-
                 if start.startswith(b"PK") and 0 in start:
                     archive = ZipFile(raw)
                     self.members = [x for x in archive.namelist() if not _NO_FILE.search(x)]
-                inner = archive.open(self.members[0]) if len(self.members) == 1 else raw
-                inner.seek(0)
-                yield xopen(inner, "rb", threads=0)
+                stream = archive.open(self.members[0]) if len(self.members) == 1 else raw
+                stream.seek(0)
+                if 0 in start or not start.isascii():  # plain text need not wait for the import
+                    from xopen import xopen
+
+                    stream = xopen(stream, "rb", threads=0)
+                yield stream
         except (InputError, MemoryError):
             raise
-        except Exception as error:  # each decompressor has errors of its own
+        except Exception as error:  # each library has errors of its own
             raise InputError(f"{self.name} is damaged or cut short: {error}") from None
-
-    def _raw(self) -> IO[bytes]:
-        if isinstance(self.content, bytes):
-            return io.BytesIO(self.content)
-        return open(os.open(self.content, _READ_BYTES), "rb")  # xopen would go by a name
 
     def unpacked(self) -> bytes | Path:
         """All the content. A large file that is not compressed is left where it is."""
@@ -106,16 +107,14 @@ class File:
         with self.opened() as stream:
             head = stream.read(_PART_BYTES)
         is_utf8 = head.isascii() or "\ufffd" not in head.decode(errors="replace")[:-1]
-        if 0 not in head and (is_utf8 or self.encoding):
+        if 0 not in head and (is_utf8 or self.encoding):  # chardet is slow to load
             return None
         import chardet
 
         found = chardet.detect(head)
-        encoding = codecs.lookup(self.encoding or found["encoding"] or "ascii").name
-        if encoding.startswith(("utf-16", "utf-32")) and "\0" not in head.decode(
-            encoding, "ignore"
-        ):
-            self.encoding = encoding
+        wide = codecs.lookup(self.encoding or found["encoding"] or "ascii").name
+        if wide.startswith(("utf-16", "utf-32")) and "\0" not in head.decode(wide, "ignore"):
+            self.encoding = wide
             return None
         return found["mime_type"] if 0 in head or not found["encoding"] else None
 
@@ -129,32 +128,19 @@ class File:
         ending = _ENDING.search(self.members[0] if len(self.members) == 1 else self.name)
         return ending[1].lower() if ending else ""
 
-    @property
+    @cached_property
     def start(self) -> bytes:
         """The first piece."""
-        return self._first_piece[0]
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether the first piece is the only one."""
-        return self._first_piece[1]
+        first = next(pieces := self._read_pieces())
+        self._unread = None if self.is_whole else chain([first], pieces)
+        return first
 
     def pieces(self) -> Iterator[bytes]:
         """The text as UTF-8, in pieces that end with a line end."""
-        if self.is_whole:
-            return iter([self.start])
-        first, unread = self._first_piece, vars(self).pop("_unread", None)
-        return (piece for piece, _ in (chain([first], unread) if unread else self._read_pieces()))
+        unread, self._unread = self._unread, None
+        return iter([self.start]) if self.is_whole else unread or self._read_pieces()
 
-    @cached_property
-    def _first_piece(self) -> tuple[bytes, bool]:
-        pieces = self._read_pieces()
-        first = next(pieces)
-        if not first[1]:
-            self._unread = pieces  # for the first pass to go on with
-        return first
-
-    def _read_pieces(self) -> Iterator[tuple[bytes, bool]]:
+    def _read_pieces(self) -> Iterator[bytes]:
         rest = b""
         for block, is_last in self._utf8_blocks():
             check_limits()
@@ -167,9 +153,9 @@ class File:
                 limit = f"{MAX_LINE_BYTES >> 20} MiB"
                 raise InputError(f"{self.name} has a line longer than {limit}, which is the limit.")
             if is_last:
-                yield (text if text.endswith(b"\n") else text + b"\n"), True
+                yield text if text.endswith(b"\n") else text + b"\n"
             elif cut := text.rfind(b"\n") + 1:
-                yield text[:cut], False
+                yield text[:cut]
             rest = text[text.rfind(b"\n") + 1 :]
 
     def _utf8_blocks(self) -> Iterator[tuple[bytes, bool]]:
@@ -180,6 +166,7 @@ class File:
             while not is_last:
                 block = stream.read(PIECE_BYTES)
                 is_last = len(block) < PIECE_BYTES
+                self.is_whole = is_last and stream.tell() < PIECE_BYTES
                 try:
                     if encoding != "utf-8":
                         block = decoder.decode(block, is_last).replace(_BOM, "").encode()

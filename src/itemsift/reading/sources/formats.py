@@ -1,6 +1,5 @@
 """Parquet and JSON files."""
 
-import io
 import json
 import re
 from typing import Any
@@ -10,7 +9,7 @@ import polars as pl
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.sheet import Sheet
-from itemsift.reading.sources.files import File
+from itemsift.reading.sources.files import File, stream_of
 from itemsift.reading.sources.frames import PolarsSheet, polars_errors, sheet_of_rows
 
 _SPACE = re.compile(r"\s*")
@@ -22,7 +21,7 @@ def open_parquet(file: File) -> Sheet:
     source, what = file.unpacked(), f"{file.name} as Parquet"
     with polars_errors(what):
         sheet = PolarsSheet.of(pl.scan_parquet(source, glob=False), what)
-        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stream:
+        with stream_of(source) as stream:
             notes = json.loads(pl.read_parquet_metadata(stream).get("pandas", "{}"))
     sheet.textual = True
     sheet.index = [

@@ -1,17 +1,16 @@
 """SPSS, Stata and SAS files, through pyreadstat."""
 
-import io
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
-from itemsift.errors import InputError
+from itemsift.errors import InputError, LimitError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.numbers import is_marker
 from itemsift.reading.sheet import Sheet, as_text, spelled
-from itemsift.reading.sources.files import File
+from itemsift.reading.sources.files import File, stream_of
 from itemsift.reading.sources.frames import SeriesSheet
 from itemsift.reading.thresholds import MANY_VALUES
 from itemsift.runtime.budget import check_limits
@@ -27,19 +26,16 @@ def open_statistical(file: File, context: ReadContext) -> Sheet | None:
 
     If the name's ending gives no format, this is None unless one of the readers takes the file.
     """
-    if kind := _ENDINGS.get(file.ending):
-        return _sheet(*_load(file, kind, context.options.encoding), context)
-    for kind in _FORMATS:
+    named = _ENDINGS.get(file.ending)
+    for kind in [named] if named else _FORMATS:
         try:
-            loaded = _load(file, kind, context.options.encoding)
-        except InputError:
-            check_limits()
-        else:
-            return _sheet(*loaded, context)
-    return None
-
-
-def _sheet(frame: pl.DataFrame, about: Any, context: ReadContext) -> Sheet:
+            frame, about = _load(file, kind, context.options.encoding)
+            break
+        except InputError as error:
+            if named or isinstance(error, LimitError):
+                raise
+    else:
+        return None
     singles = [x for x, stored in about.readstat_variable_types.items() if stored == "float"]
     cells = frame.cast(dict.fromkeys(singles, pl.Float32)).get_columns()  # so that 0.1 stays 0.1
     sheet = SeriesSheet(names=frame.columns, cells=cells, textual=True, decimal=".")
@@ -68,7 +64,7 @@ def _load(file: File, kind: str, encoding: str | None) -> tuple[pl.DataFrame, An
     def read(**options: Any) -> Any:
         check_limits()
         options |= {"encoding": encoding} if encoding and kind != "por" else {}
-        with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as stream:
+        with stream_of(content) as stream:
             reader = getattr(pyreadstat, f"read_{kind}")
             return reader(stream, output_format="polars", **options)
 
