@@ -42,7 +42,7 @@ class TokenTable:
         `n_bytes` is about how much text there is, as a short one needs few slots.
         """
         self._separators = (_SPACE, _TAB, _RETURN) if separator == " " else (ord(separator),) * 3
-        self._trim = separator != " "
+        self._trim = separator != " " or None  # None compiles to a version without it
         self._table: _HashTable
         self.size = 0
         self._clear(1 << min(16, max(10, n_bytes.bit_length() - 2)))
@@ -96,7 +96,7 @@ class TokenTable:
 def _tokenize(
     text: Bytes,  # its last bytes are only a margin, for loads to reach into
     separators: tuple[int, ...],
-    trim: bool,
+    trim: bool | None,
     is_large: bool | None,
     table: Out[_HashTable],
     rows: Out[CSR],  # with room for a row and half a token for each byte
@@ -113,11 +113,14 @@ def _tokenize(
         ends = _token_ends(text, block, separators)
         while ends:
             end = block + trailing_zeros(ends)
-            start, stop = _trimmed(text, position, end) if trim else (position, end)
+            start, stop = _trimmed(text, position, end) if trim is not None else (position, end)
             if start < stop:
                 key = _key(text, start, stop)
-                slot = _find(table, key, text, start, stop)
+                slot = _first_slot(table, key)  # nearly always right for a short token
                 code = table.slots[slot]
+                if code < 0 or stop - start > 8 or table.keys[unsigned32(code)] != key:
+                    slot = _find(table, key, text, start, stop)
+                    code = table.slots[slot]
                 if code < 0:
                     if size == len(table.keys):
                         return position, n_rows, n_codes, size

@@ -107,7 +107,9 @@ class Delimited(Grid):
         text = self.file.start
         start = _skip(text, 0, self.start)[0]
         stop = text.find(b"\n", start + _HEAD_BYTES) + 1 or len(text)
-        return text[start : max(stop, _skip(text, start, min(n_lines, _HEAD_LINES))[0])]
+        if stop < len(text) and text.count(b"\n", start, start + _HEAD_BYTES // 8) < _HEAD_LINES:
+            stop = max(stop, _skip(text, start, min(n_lines, _HEAD_LINES))[0])
+        return text[start:stop]
 
     @property
     def hidden(self) -> dict[str, str]:
