@@ -14,14 +14,14 @@ SHARED = Path(__file__).parents[2] / "shared"
 BENCHMARK_SETS = ["chess", "connect", "mushroom", "retail", "T10I4D100K", "nips"]
 
 
-def best_time(work, *, runs=5, patience=2.0, before=lambda: None):
+def best_time(work, *, runs=5, patience=2.0, before=lambda: None, clock=time.perf_counter):
     """The shortest of several runs, in seconds. Stops repeating after `patience` seconds."""
     times = []
     while len(times) < runs and sum(times) < patience:
         before()
-        started = time.perf_counter()
+        started = clock()
         work()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times)
 
 

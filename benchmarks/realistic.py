@@ -49,14 +49,18 @@ def clicks(n_sessions, n_pages, mean_length, *, seed):
     return itemsift.read(_baskets((landings[landed] + moved - moved[landed]) % n_pages, sizes))
 
 
-def survey(n_people, n_questions, blank, *, seed):
+def answers(n_people, n_questions, blank, *, seed):
     """Three-point answers that follow age and twelve traits, and are blank at differing rates."""
     rng = np.random.default_rng(seed)
     ages, traits = rng.integers(6, size=n_people), rng.normal(size=(12, n_people))
     table = {"age": [f"group {age}" for age in ages]}
     for question in range(n_questions):
         leaning = 0.5 * traits[question % 12] + 0.1 * ages + rng.normal(size=n_people)
-        answers = np.array(["no", "maybe", "yes"], object)[np.digitize(leaning, [-0.3, 0.8])]
-        answers[rng.random(n_people) < 2 * blank * rng.random()] = None
-        table[f"q{question}"] = answers.tolist()
-    return itemsift.read(pl.DataFrame(table), layout="table")
+        cells = np.array(["no", "maybe", "yes"], object)[np.digitize(leaning, [-0.3, 0.8])]
+        cells[rng.random(n_people) < 2 * blank * rng.random()] = None
+        table[f"q{question}"] = cells.tolist()
+    return pl.DataFrame(table)
+
+
+def survey(*shape, seed):
+    return itemsift.read(answers(*shape, seed=seed), layout="table")

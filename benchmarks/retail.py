@@ -6,10 +6,8 @@ to a tenth of the baskets of a group that has 5% of the customers.
 """
 
 import sys
-import time
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 from baskets import basket_files, read
 from harness import print_header, print_row
@@ -38,26 +36,19 @@ def finds_planted(lines, seed):
     return tuple(sorted(pair)) in found["items"]
 
 
-def timed(work, *arguments, **options):
-    started = time.perf_counter()
-    return len(work(*arguments, **options)), time.perf_counter() - started
-
-
 def main():
     halves, planted = f"halvings of {HALVINGS} with any", f"planted of {PLANTINGS} found"
-    print_header("data", "substitutes", "s", "in a shuffle", halves, "s", planted)
+    print_header("data", "substitutes", "in a shuffle", halves, planted)
     for name, lines in basket_files():
         if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
             continue
         false = len(itemsift.substitutes(shuffled(data := read(lines)), k=None))
         runs = (read(grouped(lines, 0.5, seed)) for seed in range(HALVINGS))
-        found, seconds = np.array([timed(itemsift.compare, one, by="group") for one in runs]).T
         print_row(
             name,
-            *timed(itemsift.substitutes, data, k=None),
+            len(itemsift.substitutes(data, k=None)),
             false,
-            int(np.count_nonzero(found)),
-            np.median(seconds),
+            sum(len(itemsift.compare(one, by="group")) > 0 for one in runs),
             sum(finds_planted(lines, seed) for seed in range(PLANTINGS)),
         )
 
