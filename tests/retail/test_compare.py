@@ -10,7 +10,9 @@ from oracles.retail import difference_p, profile_z
 import itemsift
 from itemsift.design.periods import periods_of
 from itemsift.miners.compare import kernels
-from itemsift.miners.compare.miner import DifferenceMiner
+from itemsift.miners.compare.contrasts import ContrastTest, summaries_of
+from itemsift.miners.compare.screen import ContrastScreen
+from itemsift.miners.designed import checked_design
 
 RATES = np.geomspace(0.25, 0.03, 16)
 
@@ -84,14 +86,23 @@ def test_the_screen_and_the_top_k_lose_nothing(monkeypatch):
     found = itemsift.compare(data := read(cells, group=groups), by="group", k=None)
     assert len(found) >= 4 and "with a blank group" in str(found)
     assert itemsift.compare(data, by="group", k=2).to_csv() == found[:2].to_csv()
-
-    def from_tables(self, pairs, counts):
-        return self._test.sides.summaries(
-            1.0 * self._data.backend.subset_counts(pairs, np.arange(4))
-        )
-
-    monkeypatch.setattr(DifferenceMiner, "_summaries", from_tables)
+    monkeypatch.setattr(ContrastScreen, "may_differ", lambda *_: True)
     assert itemsift.compare(data, by="group", k=None).to_json() == found.to_json()
+
+
+@pytest.mark.parametrize("n_groups", [2, 3, 12])
+def test_the_screen_sums_what_the_tables_do(n_groups):
+    rng = np.random.default_rng(n_groups)
+    groups, stores = rng.geometric(0.4, 700).clip(max=n_groups), rng.integers(5, size=700)
+    data = read(shop(rng, 700), group=[f"g{n}" for n in groups], store=stores)
+    test = ContrastTest(checked_design(data, given=["group", "store", "size"], adjust=False))
+    pairs = np.argwhere(~np.eye(data.n_items, dtype=bool)).astype(np.int32, order="C")
+    tables = 1.0 * test.data.backend.subset_counts(pairs, np.arange(4))
+    right = test.sides.sums(tables).reshape(-1, 2, kernels.N_SUMS)
+    sums, places = ContrastScreen(test).sums(pairs, np.full(len(pairs), 700))
+    assert places.tolist() == np.flatnonzero(right[:, :, 1:3].all((1, 2))).tolist()
+    assert sums == pytest.approx(right[places], abs=1e-9)
+    assert not test.contrast_z(summaries_of(np.delete(right, places, 0)), -3.0).any()
 
 
 def null(name, rng, n=12_000):

@@ -43,12 +43,12 @@ class MarginMatrix(NamedTuple):
         return sums
 
     def pair_sums(self, firsts: Ints, seconds: Ints, factors: Floats) -> Floats:
-        """By [pair, column], the sum over strata of the two rows' values times the factor."""
+        """By pair, the sum over strata of the two rows' values times the factor."""
         lengths, n = self.strata.lengths, len(firsts)
         swapped = lengths[firsts] < lengths[seconds]
         longer, shorter = np.where(swapped, seconds, firsts), np.where(swapped, firsts, seconds)
         pairs = CSR.from_pairs(longer, np.arange(n), self.strata.n_rows)
-        sums, scattered = np.zeros((n, factors.shape[1])), np.zeros(factors.shape)
+        sums, scattered = np.zeros(n), np.zeros(len(factors))
         factors = np.ascontiguousarray(factors)
         _sum_pairs(self, pairs, shorter.astype(np.int32), factors, scattered, sums)
         return sums
@@ -69,30 +69,20 @@ def _sum_pairs(
     matrix: MarginMatrix,
     pairs: CSR,  # by row, the pairs of which it is the longer
     shorter: Int32s,  # by pair
-    factors: Floats,  # [stratum, column]
-    scattered: Out[Floats],  # the same shape, and zero between rows
-    sums: Out[Floats],  # [pair, column], zeroed
+    factors: Floats,  # by stratum
+    scattered: Out[Floats],  # by stratum, and zero between rows
+    sums: Out[Floats],  # by pair
 ) -> None:
-    (indptr, strata), values, width = matrix.strata, matrix.values, unsigned(sums.shape[1])
+    (indptr, strata), values = matrix.strata, matrix.values
     for row in range(len(indptr) - 1):
         if pairs.indptr[row] == pairs.indptr[row + 1]:
             continue
         for i in range(indptr[row], indptr[row + 1]):
-            for k in range(width):
-                scattered[strata[i], k] = values[i] * factors[strata[i], k]
+            scattered[strata[i]] = values[i] * factors[strata[i]]
         for place in range(pairs.indptr[row], pairs.indptr[row + 1]):
-            pair = unsigned32(pairs.indices[place])
-            start, stop = unsigned(indptr[shorter[pair]]), unsigned(indptr[shorter[pair] + 1])
-            if width == 1:  # the sum then stays in a register
-                total = 0.0
-                for i in range(start, stop):
-                    total += values[i] * scattered[unsigned32(strata[i]), 0]
-                sums[pair, 0] = total
-            else:
-                for i in range(start, stop):
-                    t, value = unsigned32(strata[i]), values[i]
-                    for k in range(width):
-                        sums[pair, k] += value * scattered[t, k]
+            pair, total = unsigned32(pairs.indices[place]), 0.0
+            for i in range(unsigned(indptr[shorter[pair]]), unsigned(indptr[shorter[pair] + 1])):
+                total += values[i] * scattered[unsigned32(strata[i])]
+            sums[pair] = total
         for i in range(indptr[row], indptr[row + 1]):
-            for k in range(width):
-                scattered[strata[i], k] = 0.0
+            scattered[strata[i]] = 0.0

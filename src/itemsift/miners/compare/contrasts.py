@@ -15,10 +15,12 @@ from itemsift.counting.sampling.clusters import numbered_clusters
 from itemsift.data.transactions import Transactions
 from itemsift.miners.compare.kernels import (
     EXCESS,
+    N_SUMS,
     OUTSIDE,
     log_upper_tail,
     score_contrasts,
     sum_scores,
+    summarise,
 )
 
 CELLS = np.arange(4)  # also as subsets: the domain, each item and both
@@ -37,6 +39,7 @@ class Sides(NamedTuple):
     """Weights that give a group and the rest the same mix of strata."""
 
     weights: Floats  # [stratum, contrast, side]
+    shares: Floats  # [a number for the other keys, contrast]: the group's part of those strata
 
     @classmethod
     def of(cls, groups: Ints, alike: Ints, totals: Floats, n_contrasts: int) -> "Sides":
@@ -44,22 +47,22 @@ class Sides(NamedTuple):
         is_own = groups[:, None] == np.arange(n_contrasts)
         own = np.zeros((alike.max() + 1, n_contrasts))
         np.add.at(own, alike, is_own * totals[:, None])
-        share = own[alike] / np.maximum(np.bincount(alike, totals)[alike, None], _TINY)
-        return cls(
-            np.stack([is_own * (1 - share), ~is_own * share], -1) * (totals > 0)[:, None, None]
-        )
+        shares = own / np.maximum(np.bincount(alike, totals)[:, None], _TINY)
+        weights = np.stack([is_own * (1 - shares[alike]), ~is_own * shares[alike]], -1)
+        return cls(weights * (totals > 0)[:, None, None], shares)
 
     @property
     def flat(self) -> Floats:
         return self.weights.reshape(len(self.weights), -1)
 
-    def summaries(self, tables: Floats) -> Floats:
-        """From counts by [pair, subset, stratum]."""
+    def sums(self, tables: Floats) -> Floats:
+        """By [pair, contrast and side, N_SUMS], from counts by [pair, subset, stratum]."""
         n, y, z, both = tables.transpose(1, 0, 2)
         factors, weights = unbiasing(n), self.flat
-        sums = [(counts * (n > 1)) @ weights for counts in (n, y, z, both)]
         excess = (both - y * z / np.maximum(n, 1)) * factors
-        return summaries_of(sums, excess @ weights, (n * factors) @ weights**2)
+        # A product for each pair, so that its rounding does not depend on the others in a batch.
+        sums = np.concatenate([tables * (n > 1)[:, None], excess[:, None]], 1) @ weights
+        return np.concatenate([sums, (n * factors)[:, None] @ weights**2], 1).swapaxes(1, 2)
 
 
 def unbiasing(n: Floats) -> Floats:
@@ -72,10 +75,10 @@ def as_cells(n: Floats, y: Floats, z: Floats, both: Floats) -> Floats:
     return np.stack([n - y - z + both, y - both, z - both, both], -1).clip(0)
 
 
-def summaries_of(sums: list[Floats], excess: Floats, spread: Floats) -> Floats:
-    """From weighted sums of the four subsets. They are scaled to Kish's effective sample size."""
-    summaries = np.concatenate([as_cells(*sums), excess[..., None]], -1)
-    return np.asarray(summaries * (sums[0] / np.maximum(spread, _TINY))[..., None])
+def summaries_of(sums: Floats) -> Floats:
+    summaries = np.empty((*sums.shape[:-1], 5))
+    summarise(np.ascontiguousarray(sums).reshape(-1, N_SUMS), summaries.reshape(-1, 5))
+    return summaries
 
 
 class ContrastTest:
@@ -84,7 +87,7 @@ class ContrastTest:
     def __init__(self, data: Transactions) -> None:
         self.data, (keys, sizes) = data, data.strata_found
         self.levels, self.groups = np.unique(keys[:, 0], return_inverse=True)
-        alike = np.unique(keys[:, 1:], axis=0, return_inverse=True)[1]
+        self.alike = alike = np.unique(keys[:, 1:], axis=0, return_inverse=True)[1]
         self.n_contrasts = 1 if len(self.levels) == 2 else len(self.levels)
         self.sides = Sides.of(self.groups, alike, 1.0 * sizes * (sizes > 1), self.n_contrasts)
         if data.design.size:  # which is the last of the keys
@@ -101,24 +104,24 @@ class ContrastTest:
         """What every cell must reach, or a little less."""
         return -NormalDist().inv_cdf(max(math.exp(max_log_p - self._log_choices), _TINY)) - 1e-6
 
-    def plain_z(self, summaries: Floats, max_log_p: float) -> Floats:
-        """By [pair, contrast, cell], from summaries by [pair, contrast and side]. 0 if too low."""
-        z = np.zeros((len(summaries) * self.n_contrasts, 4))
-        score_contrasts(summaries.reshape(-1, 2, 5), self.least_z(max_log_p), z)
-        return z.reshape(len(summaries), self.n_contrasts, 4)
+    def contrast_z(self, summaries: Floats, max_log_p: float) -> Floats:
+        """By [contrast, cell], from the summaries of each one's two sides. 0 if too low."""
+        sides = summaries.reshape(-1, 2, 5)
+        score_contrasts(sides, self.least_z(max_log_p), z := np.zeros((len(sides), 4)))
+        return z
 
     def table_z(self, tables: Floats, max_log_p: float) -> tuple[Floats, Floats]:
-        """The summaries and `plain_z`, from counts by [pair, subset, stratum].
+        """Summaries, and z by [pair, contrast, cell], from counts by [pair, subset, stratum].
 
         An item that is commoner in a group also makes its baskets bigger, which mimics a difference
         within sizes. So one must show with the sizes pooled too.
         """
-        z = self.plain_z(summaries := self.sides.summaries(tables), max_log_p)
+        z = self.contrast_z(summaries := summaries_of(self.sides.sums(tables)), max_log_p)
         if self.data.design.size:
-            pooled = self._unsized.summaries(np.add.reduceat(tables, self._size_runs, 2))
-            other = self.plain_z(pooled, max_log_p)
+            pooled = self._unsized.sums(np.add.reduceat(tables, self._size_runs, 2))
+            other = self.contrast_z(summaries_of(pooled), max_log_p)
             z = np.where(z * other > 0, np.sign(z) * np.minimum(np.abs(z), np.abs(other)), 0)
-        return summaries, z
+        return summaries, z.reshape(len(tables), self.n_contrasts, 4)
 
     def difference(
         self, pair: Codes, table: Floats, summaries: Floats, z: Floats, max_log_p: float

@@ -15,6 +15,7 @@ from itemsift.stats.distributions.tails import log_normal_tail, log_t_tail
 # A cell is numbered y + 2 z, so its neighbours are `cell ^ 1` and `cell ^ 2`.
 NEITHER, BOTH, OUTSIDE = 0, 3, 4
 EXCESS = 4  # a summary has the four cells, and then this
+N_SUMS = 6  # of one side: its records, each item, both, the excess and the spread
 _CONTINUITY = 0.5
 _STEPS = 24
 _LEAST = 1e-3  # of a cell, which keeps the fit inside its bounds
@@ -122,6 +123,20 @@ def _cell_z(high: Floats, low: Floats, cell: int, least: float) -> float:
             best = min(best, _deviance(upper, lowered) + _deviance(lower, raised))
         was_apart = is_apart
     return math.sqrt(best) if 0 < best < math.inf else 0.0
+
+
+@kernel
+def summarise(
+    sums: Floats,  # [side, N_SUMS]
+    summaries: Out[Floats],  # [side, 5]
+) -> None:
+    """The weighted sums as cells, scaled to Kish's effective sample size."""
+    for row in range(len(sums)):
+        n, y, z, both = sums[row, 0], sums[row, 1], sums[row, 2], sums[row, 3]
+        scale = n / max(sums[row, 5], 1e-300)
+        for cell, value in enumerate((n - y - z + both, y - both, z - both, both)):
+            summaries[row, cell] = max(value, 0.0) * scale
+        summaries[row, EXCESS] = sums[row, 4] * scale
 
 
 @kernel

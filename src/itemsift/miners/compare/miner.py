@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from itemsift.arrays import Code, Codes, Counts, Flags, Floats, Ranks
+from itemsift.arrays import Code, Codes, Counts, Flags, Ranks
 from itemsift.counting.tables import table_batches
 from itemsift.data.labels import by_label
-from itemsift.miners.compare.contrasts import CELLS, ContrastTest, summaries_of, unbiasing
+from itemsift.miners.compare.contrasts import CELLS, ContrastTest
+from itemsift.miners.compare.screen import ContrastScreen
 from itemsift.miners.designed import choice_columns
 from itemsift.miners.pairs import BestPairs, may_meet
 from itemsift.runtime.budget import check_limits
 from itemsift.search.levelwise import Batch
-from itemsift.stats.margin_matrix import MarginMatrix
 
 LEAST_COUNT = 5
-_SIDES_AT_ONCE = 1 << 16
+_CONTRASTS_AT_ONCE = 1 << 15
 
 
 class DifferenceMiner:
@@ -33,16 +33,11 @@ class DifferenceMiner:
         ranks = np.full(data.n_items + 1, len(codes))
         ranks[codes] = np.arange(len(codes))
         self.order: Codes = codes[ranks[codes] < ranks[self.opposites[codes]]]
-        self._margins = MarginMatrix.of(data, np.arange(data.n_items))
-        n, weights = data.strata_found.sizes.astype(np.float64), test.sides.flat
-        self._sizes, self._spread = n @ weights, (n * unbiasing(n)) @ weights**2
-        self._item_sums = self._margins.times(weights)
-        self._of_count = weights * unbiasing(n)[:, None]
-        self._of_product = self._of_count / n[:, None]
+        self._screen = None if data.has_unknowns else ContrastScreen(test)
 
     @property
     def nbytes(self) -> int:
-        return self._best.nbytes + self._item_sums.nbytes
+        return self._best.nbytes + (self._screen.nbytes if self._screen else 0)
 
     @property
     def status(self) -> str:
@@ -57,25 +52,18 @@ class DifferenceMiner:
 
     def evaluate(self, batch: Batch) -> Flags:
         pairs, counts = batch.codes(np.arange(len(batch.counted.items))), batch.counted.counts
-        wanted, step = may_meet(self._choices, *pairs.T), _SIDES_AT_ONCE // len(self._sizes)
-        for start in () if self._data.has_unknowns else range(0, len(pairs), step):
-            check_limits()
-            rows = slice(start, start + step)
-            z = self._test.plain_z(self._summaries(pairs[rows], counts[rows]), self._max_log_p)
-            wanted[rows] &= z[:, :, 0].any(1)
+        wanted, step = (
+            may_meet(self._choices, *pairs.T),
+            _CONTRASTS_AT_ONCE // self._test.n_contrasts,
+        )
+        if self._screen:
+            for rows in (slice(start, start + step) for start in range(0, len(pairs), step)):
+                check_limits()
+                wanted[rows] &= self._screen.may_differ(pairs[rows], counts[rows], self._max_log_p)
         pairs = pairs[wanted]
         for rows in table_batches(self._data.backend, len(pairs), 4):
             self._test_pairs(pairs[rows])
         return np.zeros(len(counts), bool)
-
-    def _summaries(self, pairs: Codes, counts: Counts) -> Floats:
-        """As `Sides.summaries`, where no value is unknown."""
-        both = MarginMatrix.from_counts(self._data.backend.stratum_counts(pairs, counts))
-        firsts, seconds = pairs.T
-        excess = both.times(self._of_count)
-        excess -= self._margins.pair_sums(firsts, seconds, self._of_product)
-        sums = [self._sizes, self._item_sums[firsts], self._item_sums[seconds]]
-        return summaries_of([*sums, both.times(self._test.sides.flat)], excess, self._spread)
 
     def _test_pairs(self, pairs: Codes) -> None:
         test, tables = self._test, self._data.backend.subset_counts(pairs, CELLS).astype(np.float64)

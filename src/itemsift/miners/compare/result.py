@@ -16,7 +16,8 @@ from itemsift.report.page import Json
 from itemsift.results.columnar import Column
 
 _FIGURES = "count", "expected", "lift"
-_MOST_PRINTED = 3  # groups with all their figures
+_MOST_PRINTED, _MOST_LETTERS = 3, 40  # for a column of lift for each group, and in their names
+_EXPORTED = "The count is the named group's. An export has each group's count, expected and lift."
 _AFFIRMING = "=yes", "=y", "=true", "=t", "=1"
 
 
@@ -47,16 +48,13 @@ class Comparison(TestedPairs):
 
     @property
     def printed(self) -> tuple[str, ...]:  # type: ignore[override]
-        figures = [f"{name}_{group}" for group in self.groups for name in _FIGURES]
-        if len(self.groups) > _MOST_PRINTED:
-            figures = [*_FIGURES, "rest_lift"]
-        return "items", "group", "direction", *figures, "p_value"
+        lifts = [f"lift_{group}" for group in self.groups]
+        if len(lifts) > _MOST_PRINTED or len("".join(lifts)) > _MOST_LETTERS:
+            lifts = ["lift", "rest_lift"]
+        return "items", "group", "direction", "count", *lifts, "p_value"
 
     def footnotes(self) -> list[str]:
-        is_cut = len(self) > 0 and len(self.groups) > _MOST_PRINTED
-        return ["An export has every group's count, expected count and lift."] * is_cut + [
-            *self.run.notes
-        ]
+        return [_EXPORTED] * (len(self) > 0) + [*self.run.notes]
 
     def about(self) -> dict[str, Any]:
         return super().about() | {"groups": self.sizes}

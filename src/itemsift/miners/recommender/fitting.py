@@ -149,8 +149,8 @@ class Fit:
 
     def _excesses(self, pairs: Together, margins: MarginMatrix, sizes: Floats) -> Learned:
         """Both links of each pair that is commoner than its items' numbers of partners predict."""
-        factors = 1 / np.maximum(sizes, 1e-300)[:, None]
-        excess = pairs.weights - margins.pair_sums(pairs.firsts, pairs.seconds, factors)[:, 0]
+        factors = 1 / np.maximum(sizes, 1e-300)
+        excess = pairs.weights - margins.pair_sums(pairs.firsts, pairs.seconds, factors)
         rows = np.flatnonzero(excess > 0)
         firsts, seconds = pairs.firsts[rows], pairs.seconds[rows]
         sources, targets = np.append(firsts, seconds), np.append(seconds, firsts)

@@ -45,7 +45,7 @@ class Recommender(Table[Row]):
         margins, sizes = MarginMatrix.of(data, fit.order), data.strata_found.sizes
         self._counts, self._n_counted = margins.totals(margins.values), int(sizes.sum())
         reasons = links.take(np.flatnonzero((links.weights > 0) & (links.counts > 0)))
-        expected = margins.pair_sums(reasons.sources, reasons.targets, 1 / sizes[:, None])[:, 0]
+        expected = margins.pair_sums(reasons.sources, reasons.targets, 1 / sizes)
         share = self._counts / self._n_counted
         variance = expected * (1 - share[reasons.sources]) * (1 - share[reasons.targets])
         needed = np.where(reasons.targets < _POPULAR, 0.5 + _CLEAR * np.sqrt(variance), 1e-9)

@@ -108,8 +108,8 @@ class DeficitSearch:
 
     def _screened(self, firsts: Ints, seconds: Ints, counts: Floats) -> Flags:
         """From the items' margins alone. `counts` may be too low."""
-        n, margins = self._sizes[:, None], self._margins
-        means = margins.pair_sums(firsts, seconds, self._test.shares[:, None] / n)[:, 0]
+        n, margins = self._sizes, self._margins
+        means = margins.pair_sums(firsts, seconds, self._test.shares / n)
         keep: Flags = means * (1 + SLACK) - counts >= max(self._best.least_value, 0)
         firsts, seconds, counts, means = firsts[keep], seconds[keep], counts[keep], means[keep]
         max_log_p = self._max_log_p * (1 - 1e-6)
@@ -121,7 +121,7 @@ class DeficitSearch:
             return keep
         variances = self._spreads.pair_sums(firsts, seconds, 1 / (n * n * np.maximum(n - 1, 1)))
         lone, passed = self._inside[seconds], np.empty(len(means), bool)
-        asked = lone - counts, lone - means, variances.ravel(), Thresholds(max_log_p=max_log_p)
+        asked = lone - counts, lone - means, variances, Thresholds(max_log_p=max_log_p)
         screen_deficits(*asked, passed)
         keep[keep] = passed
         return keep
