@@ -3,20 +3,20 @@
 import math
 import random
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 from oracles.design import ClusterOracle, design_log_p
 from oracles.opus import exact_log10
-from selfsufficient.cases import KINDS, random_case, record_column, rows_of
+from selfsufficient.cases import KINDS, random_case, record_column
 
 import itemsift
 from itemsift.counting.backend import ExclusiveDomain, Sampling
 from itemsift.counting.local import LocalBackend
 from itemsift.counting.sampling import clusters as cluster_index
 from itemsift.kernels.csr import CSR
-from itemsift.miners.selfsufficient import mine as mine_module
-from itemsift.stats.design_based import DesignBasedTest, scaled_tests
+from itemsift.stats.design_based import scaled_tests
 
 
 def close(value):
@@ -24,11 +24,8 @@ def close(value):
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_weights_design_strata_and_domains(seed, monkeypatch):
+def test_weights_design_strata_and_domains(seed):
     rng = np.random.default_rng(seed)
-    if seed % 3 == 0:
-        monkeypatch.setattr(cluster_index, "_MOST_GRAM", 0)
-    monkeypatch.setattr(cluster_index, "_LONG_RUN", 1 if seed % 5 < 2 else 10**6)
     n, n_strata, n_design = rng.choice([63, 64, 200, 512, 513]), rng.choice([1, 5]), 1 + seed % 4
     clusters = rng.integers(-1, rng.choice([3, 20, n]), n) * rng.choice([1, 10**15])
     clusters = np.maximum(clusters, -1) if seed % 7 > 1 else np.full(n, -1)
@@ -107,23 +104,27 @@ def test_mine_explain_rules_and_validate(seed, kind):
         assert rule.log10_p == close(exact_log10(split.p))
 
 
-@pytest.mark.parametrize("kind", ["plain", "blanks", "stores"])
-def test_deferring_p_changes_no_bit(kind, monkeypatch):
-    settled, score_all = [], DesignBasedTest.score_all
-
-    def spy(test, itemsets):
-        settled.append(itemsets.n_rows)
-        return score_all(test, itemsets)
-
-    monkeypatch.setattr(DesignBasedTest, "score_all", spy)
-    for seed in range(12):
-        data, _, options = clustered(random_case(seed, **KINDS[kind]), seed)
-        answers = []
-        for least in 10**9, 0:
-            monkeypatch.setattr(mine_module, "_DEFERRING_FROM", least)
-            answers.append(rows_of(itemsift.mine(data, k=8, **options)))
-        assert answers[0] == answers[1]
-    assert sum(settled) > 12
+@pytest.mark.parametrize("plain", [False, True])
+@pytest.mark.parametrize("n_clusters", [3, 40, 900])
+def test_sums_by_cluster(n_clusters, plain, monkeypatch):
+    """Of more partitions than a block has lanes, with clusters that span several words."""
+    monkeypatch.setattr(cluster_index, "_RECORDS_AT_ONCE", 9 * 3 * 1024)
+    rng, n = np.random.default_rng(n_clusters), 1000
+    cells, strata = rng.random((n, 7)) < np.linspace(0.03, 0.99, 7), rng.integers(-1, 3, n)
+    clusters, drawn_in = rng.integers(n_clusters, size=n), rng.choice([0, 1, 3], n)
+    sampling = Sampling(clusters, rng.integers(1, 9, n).astype(float), drawn_in, 4)
+    covers = CSR.from_lengths(cells.sum(0), np.nonzero(cells.T)[1])
+    backend = LocalBackend(n, covers, strata, sampling=sampling)
+    itemsets, scores = np.array(list(combinations(range(6), 3))), rng.normal(size=(20, 3, 4, 3))
+    without = ExclusiveDomain(np.arange(21), CSR.from_lists([[6], [0]] * 10))
+    found = backend.design_sums(itemsets, np.tile([1, 2, 4], (20, 1)), scores, without, plain)
+    units, weights = (np.arange(n), 1) if plain else (clusters, sampling.weights)
+    for row, part, h in np.ndindex(found.shape[:3]):
+        y, z = cells[:, itemsets[row, part]], cells[:, np.delete(itemsets[row], part)].all(1)
+        inside = (strata >= 0) & (drawn_in == h) & ~cells[:, 0 if row % 2 else 6]
+        summed = np.bincount(units, inside * weights * scores[row, part, 3 - 2 * y - z, strata])
+        present, holding = (len(set(units[flags])) for flags in (inside, inside & y & z))
+        assert list(found[row, part, h]) == close([present, summed.sum(), summed @ summed, holding])
 
 
 def test_row_order_and_threads_change_no_bit():

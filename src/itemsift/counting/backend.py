@@ -119,17 +119,18 @@ class CountingBackend(Protocol):
     def itemset_weights(self, itemsets: Codes, tolerance: float = 0) -> Floats:
         """The weight of each itemset in all the strata together, to the same tolerance."""
 
-    def linearised_sums(
-        self, itemsets: Codes, lefts: Int64s, slopes: Floats, without: ExclusiveDomain | None = None
-    ) -> Floats:
-        """As `design_sums`, for those of `sum_slopes`."""
-
     def design_sums(
-        self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None = None
+        self,
+        itemsets: Codes,
+        lefts: Int64s,
+        scores: Floats,
+        without: ExclusiveDomain | None = None,
+        plain: bool = False,
     ) -> Floats:
         """The sums of `cluster_sums` by [itemset, partition, design stratum, sum], on `KNOWN`.
 
-        `lefts` and `means` are as in `Partitions`. They add up only across whole clusters.
+        `lefts` and `scores` are as in `Partitions`. They add up only across whole clusters. If
+        `plain`, there are no weights, and each record is its own cluster.
         """
 
     def stratum_counts(self, itemsets: Codes, most: Counts) -> StratumCounts:

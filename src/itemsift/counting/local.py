@@ -15,7 +15,7 @@ from itemsift.counting.margins import (
     mark_items,
 )
 from itemsift.counting.sampling.cluster_sums import Partitions
-from itemsift.counting.sampling.clusters import ClusterIndex, cluster_index
+from itemsift.counting.sampling.clusters import ClusterIndex
 from itemsift.counting.sampling.weights import WeightIndex
 from itemsift.counting.subset_counts import BitmapLayout, ByRecord, SubsetPlan, Units, count_subsets
 from itemsift.counting.support import LocalSupportCounter
@@ -138,30 +138,26 @@ class LocalBackend:
         return tables
 
     def design_sums(
-        self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None = None
+        self,
+        itemsets: Codes,
+        lefts: Int64s,
+        scores: Floats,
+        without: ExclusiveDomain | None = None,
+        plain: bool = False,
     ) -> Floats:
-        return self._clusters.sums(self._partitions(itemsets, lefts, means, without))
-
-    def linearised_sums(
-        self, itemsets: Codes, lefts: Int64s, slopes: Floats, without: ExclusiveDomain | None = None
-    ) -> Floats:
-        return self._clusters.linearised(self._partitions(itemsets, lefts, slopes, without))
+        itemsets, scores = np.ascontiguousarray(itemsets, Code), np.ascontiguousarray(scores)
+        without = without or ExclusiveDomain(np.zeros(len(itemsets) + 1, np.int64), _NO_ITEMSETS)
+        unknowns = self._unknowns(itemsets, Domain.KNOWN)
+        return self._clusters.sums(Partitions(itemsets, lefts, scores, unknowns, *without), plain)
 
     @property
     def clusters_by_design_stratum(self) -> Counts:
         return self._clusters.by_design_stratum
 
-    def _partitions(
-        self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None
-    ) -> Partitions:
-        itemsets, means = np.ascontiguousarray(itemsets, Code), np.ascontiguousarray(means)
-        without = without or ExclusiveDomain(np.zeros(len(itemsets) + 1, np.int64), _NO_ITEMSETS)
-        return Partitions(itemsets, lefts, means, self._unknowns(itemsets, Domain.KNOWN), *without)
-
     @cached_property
     def _clusters(self) -> ClusterIndex:
         assert self._sampling, "the records have no clusters"
-        return cluster_index(self._covers, self._strata, self._sampling)
+        return ClusterIndex(self._covers, self._strata, self._sampling)
 
     def stratum_counts(self, itemsets: Codes, most: Counts) -> StratumCounts:
         bitmaps, (n, size) = self._bitmaps, itemsets.shape

@@ -134,7 +134,6 @@ class Strata(NamedTuple):
 class ClusterCount(NamedTuple):
     named: int  # distinct values
     blank: int  # records that have none, each of which is a cluster of its own
-    largest: int  # the records of the largest cluster
 
     @property
     def total(self) -> int:

@@ -222,5 +222,4 @@ class Transactions(Dataset):
     @cached_property
     def cluster_count(self) -> ClusterCount:
         sizes = np.bincount(self.sampling.clusters + 1) if self.sampling else [self.n_records]
-        named = np.asarray(sizes[1:], np.int64)
-        return ClusterCount(int(np.count_nonzero(named)), int(sizes[0]), int(named.max(initial=1)))
+        return ClusterCount(int(np.count_nonzero(sizes[1:])), int(sizes[0]))

@@ -212,3 +212,31 @@ def inserted(_: Any, block: Any, value: Any) -> Any:
 def fused_multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c` with a single rounding."""
     return types.float64(*[types.float64] * 3), _calling("fma.f64", ir.DoubleType())
+
+
+@intrinsic
+def fill_float(_: Any, value: Any) -> Any:
+    """A block with the bits of a float in every lane. For zero, that is `fill(0)`."""
+    return _block(types.float64), lambda _, b, __, given: splat(b, b.bitcast(*given, WORD), LANES)
+
+
+@intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """`a * b + c`, for blocks of floats."""
+
+    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        kind = ir.VectorType(ir.DoubleType(), LANES)
+        floats = (builder.bitcast(block, kind) for block in given)
+        return builder.bitcast(_call(builder, "llvm.fmuladd.v8f64", kind, *floats), _BLOCK)
+
+    return _block(_block, _block, _block), emit
+
+
+@intrinsic
+def choose(_: Any, flags: Any, chosen: Any, other: Any) -> Any:
+    """Each word from `chosen` where that of `flags` is not zero, and else from `other`."""
+
+    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        return builder.select(builder.icmp_unsigned("!=", given[0], _BLOCK(None)), *given[1:])
+
+    return _block(_block, _block, _block), emit

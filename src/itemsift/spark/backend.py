@@ -56,9 +56,7 @@ class SparkBackend:
         domain: Domain = Domain.KNOWN,
         without: ExclusiveDomain | None = None,
     ) -> Counts:
-        shape = len(itemsets), len(subsets), 1 if domain is Domain.ALL else self.n_strata
-        ask = methodcaller("subset_counts", itemsets, subsets, domain, without)
-        return self._tables(ask, shape, by_stratum=domain is not Domain.ALL)
+        return self._subsets("subset_counts", itemsets, subsets, domain, without)
 
     def subset_weights(
         self,
@@ -67,9 +65,19 @@ class SparkBackend:
         domain: Domain = Domain.KNOWN,
         without: ExclusiveDomain | None = None,
     ) -> Floats:
+        return self._subsets("subset_weights", itemsets, subsets, domain, without).astype(float)
+
+    def _subsets(
+        self,
+        question: str,
+        itemsets: Codes,
+        subsets: Ints,
+        domain: Domain,
+        without: ExclusiveDomain | None,
+    ) -> Counts:
         shape = len(itemsets), len(subsets), 1 if domain is Domain.ALL else self.n_strata
-        ask = methodcaller("subset_weights", itemsets, subsets, domain, without)
-        return self._tables(ask, shape, by_stratum=domain is not Domain.ALL).astype(float)
+        ask = methodcaller(question, itemsets, subsets, domain, without)
+        return self._tables(ask, shape, by_stratum=domain is not Domain.ALL)
 
     def weigh_last_against_rest(self, itemsets: Codes, tolerance: float) -> Floats:
         ask = methodcaller("weigh_last_against_rest", itemsets, tolerance)
@@ -97,16 +105,15 @@ class SparkBackend:
         return StratumCounts(indptr, (keys % n_strata).astype(np.int32), counts.astype(np.uint32))
 
     def design_sums(
-        self, itemsets: Codes, lefts: Int64s, means: Floats, without: ExclusiveDomain | None = None
+        self,
+        itemsets: Codes,
+        lefts: Int64s,
+        scores: Floats,
+        without: ExclusiveDomain | None = None,
+        plain: bool = False,
     ) -> Floats:
-        ask = partial(_by_cluster, "design_sums", self._strata, itemsets, lefts, means, without)
+        ask = partial(_design_sums, self._strata, itemsets, lefts, scores, without, plain)
         return self._by_cluster.total(ask)
-
-    def linearised_sums(
-        self, itemsets: Codes, lefts: Int64s, slopes: Floats, without: ExclusiveDomain | None = None
-    ) -> Floats:
-        asked = self._strata, itemsets, lefts, slopes, without
-        return self._by_cluster.total(partial(_by_cluster, "linearised_sums", *asked))
 
     @cached_property
     def clusters_by_design_stratum(self) -> Counts:
@@ -177,14 +184,14 @@ def _stratum_counts(
     return tally.take(tally.keys.argsort())
 
 
-def _by_cluster(
-    question: str,
+def _design_sums(
     numbers: Mapping[Stratum, int],
     itemsets: Codes,
     lefts: Int64s,
-    means: Floats,
+    scores: Floats,
     without: ExclusiveDomain | None,
+    plain: bool,
     block: Block,
 ) -> Floats:
-    own = means.take(_own(numbers, block), -1)
-    return np.asarray(getattr(block.backend, question)(itemsets, lefts, own, without))
+    own = scores.take(_own(numbers, block), -1)
+    return block.backend.design_sums(itemsets, lefts, own, without, plain)

@@ -22,13 +22,13 @@ def count_clusters(blocks: RDD[Block]) -> ClusterCount:
 
     def summary(total: Tally) -> Tally:
         named = total.counts[total.keys >= 0]
-        figures = len(named), total.counts.sum() - named.sum(), named.max(initial=1)
-        return Tally(np.arange(3), np.array(figures))
+        figures = len(named), total.counts.sum() - named.sum()
+        return Tally(np.arange(2), np.array(figures))
 
     n_ranges = blocks.getNumPartitions()
     ranges = summed_by_executors(blocks.map(sizes), CLUSTER_KEYS, n_ranges, summary).collect()
-    named, blank, largest = zip(*(one.counts.tolist() for one in ranges), strict=True)
-    return ClusterCount(sum(named), sum(blank), max(largest))
+    named, blank = zip(*(one.counts.tolist() for one in ranges), strict=True)
+    return ClusterCount(sum(named), sum(blank))
 
 
 def regrouped(blocks: RDD[Block], n_blocks: int) -> RDD[Block]:

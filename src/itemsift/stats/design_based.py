@@ -5,12 +5,13 @@ the itemsets that pass it are summed by cluster.
 """
 
 import math
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from itemsift.arrays import Codes, Counts, Floats, Ints, Out
+from itemsift.arrays import Codes, Counts, Floats, Ints
 from itemsift.counting.backend import CountingBackend, ExclusiveDomain
+from itemsift.counting.sampling.cluster_sums import N_SUMS
 from itemsift.counting.tables import (
     Tables,
     design_batches,
@@ -19,18 +20,12 @@ from itemsift.counting.tables import (
     partition_weights,
 )
 from itemsift.data.dataset import Dataset
-from itemsift.kernels.csr import CSR
-from itemsift.runtime.threads import map_in_threads
-from itemsift.stats.corrections import CriticalValues
-from itemsift.stats.design_effect import Scaled, scale
-from itemsift.stats.odds import two_by_two
+from itemsift.stats.design_effect import Scaled, scale, score_cells
 from itemsift.stats.pruning.screens import TrieScreen
 from itemsift.stats.pruning.weighted import ItemWeights, WeightedScreen, by_p
 from itemsift.stats.scores import ANY_SCORE, Scores, Thresholds
 from itemsift.stats.tests import FisherTest, StratifiedTest, exact_test
 from itemsift.stats.weighted import weighted_scores
-
-_MARGIN = 1e-6  # for rounding
 
 
 def scaled_tests(
@@ -54,49 +49,30 @@ def scaled_tests(
     """
     if weighted is None and backend.is_weighted and lefts.size:
         weighted = partition_weights(backend, itemsets, lefts, without)
-    plain = _means(pairs)
-    means = np.concatenate([plain, plain if weighted is None else _means(weighted)], 2)
-    means = np.ascontiguousarray(means)
     figures = np.empty((len(Scaled._fields), *lefts.shape))
     for rows, masks, excluded in design_batches(backend, lefts, without):
-        sums = backend.design_sums(itemsets[rows], masks, means[rows], excluded)
-        sums, scaled = (
-            sums.reshape(-1, *sums.shape[2:]),
-            Scaled(*(x[rows].ravel() for x in figures)),
-        )
-        scale(log_p[rows].flatten(), sums, -1.0 if deficit else 1.0, scaled)
+        ask = partial(backend.design_sums, itemsets[rows], masks, without=excluded)
+        scores, plain = _cell_scores(pairs[rows])
+        if backend.n_design_strata > 1:  # the tables do not tell those apart
+            plain = ask(scores, plain=True)
+        sums = ask(scores if weighted is None else _cell_scores(weighted[rows])[0])
+        sums, plain = (x.reshape(masks.size, -1, N_SUMS) for x in (sums, plain))
+        scaled = Scaled(*(x[rows].ravel() for x in figures))
+        scale(log_p[rows].flatten(), sums, plain, -1.0 if deficit else 1.0, scaled)
     return Scaled(*figures)
 
 
-def _means(pairs: Counts | Floats) -> Floats:
-    """Of each part, by stratum."""
-    return np.asarray(pairs[:, :, 1:3] / np.maximum(pairs[:, :, :1], np.finfo(float).tiny))
-
-
-def worst_log_p(pairs: Counts, log_p: Floats, largest: int) -> Floats:
-    """As `scaled_tests`, at most, for unweighted clusters of up to `largest` records.
-
-    By Cauchy and Schwarz, a cluster's squared sum is at most its size times its sum of squares.
-    """
-    n = pairs[:, :, 0]
-    a, b = np.moveaxis(_means(pairs), 2, 0)
-    scores = np.array([(1 - a) * (1 - b), (a - 1) * b, a * (b - 1), a * b])
-    total, squares = ((two_by_two(pairs) * scores**power).sum((0, 3)) for power in (1, 2))
-    n_records, n_clusters = n.sum(2), np.maximum(n.sum(2) // largest, 1)
-    most = largest * squares + total**2 / n_clusters
-    sums = np.stack([n_clusters, total, most, n_records, total, squares, 0 * total], -1)
-    scaled = Scaled(*np.empty((len(Scaled._fields), log_p.size)))
-    scale(log_p.flatten(), sums.reshape(log_p.size, 1, -1), 1.0, scaled)
-    return scaled.log_p.reshape(log_p.shape)
+def _cell_scores(tables: Counts | Floats) -> tuple[Floats, Floats]:
+    """As `score_cells`, by [itemset, partition]."""
+    flat = np.ascontiguousarray(tables, float).reshape(-1, *tables.shape[2:])
+    score_cells(flat, scores := np.empty_like(flat), sums := np.zeros((len(flat), N_SUMS)))
+    return scores.reshape(tables.shape), sums
 
 
 class DesignBasedTest(FisherTest):
     """It goes before any exact test among a class's bases."""
 
     takes_sparse_tables = False
-    # Most itemsets that enter a top k leave it again. If this is set, one that would pass however
-    # its records were clustered gets the threshold itself for its p, until `settle` is called.
-    defers = False
 
     def score(self, tables: Tables, thresholds: Thresholds = ANY_SCORE) -> Scores:
         return self._scaled(tables, super().score(tables, thresholds), thresholds)
@@ -108,9 +84,8 @@ class DesignBasedTest(FisherTest):
         rows, size = np.flatnonzero(scores.log_p < math.inf), tables.itemsets.shape[1]
         if size < 2 or not len(rows):
             return scores
-        if self.defers and thresholds.max_log_p < math.inf:
-            surely = self._worst_log_p(tables, rows) < thresholds.max_log_p * (1 + _MARGIN)
-            scores.log_p[rows[surely]], rows = thresholds.max_log_p, rows[~surely]
+        if tables.counts.shape[2] > 1 and not tables.without:  # a screen gives only the total
+            tables.counts[rows, -1] = self.backend.last_against_rest(tables.itemsets[rows])[:, 3]
         # The partition that expects the most goes first, as it is the likeliest to fail.
         pooled, masks = tables.counts.sum(2), np.arange(1, 1 << (size - 1))
         lefts = 1 + np.argsort(-pooled[:, masks] * pooled[:, -1 - masks], kind="stable")
@@ -129,26 +104,6 @@ class DesignBasedTest(FisherTest):
             scores.log_p[rows] = np.where(worst > thresholds.max_log_p, math.inf, worst)
             rows = rows[worst <= thresholds.max_log_p]
         return scores
-
-    def _worst_log_p(self, tables: Tables, rows: Ints) -> Floats:
-        itemsets, without = tables.itemsets[rows], tables.without and tables.without.take(rows)
-        lefts = np.arange(1, 1 << (itemsets.shape[1] - 1))
-        pairs = partition_counts(self.backend, itemsets, lefts, without)
-        log_p, largest = self.score_pairs(pairs).log_p, self.data.cluster_count.largest
-        return np.asarray(worst_log_p(pairs, log_p, largest).max(1))
-
-    def settle(
-        self, itemsets: CSR, log_p: Out[Floats], critical: CriticalValues, threads: int
-    ) -> None:
-        """Work out each p that was deferred, and defer no more."""
-        self.defers = False
-        sizes, places = np.unique(itemsets.lengths, return_inverse=True)
-        thresholds = np.array(list(map(critical.passing, sizes.tolist())))[places]
-        if not len(rows := np.flatnonzero(log_p == thresholds)):
-            return
-        parts = np.array_split(rows, threads := self.backend.limits.usable(threads))
-        scored = map_in_threads(lambda part: self.score_all(itemsets.take(part)), parts, threads)
-        log_p[rows] = np.concatenate([scores.log_p for scores in scored])
 
     def score_partitions(
         self, itemsets: Codes, lefts: Ints, without: ExclusiveDomain | None = None

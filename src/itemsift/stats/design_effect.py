@@ -8,14 +8,7 @@ import math
 from typing import NamedTuple
 
 from itemsift.arrays import Floats, Out
-from itemsift.counting.sampling.cluster_sums import (
-    N_CLUSTERS,
-    N_HOLDING,
-    N_RECORDS,
-    PLAIN_TOTAL,
-    SQUARES,
-    TOTAL,
-)
+from itemsift.counting.sampling.cluster_sums import N_CLUSTERS, N_HOLDING, SQUARES, TOTAL
 from itemsift.kernels.jit import kernel, routine
 from itemsift.stats.distributions.tails import log_t_tail, normal_quantile
 
@@ -32,12 +25,31 @@ class Scaled(NamedTuple):
     n_holding: Floats  # the clusters that hold both parts
 
 
+@kernel
+def score_cells(tables: Floats, scores: Out[Floats], sums: Out[Floats]) -> None:
+    """The linearised excess (y - mean y)(z - mean z), from tables by [partition, 4, stratum].
+
+    `scores` is as in `Partitions`. `sums`, by [partition, sum], is over unweighted lone records.
+    """
+    for row, table in enumerate(tables):
+        n_records = total = squares = 0.0
+        for t in range(tables.shape[2]):
+            n, y, z, both = table[0, t], table[1, t], table[2, t], table[3, t]
+            a, b = (y / n, z / n) if n else (0.0, 0.0)
+            counts = both, y - both, z - both, n - y - z + both
+            for cell, score in enumerate(((1 - a) * (1 - b), (a - 1) * b, a * (b - 1), a * b)):
+                scores[row, cell, t] = score
+                total += counts[cell] * score
+                squares += counts[cell] * score * score
+            n_records += n
+        sums[row, N_CLUSTERS], sums[row, TOTAL], sums[row, SQUARES] = n_records, total, squares
+
+
 @routine
-def _variance(sums: Floats, first: int) -> float:
-    """From the number of units, their total and their squares, which start at column `first`."""
+def _variance(sums: Floats) -> float:
     variance = 0.0
     for h in range(len(sums)):
-        n, total, squares = sums[h, first], sums[h, first + 1], sums[h, first + 2]
+        n, total, squares = sums[h, N_CLUSTERS], sums[h, TOTAL], sums[h, SQUARES]
         if n == 1:  # it has no others to differ from, so it is measured from zero
             variance += squares
         elif n > 1 and squares - total * total / n > _NOISE * squares:
@@ -54,10 +66,11 @@ def rescale(log_p: Out[Floats], ratio: Floats, df: Floats) -> None:
 
 
 @kernel
-def scale(log_p: Floats, sums: Floats, sign: float, scaled: Out[Scaled]) -> None:
-    """From each partition's exact p, and its sums by [partition, design stratum, N_SUMS].
+def scale(log_p: Floats, sums: Floats, plain: Floats, sign: float, scaled: Out[Scaled]) -> None:
+    """From each partition's exact p, and its sums by [partition, design stratum, sum].
 
-    `sign` is 1 for the test of an excess, and -1 for that of a deficit.
+    `plain` has those with no weights and no clusters. `sign` is 1 for the test of an excess, and
+    -1 for that of a deficit.
     """
     for row in range(len(log_p)):
         own, total, plain_total, squares, df = sums[row], 0.0, 0.0, 0.0, 0.0
@@ -65,10 +78,10 @@ def scale(log_p: Floats, sums: Floats, sign: float, scaled: Out[Scaled]) -> None
         for h in range(len(own)):
             n_holding += own[h, N_HOLDING]
             total += sign * own[h, TOTAL]
-            plain_total += sign * own[h, PLAIN_TOTAL]
+            plain_total += sign * plain[row, h, TOTAL]
             squares += own[h, SQUARES]
             df += max(own[h, N_CLUSTERS] - 1, 0)
-        variance, plain_variance = _variance(own, N_CLUSTERS), _variance(own, N_RECORDS)
+        variance, plain_variance = _variance(own), _variance(plain[row])
         is_excess = log_p[row] < math.log(0.5) and plain_total > 0
         z = normal_quantile(log_p[row]) if is_excess else 0.0
         ratio = math.sqrt(plain_variance / variance) if variance else 1.0 * (plain_variance > 0)

@@ -86,8 +86,8 @@ def _errors(
 ) -> tuple[Floats, Floats]:
     (variance, df), n = np.empty((2, *lefts.shape)), backend.clusters_by_design_stratum
     for rows, masks, excluded in design_batches(backend, lefts, without):
-        sums = backend.linearised_sums(itemsets[rows], masks, slopes[rows], excluded)
-        present, total, squares = np.moveaxis(sums, -1, 0)
+        sums = backend.design_sums(itemsets[rows], masks, slopes[rows], excluded)
+        present, total, squares, _ = np.moveaxis(sums, -1, 0)
         variance[rows] = ((squares - total * total / n) * n / (n - 1)).sum(-1)
         df[rows] = np.maximum(present - 1, 0).sum(-1)
     return np.sqrt(np.maximum(variance, 0)), df

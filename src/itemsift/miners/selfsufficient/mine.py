@@ -1,6 +1,5 @@
 """`mine` and `explain`."""
 
-import math
 from collections.abc import Hashable
 from typing import Any, Literal
 
@@ -13,19 +12,15 @@ from itemsift.miners.selfsufficient.description import describe_run
 from itemsift.miners.selfsufficient.explanation import Explanation
 from itemsift.miners.selfsufficient.found import Found
 from itemsift.miners.selfsufficient.options import MineOptions
-from itemsift.miners.selfsufficient.search import SearchResult, search
+from itemsift.miners.selfsufficient.search import search
 from itemsift.reading.side import read_hierarchy
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.progress import ProgressOption
 from itemsift.runtime.threads import thread_count
 from itemsift.stats.corrections import CriticalValues
-from itemsift.stats.design_based import DesignBasedTest, make_test
+from itemsift.stats.design_based import make_test
 from itemsift.stats.measures import CustomMeasure, SupportFunction
-from itemsift.stats.scores import Scores
 from itemsift.stats.tests import FisherTest, exact_test
-
-_DEFERRING_FROM = 100_000  # records
-_MOST_DEFERRED = 1000  # itemsets, as settling them must not be stopped
 
 
 def mine(
@@ -101,24 +96,12 @@ def mine(
     budget, threads = Budget(time_limit, memory_limit, progress), thread_count(threads)
     with budget.preparing():
         config = _configure(data, options, reading | {"threads": threads})
-    result = _search(config, budget, threads)
+    result = search(config, budget, threads)
     if result.is_cut:
         config = config.up_to(result.size)
     run = describe_run(config, result, budget.stopped_by)
     run.warn_if_partial()
     return Found(config, result.top, result.passed, run)
-
-
-def _search(config: SearchConfig, budget: Budget, threads: int) -> SearchResult:
-    """Where summing by cluster is slow, that waits until the top k is known."""
-    test, k = config.test, config.options.k or math.inf
-    if not isinstance(test, DesignBasedTest) or config.data.design.is_survey:
-        return search(config, budget, threads)
-    test.defers = config.data.n_records >= _DEFERRING_FROM and k <= _MOST_DEFERRED
-    result = search(config, budget, threads)
-    log_p = Scores(*result.top.figures.T[1:]).log_p
-    test.settle(result.top.itemsets, log_p, config.critical, threads)
-    return result
 
 
 def _configure(source: Any, options: MineOptions, reading: dict[str, Any]) -> SearchConfig:
