@@ -148,3 +148,11 @@ def test_the_command_uses_the_model_unless_rules_are_asked_for(run):
     (row,) = run("recommend shop.csv --evaluate shop.csv -n 1", True)["evaluations"]
     assert row["hit_rate"] == 1 > row["popularity_hit_rate"]
     assert run("recommend shop.csv --evaluate shop.csv --rules")[0] == 2
+
+
+@pytest.mark.parametrize("n", [1, 128, 129, 601])
+def test_the_inverse_by_blocks_is_the_inverse(n):
+    baskets = 1.0 * (np.random.default_rng(n).random((300, n)) < 0.3)
+    gram = baskets.T @ baskets + 100 * np.eye(n)
+    fitting.invert(inverse := gram.copy())
+    assert np.abs(inverse @ gram - np.eye(n)).max() < 1e-11

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -52,16 +52,21 @@ class Translator:
         self.derivation, self.labels = derivation, labels
         self._read = set(derivation.read_labels)
         self._by_text = {str(label): label for label in derivation.read_labels}
-        meanings = list(map(derivation.meaning, labels))
-        self.negated = np.array([meaning.is_negated for meaning in meanings], bool)
-        self._items: defaultdict[Meaning, list[int]] = defaultdict(list)
-        for item, meaning in enumerate(meanings):
-            self._items[meaning.positive].append(item)
+        self.negated = np.zeros(len(labels), bool)
+        # By name: the labels that stand for that item, those for that category, and with them
+        # those for all the wider ones, which are found when they are first needed.
+        self._of_item: dict[Hashable, list[int]] = {}
+        self._of_category: dict[Hashable, list[int]] = {}
+        self._above: dict[Hashable, list[int]] = {}
+        for item, label in enumerate(labels):
+            name, is_category, is_negated = derivation.meanings.get(label) or (label, False, False)
+            (self._of_category if is_category else self._of_item).setdefault(name, []).append(item)
+            self.negated[item] = is_negated
         # By item, the column of choices that it lies within.
         self.choice_of: dict[int, str] = {}
         spanning = set()
         for column, choices in derivation.choices.items():
-            for item in (item for choice in choices for item in self._fed_by(choice)):
+            for item in (item for choice in choices for item in self.fed_by(choice)):
                 if self.choice_of.setdefault(item, column) != column:
                     spanning.add(item)
         for item in spanning:
@@ -79,13 +84,22 @@ class Translator:
     def recipe(self, labels: Sequence[Hashable], columns: Columns | None) -> Recipe:
         """For a data set with these labels and columns."""
         names = list(map(self.spelled, labels))
-        members = CSR.from_lists(list(map(self._fed_by, names))).transposed(len(self.labels))
+        members = CSR.from_lists(list(map(self.fed_by, names))).transposed(len(self.labels))
         recipe = Recipe(self.labels, members, self.negated, self._columns(columns, members))
         blind = [i for i in self.choice_of if self.negated[i] and recipe.column_of[i] < 0]
         return self._by_other_choices(recipe, blind, names) if blind else recipe
 
-    def _fed_by(self, name: Hashable) -> list[int]:
-        return [i for fed in self.derivation.implied_by(name) for i in self._items.get(fed, ())]
+    def fed_by(self, name: Hashable) -> list[int]:
+        """The labels that stand for an item that was read, or for its categories."""
+        return self._of_item.get(name, []) + self.categories_of(name)
+
+    def categories_of(self, name: Hashable) -> list[int]:
+        """The labels that stand for the categories that hold an item or a category."""
+        hierarchy = self.derivation.hierarchy
+        if (narrowest := hierarchy.narrowest(name)) not in self._above:
+            found = (self._of_category.get(x, ()) for x in hierarchy.categories(narrowest))
+            self._above[narrowest] = list(chain.from_iterable(found))
+        return self._above[narrowest]
 
     def _columns(self, source: Columns | None, members: CSR) -> Ints:
         """Each item's column in the source: that of all its members, or else its original one."""

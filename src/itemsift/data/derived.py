@@ -45,8 +45,8 @@ def derive(
 def _with_categories(data: Dataset, hierarchy: Hierarchy, level: int | None) -> Dataset:
     """Without a level, the items and all their categories. Level 0 is the items themselves."""
     derivation = replace(data.lineage, hierarchy=hierarchy)
-    chains = list(map(derivation.implied_by, data.labels))
-    depth = max(map(len, chains), default=1) - 1
+    chains = list(map(hierarchy.categories, dict.fromkeys(map(hierarchy.narrowest, data.labels))))
+    depth = max(map(len, chains), default=0)
     if not depth:
         example = f", such as {data.labels[0]!r}" if data.n_items else ""
         raise InputError(f"The hierarchy gives a parent to none of the data's items{example}.")
@@ -55,12 +55,12 @@ def _with_categories(data: Dataset, hierarchy: Hierarchy, level: int | None) -> 
             raise InputError(f"level must be from 0 (the items) to {depth}, not {level}.")
         if level:
             derivation = replace(derivation, notes=_level_notes(data, hierarchy, level))
-        chains = [chain[1 : level + 1][-1:] if level else chain[:1] for chain in chains]
-    wanted = dict.fromkeys(meaning for chain in chains for meaning in chain)
-    labels = [meaning.name for meaning in wanted if not meaning.is_category]
+        chains = [chain[:level][-1:] for chain in chains]
+    wanted = dict.fromkeys(name for chain in chains for name in chain)
+    labels = [] if level else list(data.labels)
     taken = set(labels)
     meanings: dict[Hashable, Meaning] = {}
-    categories = [x for x in wanted if x.is_category and hierarchy.is_category(x.name)]
+    categories = [Meaning(name, True) for name in wanted if hierarchy.is_category(name)]
     categories.sort(key=repr)  # so that no name depends on the order of the records
     names = hierarchy.names([category.name for category in categories])
     reserved = set(names)
@@ -86,13 +86,14 @@ def _twin_notes(categories: list[Hashable]) -> list[str]:
 
 
 def _level_notes(data: Dataset, hierarchy: Hierarchy, level: int) -> tuple[str, ...]:
-    notes, chosen = [], {item: hierarchy.at_level(item, level) for item in data.items}
-    if lacking := [item for item, category in chosen.items() if category is None]:
+    narrowest = {item: hierarchy.narrowest(item) for item in data.items}
+    notes, chosen = [], {x: hierarchy.at_level(x, level) for x in set(narrowest.values())}
+    if lacking := [item for item, category in narrowest.items() if chosen[category] is None]:
         notes.append(
             f"Left out {plural(len(lacking), 'item')} with no category at level {level}: "
             f"{listed(lacking, 3)}."
         )
-    if low := {x for item, x in chosen.items() if 0 < len(hierarchy.categories(item)) < level}:
+    if low := {x for own, x in chosen.items() if 0 < len(hierarchy.categories(own)) < level}:
         names = listed(sorted(map(str, low)), 3)
         notes.append(f"Categories that reach no level {level} stand for themselves: {names}.")
     return tuple(notes)
@@ -136,17 +137,14 @@ def _conflicts(data: Dataset) -> Ints:
     """Each item with its negation and its categories, and a negation with all its alternatives."""
     if data.derivation is None:
         return np.empty((0, 2), np.int64)
-    meanings = list(map(data.derivation.meaning, data.labels))
-    codes_of: dict[Meaning, list[int]] = {}
-    for code, meaning in enumerate(meanings):
-        codes_of.setdefault(meaning.positive, []).append(code)
-    related = [
-        (code, other)
-        for code, meaning in enumerate(meanings)
-        for above in data.derivation.implied_by(meaning.name)[meaning.is_category :]
-        for other in codes_of.get(above, ())
-    ]
-    parts = [np.array(related, np.int64).reshape(-1, 2)]
+    translator, meanings = Translator(data.derivation, data.labels), data.derivation.meanings
+
+    def related_to(label: Hashable) -> list[int]:
+        name, is_category, _ = meanings.get(label) or (label, False, False)
+        return translator.categories_of(name) if is_category else translator.fed_by(name)
+
+    related = CSR.from_lists(list(map(related_to, data.labels)))
+    parts = [np.column_stack([np.arange(data.n_items).repeat(related.lengths), related.indices])]
     if data.columns is not None:
         negated, of_item = data.negated, data.columns.of_item
         for column in np.unique(of_item[negated & (of_item >= 0)]):

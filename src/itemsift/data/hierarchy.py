@@ -3,6 +3,7 @@
 import copy
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
 from typing import Any, Self
 
 from itemsift.data.labels import text_of
@@ -21,7 +22,7 @@ class Hierarchy:
         self._categories: set[Hashable] = set()
         self._has_paths = False
         for pair in pairs:
-            if not all(isinstance(name, Hashable) for name in pair):
+            if not (isinstance(pair[0], Hashable) and isinstance(pair[1], Hashable)):
                 raise InputError(
                     "hierarchy must map each item to one parent, as in {'milk': 'dairy'}, "
                     f"but {pair[0]!r} has a {type(pair[1]).__name__}."
@@ -39,17 +40,17 @@ class Hierarchy:
     @classmethod
     def of_paths(cls, rows: Sequence[Sequence[Any]]) -> Self:
         """From rows of an item and ever wider categories. A category is known by its `Path`."""
-        if not all(isinstance(cell, Hashable) for row in rows for cell in row):
+        if not all(issubclass(kind, Hashable) for kind in set(map(type, chain(*rows)))):
             raise InputError("In the hierarchy, each cell must hold one name.")
         width = max(map(len, rows), default=1) - 1
-        listed = [(item, (*rest, *[None] * (width - len(rest)))) for item, *rest in rows]
+        listed = [(row[0], tuple(row[1:]) + (None,) * (width + 1 - len(row))) for row in rows]
         whole = _completed({path for _, path in listed})
         hierarchy, by_name = cls(), defaultdict[Hashable, set[Path]](set)
         hierarchy._has_paths, parents = True, hierarchy._parents
         for item, path in listed:
-            if path in whole and parents.setdefault(item, whole[path]) != whole[path]:
-                places: tuple[Any, ...] = parents[item], whole[path]
-                first, second = (" / ".join(map(str, own)) for own in places)
+            if (own := whole.get(path)) and parents.setdefault(item, own) != own:
+                places: tuple[Any, ...] = parents[item], own
+                first, second = (" / ".join(map(str, place)) for place in places)
                 raise InputError(
                     f"In the hierarchy, {item!r} has two parents: {first!r} and {second!r}."
                 )
@@ -78,11 +79,11 @@ class Hierarchy:
 
     def at_level(self, item: Hashable, level: int) -> Hashable:
         """The item's category at a level from 1, or None. Of parents, the topmost will do."""
-        chain = self.categories(item)[:level]
-        return chain[-1] if chain and self.is_category(chain[-1]) else None
+        above = self.categories(item)[:level]
+        return above[-1] if above and self.is_category(above[-1]) else None
 
     def depth(self, items: Iterable[Hashable]) -> int:
-        return max((len(self.categories(item)) for item in items), default=0)
+        return max(map(len, map(self.categories, set(map(self.narrowest, items)))), default=0)
 
     def names(self, categories: Sequence[Any]) -> list[Hashable]:
         """Distinct names. A path's is its own, with as many wider ones as it takes."""
@@ -101,15 +102,19 @@ class Hierarchy:
         """Pairs that make the same hierarchy."""
         return [*self._parents.items(), *((name, name) for name in self._categories)]
 
+    def narrowest(self, name: Hashable) -> Hashable:
+        """The first of its `categories`, which has the same ones, or else None."""
+        return name if name in self._categories else self._parents.get(name)
+
     def categories(self, name: Hashable) -> list[Hashable]:
         """The categories that hold an item, from the narrowest; a category holds itself."""
-        chain = dict.fromkeys([name] if name in self._categories else [])
+        found = dict.fromkeys([name] if name in self._categories else [])
         while name in self._parents:
             name = self._parents[name]
-            if name in chain:
+            if name in found:
                 raise InputError(f"In the hierarchy, {name!r} is its own ancestor.")
-            chain[name] = None
-        return list(chain)
+            found[name] = None
+        return list(found)
 
 
 def _completed(paths: set[Path]) -> dict[Path, Path]:

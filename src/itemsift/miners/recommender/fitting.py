@@ -30,6 +30,7 @@ TAIL_SHARE = 0.5  # for the items that the regression would have shared the cred
 _PAIRS_AT_ONCE = 1 << 20
 _BYTES_PER_PAIR = 60
 _STRATA_AT_ONCE = 1024
+_BLOCK = 128  # rows
 
 
 class Learned(NamedTuple):
@@ -120,13 +121,14 @@ class Fit:
         gram[np.diag_indices(h)] = RIDGE + (1 + RIDGE_SHARE) * totals
         if self._strata.any():
             gram -= self._between_strata()
-        check_limits()
-        inverse = np.linalg.inv(gram)
-        # Rounding keeps equal weights equal, whatever the order of the sums.
-        weights = (inverse / -inverse.diagonal()).round(12)
+        invert(weights := gram)
+        weights /= -weights.diagonal()
+        weights.round(12, weights)  # keeps equal weights equal, whatever the order of the sums
         weights[np.diag_indices(h)] = 0
         n = min(MOST_LINKS, h)
-        targets = np.argpartition(-np.abs(weights), n - 1)[:, :n].astype(Rank).ravel()
+        targets = np.concatenate(
+            [_largest(weights[i : i + _BLOCK], n) for i in range(0, h, _BLOCK)]
+        )
         sources = np.arange(h, dtype=Rank).repeat(n)
         together = counts[sources, targets] + counts[targets, sources]
         links = Learned(sources, targets, together, weights[sources, targets])
@@ -179,6 +181,28 @@ class Fit:
         strata = CSR.from_lengths(np.bincount(keys // width, minlength=m), keys % width)
         sums = np.bincount(places, by_basket[records], len(keys))
         return MarginMatrix(strata, sums.astype(np.float64))
+
+
+def invert(matrix: Floats) -> None:
+    """A positive definite matrix, in place, by Schur complements: half the work of `inv`."""
+    if len(matrix) <= _BLOCK:
+        matrix[:] = np.linalg.inv(matrix)
+        return
+    check_limits()
+    half = len(matrix) // 2
+    first, corner, last = matrix[:half, :half], matrix[:half, half:], matrix[half:, half:]
+    invert(first)
+    solved = first @ corner
+    last -= corner.T @ solved
+    invert(last)
+    corner[:] = -solved @ last
+    first -= corner @ solved.T
+    matrix[half:, :half] = corner.T
+
+
+def _largest(rows: Floats, n: int) -> Ranks:
+    """The columns of each row's n entries of greatest size, end to end."""
+    return np.argpartition(-np.abs(rows), n - 1)[:, :n].astype(Rank).ravel()
 
 
 def _covariate_strata(data: Transactions) -> Ints:

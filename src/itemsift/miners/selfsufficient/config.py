@@ -24,7 +24,7 @@ class Constraints:
     max_size: int | None
     allowed: Flags  # by code
     required: Flags | None  # an itemset must hold one of these
-    conflicts: Ints  # pairs of codes that may not be together, each as low * n_items + high
+    conflicts: Ints  # pairs that may not be together, each as low * n_items + high, ascending
     lacking: str = "it holds none of the items that were asked for"
     groups: Int32s | None = None  # by code, or -1; an itemset must not lie within one
     repeats: list[list[str]] = field(default_factory=list)  # the groups of across="auto"
@@ -59,7 +59,7 @@ class Constraints:
                 required |= chosen
             if not required.any():
                 raise InputError("including is empty. Name at least one item, or leave it out.")
-        keys = conflicts.min(1).astype(np.int64) * data.n_items + conflicts.max(1)
+        keys = np.sort(conflicts.min(1).astype(np.int64) * data.n_items + conflicts.max(1))
         if required is None and (negated := data.negated & allowed).sum() > 1:
             # {not a, not b} only repeats {a, b}.
             return cls(max_size, allowed, allowed & ~negated, keys, "it holds only negations")
@@ -69,7 +69,8 @@ class Constraints:
         """For rows of codes, whether the last item conflicts with another."""
         others, last = itemsets[:, :-1].astype(np.int64), itemsets[:, -1:]
         keys = np.minimum(others, last) * len(self.allowed) + np.maximum(others, last)
-        return np.asarray(np.isin(keys, self.conflicts).any(axis=1))
+        found = self.conflicts.searchsorted(keys, "right") > self.conflicts.searchsorted(keys)
+        return np.asarray(found.any(axis=1))
 
     def span_groups(self, itemsets: Codes) -> Flags:
         """For rows of codes. An item in no group is one by itself."""
