@@ -48,7 +48,7 @@ class _Parser(ArgumentParser):
         raise InputError(f"{message.rstrip('.')}. See `{self.prog} --help`.")
 
 
-def build_parser() -> ArgumentParser:
+def build_parser(names: Sequence[str] = COMMANDS) -> ArgumentParser:
     parser = _Parser(
         prog="itemsift",
         description="Find which things really go together in your data.",
@@ -56,7 +56,7 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"itemsift {itemsift.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in COMMANDS:
+    for name in names:
         module = import_module(f"itemsift.cli.{name}")
         description = module.__doc__ or ""
         command = commands.add_parser(
@@ -116,7 +116,8 @@ def _sound_streams() -> Iterator[None]:
 
 def _parsed(arguments: Sequence[str]) -> Namespace:
     """Also takes two forms that argparse does not: `--header false`, and `--id order FILE`."""
-    parser, words = build_parser(), list[str]()
+    named = [name for name in arguments[:1] if name in COMMANDS]  # the others would take 10 ms
+    parser, words = build_parser(named or COMMANDS), list[str]()
     for word in arguments:
         if words and (flag := _HEADER_FLAGS.get(f"{words[-1]}={word}".lower())):
             words[-1] = flag
