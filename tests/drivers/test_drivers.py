@@ -9,7 +9,7 @@ import pytest
 from drivers.samples import answers, health
 
 import itemsift
-from itemsift.miners.drivers import options
+from itemsift.miners import options
 
 
 def drivers(frame=None, **more):
@@ -154,7 +154,7 @@ def test_auto_stops_before_much_work_and_says_so(monkeypatch):
     assert found.complete and found.run.options["max_size"] == 2 and "max_size=3" in str(found)
 
     def interrupt(progress):
-        if progress.size > 2:
+        if progress.size > 1:
             raise KeyboardInterrupt
 
     with pytest.warns(itemsift.PartialResultWarning):
@@ -162,6 +162,13 @@ def test_auto_stops_before_much_work_and_says_so(monkeypatch):
             data, target=0, follow_ups=True, max_size=None, progress=interrupt
         )
     assert stopped.exact_up_to >= 1 and stopped["conditions"] == found["conditions"] == [(1,)]
+
+
+def test_progress_counts_the_conditions(monkeypatch):
+    monkeypatch.setattr("itemsift.runtime.budget._LOOK_EVERY", 0)
+    data, seen = np.random.default_rng(0).random((500, 8)) < 0.5, []
+    itemsift.drivers(data, target=0, max_size=2, progress=seen.append)
+    assert {progress.size for progress in seen} == {1, 2}
 
 
 @pytest.mark.parametrize(

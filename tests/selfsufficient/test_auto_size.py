@@ -10,7 +10,8 @@ from selfsufficient.cases import KINDS, random_case, rows_of
 import itemsift
 from itemsift.cli import main
 from itemsift.counting.local import LocalBackend
-from itemsift.miners.selfsufficient import miner, options
+from itemsift.miners import options
+from itemsift.miners.selfsufficient import miner
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from itemsift.kernels.bitmaps import aligned_words, pack
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import BLOCK_BITS, LANES
 
+NO_ROWS = CSR.from_lists([])
 _LEAST_BUDGET = 128 << 20
 
 
@@ -20,13 +21,18 @@ class BitmapCache:
     """
 
     def __init__(
-        self, n_records: int, covers: CSR, strata: Ints | None, positions: Int64s | None = None
+        self,
+        n_records: int,
+        covers: CSR,
+        strata: Ints | None,
+        positions: Int64s | None = None,
+        more: CSR = NO_ROWS,
     ) -> None:
-        """`positions` may put the records of each stratum in any order."""
+        """`positions` may put the records of each stratum in any order. `more` are further rows."""
         self.width = max(-(-n_records // BLOCK_BITS), 1) * LANES
-        self.budget = max(_LEAST_BUDGET, covers.indices.nbytes)
+        self.budget = max(_LEAST_BUDGET, covers.indices.nbytes + more.indices.nbytes)
         self.capacity = max(self.budget // (8 * self.width), 64)  # in bitmaps
-        self._covers = covers
+        self._covers, self._more, self.n_rows = covers, more, covers.n_rows + more.n_rows
         self._positions = np.empty(0, np.int64) if positions is None else positions
         self.boundaries = np.array([0, n_records])
         if strata is not None and positions is None:
@@ -57,9 +63,13 @@ class BitmapCache:
             lacking = np.unique(lacking)
             if self._used + len(lacking) * self.width > len(self._words):
                 lacking = np.unique(rows)
-                self._start_afresh(max(len(lacking), min(self.capacity, self._covers.n_rows)))
-            spare = self._words[self._used :]
-            pack(self._covers, lacking.astype(np.int64), self._positions, spare, self.width)
+                self._start_afresh(max(len(lacking), min(self.capacity, self.n_rows)))
+            spare, wanted = self._words[self._used :], lacking.astype(np.int64)
+            n = wanted.searchsorted(first := self._covers.n_rows)
+            pack(self._covers, wanted[:n], self._positions, spare, self.width)
+            pack(
+                self._more, wanted[n:] - first, self._positions, spare[n * self.width :], self.width
+            )
             self._offsets[lacking] = self._used + self.width * np.arange(len(lacking))
             self._used += self.width * len(lacking)
             return self._words, self._offsets
@@ -67,5 +77,5 @@ class BitmapCache:
     def _start_afresh(self, capacity: int) -> None:
         """Use new arrays, as other threads may still be reading the old ones."""
         self._words = aligned_words(capacity * self.width)
-        self._offsets = np.full(self._covers.n_rows, -1)
+        self._offsets = np.full(self.n_rows, -1)
         self._used = 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from itemsift.arrays import Code, Codes, Counts, Flags, Floats, Int32s, Int64s, Ints
 from itemsift.counting.backend import BatchLimits, Domain, ExclusiveDomain, Sampling
-from itemsift.counting.bitmap_cache import BitmapCache
+from itemsift.counting.bitmap_cache import NO_ROWS, BitmapCache
 from itemsift.counting.margins import (
     Rest,
     StratumCounts,
@@ -43,14 +43,14 @@ class LocalBackend:
         self.is_weighted = sampling is not None and sampling.weights is not None
         self.n_design_strata = sampling.n_design_strata if sampling else 1
         self._unknown_row: Ints | None = None
+        self._items, self._more = covers, NO_ROWS
         if unknown is not None and column_of is not None:
             # Unknowns get bitmaps as if they were items. Then come the incomplete records.
             has_unknowns = np.append(unknown.lengths > 0, False)[column_of]
             self._unknown_row = np.where(has_unknowns, covers.n_rows + column_of, -1)
             incomplete = CSR.from_arrays([np.flatnonzero(np.bincount(unknown.indices))])
-            covers = CSR.stack([covers, unknown, incomplete])
-        self._covers = covers
-        self._bitmaps = BitmapCache(n_records, covers, strata)
+            self._more = CSR.stack([unknown, incomplete])
+        self._bitmaps = BitmapCache(n_records, covers, strata, more=self._more)
         self.n_records = n_records
         self.n_strata = len(self._bitmaps.boundaries) - 1
         blocks = self._bitmaps.width // LANES
@@ -58,7 +58,12 @@ class LocalBackend:
         self.limits = BatchLimits(6e5, 4e7, n_records, table_counts, concurrent=True)
 
     def support_counter(self, order: Codes) -> LocalSupportCounter:
-        return LocalSupportCounter(self.n_records, self._covers, self._bitmaps, order)
+        return LocalSupportCounter(self.n_records, self._items, self._bitmaps, order)
+
+    @cached_property
+    def _covers(self) -> CSR:
+        """All the rows. It is a copy, which only a sampling design needs."""
+        return CSR.stack([self._items, self._more]) if self._more.n_rows else self._items
 
     def subset_counts(
         self,
@@ -85,7 +90,7 @@ class LocalBackend:
 
     def weigh_last_against_rest(self, itemsets: Codes, tolerance: float) -> Floats:
         itemsets, rows = np.ascontiguousarray(itemsets, Code), self._unknown_row
-        unknown = np.full(self._covers.n_rows, -1) if rows is None else rows.astype(np.int64)
+        unknown = np.full(self._bitmaps.n_rows, -1) if rows is None else rows.astype(np.int64)
         return self._by_weight.last_against_rest(itemsets, unknown, tolerance)
 
     def itemset_weights(self, itemsets: Codes, tolerance: float = 0) -> Floats:
@@ -118,7 +123,7 @@ class LocalBackend:
         without = without or ExclusiveDomain(np.zeros(n + 1, np.int64), _NO_ITEMSETS)
         unknowns = self._unknowns(itemsets, domain)
         rows = np.concatenate([itemsets.ravel(), unknowns[unknowns >= 0], without.itemsets.indices])
-        if n > 1 and min(len(rows), self._covers.n_rows) > bitmaps.capacity:
+        if n > 1 and min(len(rows), self._bitmaps.n_rows) > bitmaps.capacity:
             rows = np.unique(rows)
             if len(rows) > bitmaps.capacity:
                 halves = [(0, n // 2), (n // 2, n)]
@@ -171,7 +176,7 @@ class LocalBackend:
         return found
 
     def last_against_rest(self, itemsets: Codes, n_within: int = 0) -> Counts:
-        bitmaps, unknown = self._bitmaps, np.full(self._covers.n_rows, -1)
+        bitmaps, unknown = self._bitmaps, np.full(self._bitmaps.n_rows, -1)
         if self._unknown_row is not None:
             unknown = self._unknown_row.astype(np.int64)
         itemsets = np.ascontiguousarray(itemsets, Code)
@@ -179,13 +184,16 @@ class LocalBackend:
         rows = np.append(used.nonzero(), unknown[used])
         layout = BitmapLayout(*bitmaps.holding(rows[rows >= 0]), bitmaps.width, bitmaps.boundaries)
         tables = np.empty((len(itemsets), 4, self.n_strata), np.int64)
-        scratch = Rest.with_room(bitmaps.width, self.n_strata), np.full(self._covers.n_rows + 1, -1)
+        scratch = (
+            Rest.with_room(bitmaps.width, self.n_strata),
+            np.full(self._bitmaps.n_rows + 1, -1),
+        )
         count_last_against_rest(layout, itemsets, n_within, unknown, *scratch, tables)
         return tables
 
     @cached_property
     def _worth_packing(self) -> Flags:
-        return self._covers.lengths * _SPARSEST_BITMAP >= self.n_records
+        return self._items.lengths * _SPARSEST_BITMAP >= self.n_records
 
     @cached_property
     def _stratum_at(self) -> Int32s:
@@ -197,7 +205,7 @@ class LocalBackend:
         if self._unknown_row is None or domain is Domain.ALL:
             return np.empty((len(itemsets), 0), np.int32)
         if domain is Domain.COMPLETE:
-            return np.full((len(itemsets), 1), self._covers.n_rows - 1, np.int32)
+            return np.full((len(itemsets), 1), self._bitmaps.n_rows - 1, np.int32)
         return self._unknown_row[itemsets].astype(np.int32)
 
 

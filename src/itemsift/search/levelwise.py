@@ -118,6 +118,8 @@ class LevelwiseSearch:
     turn; they must be the lowest ranks. After each `grow`, all that `store` holds is exact.
     """
 
+    n_uncounted = 0  # items that the progress leaves out of an itemset's size
+
     def __init__(
         self,
         data: Dataset,
@@ -197,7 +199,8 @@ class LevelwiseSearch:
             incoming = sum(array.nbytes for array in children)
             budget.check(store.nbytes + incoming + self.extend.nbytes + miner.nbytes)
             (append or store.append)(*outcome, lambda: budget.memory_limit)
-            budget.report(size, (stop_node - level.start) / len(level), miner.status)
+            share = (stop_node - level.start) / len(level)
+            budget.report(size - self.n_uncounted, share, miner.status)
 
         tasks = self._batcher.tasks(lambda first_items: miner.min_counts(first_items, size), only)
         run_in_order(tasks, work, commit, self.threads)

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from itemsift.arrays import Code, Codes, Counts, Flags, Floats, Ranks
+from itemsift.arrays import Code, Codes, Counts, Flags, Floats, Rank, Ranks
 from itemsift.counting.tables import table_batches
 from itemsift.kernels.simd import BLOCK_BITS
 from itemsift.miners.drivers.bounds import FAILS, may_grow
@@ -18,12 +18,13 @@ from itemsift.miners.drivers.selection import Selection
 from itemsift.runtime.budget import Budget
 from itemsift.search.levelwise import Batch, LevelwiseSearch
 from itemsift.search.work import WORK_BUDGET, estimated_work, most_work, reckoned_records
-from itemsift.stats.scores import SLACK, Thresholds
+from itemsift.stats.pruning.bounds import ItemBounds, ItemFacts
+from itemsift.stats.pruning.weighted import ItemWeights, WeightedBounds
+from itemsift.stats.scores import Thresholds
 
 _SLIGHT_WORK = WORK_BUDGET / 20  # a size with less is not reckoned, which would cost more
 _PER_RULE, _PER_BLOCK, _PER_STRATUM = 150, 5, 15  # nanoseconds
 _LONG_RULE_PENALTY = 5  # rules of over three conditions are seldom worth a wait
-_LONGEST_PRODUCT = 1000
 _BYTES_EACH = 64  # a contender, here and while it is sorted
 
 
@@ -37,7 +38,7 @@ class DriverMiner:
         is_complete = not self._has_blanks[config.allowed].any()
         self._has_fixed_margins = is_complete and self._test.backend.n_strata == 1
         self._contenders: list[tuple[Codes, Floats]] = []
-        self._least: dict[int, int] = {}
+        self._bounds = self._target_bounds()
         self.nbytes = 0
 
     @property
@@ -49,37 +50,28 @@ class DriverMiner:
 
     def _min_count(self, n_conditions: int) -> int:
         """The fewest records with the target that can give the k-th value and a low enough p."""
-        if n_conditions not in self._least:
-            n, n_targets = self._test.margins.sum(1).tolist()
-            max_log_p = self._config.passing(n_conditions)
-            # The least p is that of a rule which covers nothing else. It has a factor a record.
-            counts = np.arange(1, min(n_targets, _LONGEST_PRODUCT) + 1)
-            if self._has_fixed_margins:
-                factors = (n_targets - counts + 1) / (n - counts + 1)
-            else:
-                factors = counts / (counts + n - n_targets)
-            too_few = np.count_nonzero(np.log(factors).cumsum() * (1 + SLACK) > max_log_p)
-            self._least[n_conditions] = max(1 + int(too_few), self._least_for_value())
-        return self._least[n_conditions]
+        by_leverage = self._config.options.measure == "leverage"
+        thresholds = Thresholds(
+            min_leverage=self._selection.min_value if by_leverage else -math.inf,
+            max_log_p=self._config.passing(n_conditions),
+        )
+        return int(self._bounds.min_counts(np.zeros(1, Rank), thresholds)[0])
 
-    def _least_for_value(self) -> int:
-        """A count c has an excess of at most c * others / (c + others), in records or in weight."""
-        data, backend = self._test.data, self._test.backend
-        excess = self._selection.min_value * data.total_weight * (1 - SLACK)
-        if self._config.options.measure != "leverage" or excess <= 0:
-            return 0
-        n, targets = self._test.margins.sum(1)
-        if weighting := data.design.weight:
-            target = self._test.with_target(np.empty((1, 0), Code))
-            n, targets = backend.subset_weights(target, np.arange(2))[0].sum(1)
-        others = float(n - targets)
-        least = excess * n / others if self._has_fixed_margins else excess / (1 - excess / others)
-        fewest = float(weighting.fewest_records(np.array(least))) if weighting else least
-        return int(min(fewest, data.n_records))
+    def _target_bounds(self) -> ItemBounds:
+        """Those of the target as the only item. At best, a rule covers nothing else."""
+        data, is_fixed = self._test.data, self._has_fixed_margins
+        n, held = self._test.margins.sum(1)[:, None]
+        facts = ItemFacts(held, n - held, held * is_fixed, held / n * is_fixed, np.zeros(1))
+        bounds = ItemBounds(facts, data.n_records)
+        if not data.design.weight:
+            return bounds
+        target = self._test.with_target(np.empty((1, 0), Code))
+        n, held = self._test.backend.subset_weights(target, np.arange(2))[0].sum(1)[:, None]
+        weights = ItemWeights(held, n - held, held / n * is_fixed)
+        return WeightedBounds(bounds, data, np.zeros(1, Code), weights)
 
     def prepare(self, search: LevelwiseSearch, work_left: float) -> float:
         """Get ready for the next size. Returns its work, if that matters."""
-        self._least.clear()
         if search.size == 1:
             return 0.0
         least = np.full(len(search.store.trie.roots), self._min_count(search.size))
@@ -114,7 +106,7 @@ class DriverMiner:
         if rules.shape[1] > 1:  # widen each table from the records that hold the other conditions
             tables[:, :2] = self._test.margins
             if len(rows := np.flatnonzero(self._has_blanks[rules].any(1))):
-                tables[rows] = self._test.against_target(rules[rows])
+                tables[rows, :2] = self._domains(rules[rows])
         thresholds = Thresholds(max_log_p=self._config.passing(rules.shape[1]), with_p=False)
         scores = self._test.score(tables, thresholds)
         rows = np.flatnonzero(scores.log_p < math.inf)
@@ -125,6 +117,12 @@ class DriverMiner:
         if len(rows):
             self._contenders.append((rules[rows], values[rows]))
             self.nbytes += _BYTES_EACH * len(rows)
+
+    def _domains(self, rules: Codes) -> Counts:
+        """The first half of their tables, which is counted once for each set of columns."""
+        columns = np.sort(self._test.data.column_of[rules])
+        _, firsts, places = np.unique(columns, return_index=True, return_inverse=True, axis=0)
+        return self._test.against_target(rules[firsts])[places, :2]
 
     def finish_size(self) -> None:
         parts, self._contenders, self.nbytes = self._contenders, [], 0

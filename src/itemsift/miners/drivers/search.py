@@ -30,6 +30,7 @@ def search(config: DriverConfig, budget: Budget, threads: int) -> Searched:
     with budget:
         miner = DriverMiner(config, selection, budget)
         levelwise = LevelwiseSearch(data, order, budget, threads, np.zeros(1, int))
+        levelwise.n_uncounted = 1  # the target
         while not levelwise.exhausted and size < (config.options.max_size or math.inf):
             if (work_left := work_left - miner.prepare(levelwise, work_left)) < 0:
                 break

@@ -40,7 +40,7 @@ def least_factor(a: int, n: float) -> float:
 def may_grow(excess: float, least_rate: float, n: int, thresholds: Thresholds) -> bool:
     """Whether the best case reaches the thresholds. Its lift is greatest in a single record."""
     by_leverage = excess * (1 + SLACK) + SLACK >= thresholds.min_leverage * n
-    return by_leverage & (least_rate * thresholds.min_lift <= 1 + SLACK)
+    return by_leverage & (least_rate * max(thresholds.min_lift, 0.0) <= 1 + SLACK)
 
 
 @routine
