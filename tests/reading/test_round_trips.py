@@ -1,9 +1,10 @@
-"""Random data, saved in a random dialect, is read back exactly or refused."""
+"""Random data, saved in a random order and dialect, is read back exactly or refused."""
 
 import csv
 import gzip
 import io
 import random
+from collections import Counter
 from typing import NamedTuple
 
 import pytest
@@ -96,6 +97,48 @@ def tick_boxes(rng, n):
     return Case("onehot" if yes else "table", header, rows, records, is_sparse=not no)
 
 
+def numbered_baskets(rng, n):
+    records, key, step = baskets(rng, n), rng.choice(["{}", "T{}"]), rng.choice([1, 3])
+    rows = [[key.format(1000 + step * i), *basket] for i, basket in enumerate(records)]
+    return Case("baskets", [], rows, records)
+
+
+def lines_of_other_names(rng, n):
+    case = order_lines(rng, n)
+    header = rng.choice([["Beleg", "Ware"], ["Name", "Product"], []])
+    return case._replace(header=header, rows=[row[:2] for row in case.rows])
+
+
+def table_with_ids(rng, n):
+    """Its ids have no telling name, and its amounts are all distinct too."""
+    case, step, amounts = table(rng, n), rng.choice([1, 2, 10]), rng.sample(range(10**7), n)
+    rows = [[str(500 + step * i), *row, str(amounts[i])] for i, row in enumerate(case.rows)]
+    return case._replace(header=["Lfd", *case.header, "pay"], rows=rows)
+
+
+def pivot(rng, n):
+    records = baskets(rng, n)
+    names, zero = sorted({item for record in records for item in record}), rng.choice(["0", ""])
+    counts = [[rng.randint(1, 3) * (name in record) for name in names] for record in records]
+    rows = [[f"R{i}", *(str(x or zero) for x in [*row, sum(row)])] for i, row in enumerate(counts)]
+    return Case("onehot", ["Row Labels", *names, "Grand Total"], rows, records)
+
+
+def reordered(rng, case):
+    """The rows shuffled, or sorted by their last cells or their length."""
+    key = rng.choice([lambda row: rng.random(), lambda row: row[::-1], lambda x: len("".join(x))])
+    return case._replace(rows=sorted(case.rows, key=key, reverse=rng.random() < 0.5))
+
+
+def contents(n_records, covers):
+    """The records, in no order."""
+    records = [[] for _ in range(n_records)]
+    for item in sorted(covers):
+        for record in covers[item]:
+            records[record].append(item)
+    return Counter(map(tuple, records))
+
+
 def saved_somehow(rng, case):
     header, rows = [case.header] * bool(case.header), list(case.rows)
     width, above = len(case.header), []
@@ -154,3 +197,26 @@ def test_hard_files(make, seed):
 @pytest.mark.parametrize("make", MAKERS)
 def test_files_are_read_exactly_or_refused(make):
     assert sum(round_trip(make, seed) for seed in range(80)) >= 76
+
+
+@pytest.mark.parametrize(
+    "make", [*MAKERS, numbered_baskets, lines_of_other_names, table_with_ids, pivot]
+)
+def test_the_order_of_the_rows_changes_no_record(make):
+    n_read = 0
+    for seed in range(12):
+        rng = random.Random(seed)
+        case, found = make(rng, rng.choice([40, 150, 900])), []
+        for saved in case, reordered(rng, case), reordered(rng, case):
+            try:
+                data = read(io.BytesIO(saved_somehow(rng, saved)))
+            except InputError:
+                continue
+            found.append(contents(data.n_records, held_by(data)))
+        n_read += len(found)
+        assert all(records == found[0] for records in found), seed
+        if found and make is table_with_ids:
+            assert {item.partition("=")[0] for item in data.items} == {*case.header} - {"Lfd"}
+        elif found:
+            assert found[0] == contents(len(case.records), covers_of(case.records)), seed
+    assert n_read >= (18 if make is lines_of_other_names else 34)

@@ -93,8 +93,8 @@ def roundest(below: float, above: float, is_whole: bool) -> float:
     """The roundest number that is over `below` and at most `above`."""
     if not math.isinf(above):
         for digits in range(-15, 1 if is_whole else 16):
-            edge = round(math.floor(above * 10.0**digits) / 10.0**digits, digits)
-            if below < edge <= above:
+            edge = math.floor(above * 10.0**digits) / 10.0**digits
+            if below < edge and below < (edge := round(edge, digits)) <= above:
                 return float(edge)
     return float(above)
 

@@ -1,11 +1,8 @@
-"""How each column of a table becomes items.
-
-That needs only the columns' distinct values and their counts, so any engine can supply those.
-"""
+"""How each column of a table becomes items. That needs only the columns' profiles."""
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,15 +12,16 @@ import polars as pl
 from itemsift.arrays import Flags, Floats, Ints
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-from itemsift.reading import heuristics
+from itemsift.reading import thresholds
 from itemsift.reading.bins import DEFAULT_BINS, bins_for
 from itemsift.reading.context import ColumnEncoder, ReadContext
-from itemsift.reading.numbers import ParsedValues, is_marker, parse_values
+from itemsift.reading.heuristics import is_key_name
+from itemsift.reading.numbers import is_marker
 from itemsift.reading.plan import Plan, as_flags
-from itemsift.reading.refusals import Fences
-from itemsift.reading.sheet import Sheet, ValueCounts, as_text
+from itemsift.reading.profiles import Profile
+from itemsift.reading.refusals import Fences, look_like_codes
+from itemsift.reading.sheet import Sheet, as_text
 from itemsift.reading.splitting import split_cells
-from itemsift.reading.thresholds import ENOUGH_ROWS, MANY_VALUES, MOST, MOST_CATEGORIES, STRAY_WORDS
 from itemsift.text import listed
 
 UNKNOWN, ABSENT = -1, -2
@@ -38,16 +36,15 @@ class ValueItems(NamedTuple):
     of_blank: int
 
 
-def items_of(encoder: ColumnEncoder, parsed: ParsedValues, likely: str | None) -> ValueItems:
-    """`likely` is the decimal mark that the file's separator suggests."""
-    is_word = known = parsed.known(encoder.na_values, encoder.default_marks)
+def items_of(encoder: ColumnEncoder, column: Profile) -> ValueItems:
+    is_word = known = column.without(encoder.na_values, encoder.default_marks)
     of_value, code_of = np.empty(len(known), np.int32), dict[str, int]()
     if encoder.bins:
-        numbers = parsed.numbers(encoder.decimal or parsed.mark(encoder.name, likely, encoder.mark))
+        numbers = column.parsed.numbers(encoder.decimal or column.mark(encoder.mark))
         of_value[:] = encoder.bins.of(numbers)
         is_word = known & (np.isnan(numbers) | encoder.fences.are_codes(numbers))
         code_of = {label: code for code, label in enumerate(encoder.bins.labels)}
-    words = _words(parsed, is_word, encoder.is_numeric)
+    words = _words(column, is_word, encoder.is_numeric)
     of_value[is_word] = [code_of.setdefault(word, len(code_of)) for word in words]
     of_blank = UNKNOWN if encoder.missing == "unknown" else ABSENT
     if encoder.missing == "item":
@@ -84,74 +81,52 @@ def answers_of(encoder: ColumnEncoder, values: pl.Series) -> tuple[list[str], CS
     )
 
 
-def _words(parsed: ParsedValues, wanted: Flags, is_numeric: bool) -> list[str]:
+def _words(column: Profile, wanted: Flags, is_numeric: bool) -> list[str]:
     """`1,5` is spelled `1.5`, and `2.0` is `2`."""
-    words = parsed.texts(wanted)
+    words = column.texts(wanted)
     if is_numeric:
         return [_SHORT_DECIMAL.sub(lambda m: ".".join(filter(None, m.groups())), x) for x in words]
     return words
 
 
 def fit_encoders(
-    sheet: Sheet, plan: Plan, tallies: Sequence[ValueCounts], context: ReadContext
+    sheet: Sheet, plan: Plan, columns: Sequence[Profile], context: ReadContext
 ) -> dict[int, ColumnEncoder]:
     """By place, for those of the plan's columns that yield items."""
-    places = plan.items
-    sheet.require_distinct_names(places)
-    options, general = context.options, context.options.bins
-    by_column = general if isinstance(general, Mapping) else {}
-    binnings = {sheet.find(name): how for name, how in by_column.items()}
-    general = DEFAULT_BINS if general is None or isinstance(general, Mapping) else general
+    sheet.require_distinct_names(plan.items)
+    options, binnings = context.options, sheet.binnings(context.options)
+    general = DEFAULT_BINS if isinstance(options.bins, Mapping | None) else options.bins
     chosen = {*map(sheet.find, options.columns), *binnings}
-    columns = parse_values([tally.values for tally in tallies])
-    shown = {parsed.shown_mark for parsed in columns} - {None}
+    shown = {column.parsed.shown_mark for column in columns} - {None}
     agreed = shown.pop() if len(shown) == 1 else None
     encoders, remarks, refusals = {}, defaultdict(list), {}
-    for place, parsed, (_, counts, n_blank) in zip(places, columns, tallies, strict=True):
-        name = sheet.names[place]
-        na_values, default_marks = sheet.marks(place, options)
-        known = parsed.known(na_values, default_marks)
+    for column in columns:
+        place, name, (na_values, default_marks) = column.place, column.name, column.marks
         encoder = ColumnEncoder(name, options.missing, na_values, options.decimal, default_marks)
         if place in plan.lists:
             encoders[place] = replace(encoder, split=plan.lists[place])
             remarks["An item for each of a cell's answers, in"].append(name)
             continue
-        numbers = amounts(name, parsed, known, options.decimal, binnings.get(place) is not None)
-        is_declared = name in sheet.categorical
-        reason = _reason_to_leave_out(name, numbers, counts[known])
-        if not known.any() or (reason and place not in chosen and not is_declared):
+        is_numeric = column.holds_amounts(binnings.get(place) is not None)
+        may_be_amount = is_numeric and not is_key_name(name)
+        reason = _reason_to_leave_out(column, may_be_amount)
+        if not column.n_known or (reason and place not in chosen and not column.is_categorical):
             remarks[reason or "Left out as empty"].append(name)
             continue
-        encoder = replace(encoder, is_numeric=numbers is not None)
-        binning: Any = None
-        if numbers is not None:
-            is_code = Fences.of(numbers).are_codes(numbers)
-            is_key = heuristics.is_key_name(name)
-            if is_code.any() and not is_key:
-                codes = [
-                    int(x) if x.is_integer() else x for x in np.unique(numbers[is_code]).tolist()
-                ]
-                refusals[name] = (
-                    codes,
-                    [*na_values, *parsed.texts(parsed.has_default_mark & default_marks)],
-                )
-            is_amount = len(np.unique(numbers[~np.isnan(numbers) & ~is_code])) > MOST_CATEGORIES
-            is_amount = is_amount and not is_declared and not is_key
-            binning = binnings.get(place, general if is_amount else None)
+        encoder = replace(encoder, is_numeric=True) if is_numeric else encoder
+        binning = binnings.get(place) if is_numeric else None
+        if may_be_amount:
+            is_code = _are_codes(column.numbers)
+            if is_code.any():
+                refusals[column] = np.unique(column.numbers[is_code])
+            n_values = len({*column.numbers[column.known & ~column.is_word & ~is_code].tolist()})
+            if n_values > thresholds.MOST_CATEGORIES and not column.is_categorical:
+                binning = binnings.get(place, general)
         if binning is not None:
-            mark = options.decimal or parsed.mark(name, sheet.decimal, agreed)
-            is_number = known & ~np.isnan(numbers := parsed.numbers(mark))
-            fences = Fences.of(numbers[is_number])
-            is_real = is_number & ~fences.are_codes(numbers)
-            bins = bins_for(numbers[is_real], counts[is_real], binning, name)
-            if 0 in bins.edges and numbers[is_real].min() >= 0:  # `under 0` was asked for
-                fences = fences._replace(low=-np.inf)
-            encoder = replace(encoder, bins=bins, mark=mark, fences=fences)
-            has_words = (known & ~is_number).any()
-            remarks["Binned" + ", but for values that are not numbers" * bool(has_words)].append(
-                name
-            )
-        elif (n_blank or not known.all()) and _is_one_value(parsed, known, encoder.is_numeric):
+            encoder = _with_bins(encoder, column, binning, column.mark(agreed))
+            but = ", but for values that are not numbers" if column.n_words else ""
+            remarks["Binned" + but].append(name)
+        elif column.n_known < column.n_rows and _is_one_value(column, is_numeric):
             encoder = replace(encoder, missing="absent")
             remarks["Presence flags, where a blank means absent"].append(name)
         encoders[place] = encoder
@@ -164,44 +139,44 @@ def fit_encoders(
     return encoders
 
 
-def _offer_marks(refusals: Mapping[Hashable, tuple[list[Any], list[Any]]]) -> str:
-    """By column, its codes and its other marks, which a list of its own must repeat."""
-    marks = {name: [*codes, *others] for name, (codes, others) in refusals.items()}
-    found = (f"{name}={code}" for name, (codes, _) in refusals.items() for code in codes)
-    flags = as_flags({"na_values": marks})
+def _are_codes(numbers: Floats) -> Flags:
+    found = look_like_codes(numbers)
+    return Fences.of(numbers).are_codes(numbers) if found.any() else found
+
+
+def _with_bins(encoder: ColumnEncoder, column: Profile, binning: Any, mark: str) -> ColumnEncoder:
+    numbers = column.exact_numbers(mark)
+    fences = Fences.of(numbers)
+    is_real = ~np.isnan(fences.without_codes(numbers))
+    bins = bins_for(numbers[is_real], column.counts[is_real], binning, column.name)
+    if 0 in bins.edges and numbers[is_real].min() >= 0:  # `under 0` was asked for
+        fences = fences._replace(low=-np.inf)
+    return replace(encoder, bins=bins, mark=mark, fences=fences)
+
+
+def _offer_marks(refusals: Mapping[Profile, Floats]) -> str:
+    """A column's own list must repeat its other marks."""
+    found, marks = list[str](), {}
+    for column, numbers in refusals.items():
+        codes = [int(x) if x.is_integer() else x for x in numbers.tolist()]
+        defaults = column.texts(column.parsed.has_default_mark & column.marks[1])
+        marks[column.name] = [*codes, *column.marks[0], *defaults]
+        found += (f"{column.name}={code}" for code in codes)
     return (
         f"Far from their column's other numbers, and kept apart from them: {listed(found)}. "
-        f"If they stand for no answer, pass na_values={marks!r}, or {flags}"
+        f"If they stand for no answer, pass na_values={marks!r}, or "
+        f"{as_flags({'na_values': marks})}"
     )
 
 
-def amounts(
-    name: Hashable, parsed: ParsedValues, known: Flags, decimal: str | None, is_binned: bool
-) -> Floats | None:
-    """The known values as numbers, NaN for a few words; None for a column of names or codes."""
-    numbers = parsed.numbers(decimal)[known]
-    n_words = np.count_nonzero(np.isnan(numbers))
-    if n_words == len(numbers):
-        if is_binned and n_words:
-            raise InputError(f"The column {name!r} holds no numbers, so it cannot be binned.")
-        return None
-    is_code = parsed.has_leading_zero[known].any() or n_words > max(1, STRAY_WORDS * len(numbers))
-    return None if is_code and not is_binned else numbers
+def _is_one_value(column: Profile, is_numeric: bool) -> bool:
+    return column.n_values == 1 or (is_numeric and len({*_words(column, column.known, True)}) == 1)
 
 
-def _is_one_value(parsed: ParsedValues, known: Flags, is_numeric: bool) -> bool:
-    return known.sum() <= MOST_CATEGORIES and len({*_words(parsed, known, is_numeric)}) == 1
-
-
-def _reason_to_leave_out(name: Hashable, numbers: Floats | None, counts: Ints) -> str | None:
-    n_known, n_values = int(counts.sum()), len(counts)
-    if n_values < n_known and n_values <= MANY_VALUES:
-        return None
-    is_key = heuristics.is_index_name(name) or heuristics.is_key_name(name)
-    if n_values == n_known > 1 and is_key:
+def _reason_to_leave_out(column: Profile, may_be_amount: bool) -> str | None:
+    if column.holds_ids:
         return "Left out as row ids"
-    if numbers is not None and not is_key:
-        is_run = n_values == n_known >= MANY_VALUES and np.all(np.diff(np.sort(numbers)) == 1)
-        return "Left out as row ids" if is_run else None
-    is_text = n_values > max(MANY_VALUES, MOST * n_known) or n_values == n_known >= ENOUGH_ROWS
-    return "Left out as free text or ids" if is_text else None
+    most = max(thresholds.MANY_VALUES, thresholds.MOST * column.n_known)
+    is_text = column.is_distinct and column.n_known >= thresholds.ENOUGH_ROWS
+    is_text = is_text or column.n_values > most
+    return "Left out as free text or ids" if is_text and not may_be_amount else None

@@ -5,6 +5,11 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
+import numpy as np
+
+from itemsift.arrays import Floats
+from itemsift.reading import thresholds
+
 # All in lower case; cells match whatever their case.
 _EXCEL_ERRORS = "#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"
 MISSING = frozenset(["", "?", "na", "n/a", "nan", "null", "<na>", "nat", "\\n", *_EXCEL_ERRORS])
@@ -15,11 +20,15 @@ FLAGS = YES | NO | {"0", "1", "0.0", "1.0", "0,0", "1,0"}
 TOTAL = re.compile(r"(?i)(?:grand |sub-?)?total[es]?:?|totaal|summe|gesamt(?:summe|ergebnis)?")
 FOOTNOTE = re.compile(
     r"(?i)(?:sources?|notes?): .*|\(?\d+ (?:rows?|records?)(?: \w+)?\)?|[©*] ?\w.* .*"
+    r"|(?:generated|printed|exported|created|downloaded) (?:on|at|by|from|with)\b.*"
+    r"|page \d+ of \d+|\W*end of report\W*"
 )
 LIST_LITERAL = r"(?s)^(?:\[.*\]|\{[^:]*\})$"  # as Python, JSON, R or SQL write a list or a set
+RECORD_ID = re.compile(r"(?i)(?:t|tid|txn|trans|order|basket|id|#)?[ _-]?(\d{1,15})")
 _NUMBER_OR_DATE = re.compile(r"[-+−(]?[$€£]?\s?[.,]?\d[\d\s.,:/TZ+e-]*[%€£)]?")  # noqa: RUF001
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b|\d{4}-\d\d-\d\dT|\d\d?:\d\d")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|\d+")
+_INDEX = re.compile(r"(?i)|unnamed: \d+|index|row|#|n[or]\.?|seqn|(?:case|serial)[ _]?(?:id|no)")
 _NUMBERED = re.compile(r"(\D*)(\d+)")
 
 _RECORD = "transaction trans txn tx tid order invoice basket receipt cart bill ticket session visit"
@@ -69,7 +78,20 @@ def is_key_name(name: Hashable) -> bool:
 
 
 def is_index_name(name: Hashable) -> bool:
-    return re.fullmatch(r"|unnamed: \d+|index|row|#", str(name).lower()) is not None
+    return _INDEX.fullmatch(str(name)) is not None
+
+
+def is_serial(numbers: Floats) -> bool:
+    """Whether they are whole, distinct, and so close that amounts would have had repeats."""
+    if not np.all((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)):
+        return False
+    steps = np.diff(np.sort(numbers.astype(np.int64)))
+    room = steps.sum() // max(1, np.gcd.reduce(steps)) + 1  # the values that they could take
+    return bool(steps.all() and len(numbers) ** 2 / 2 / room >= thresholds.EXPECTED_REPEATS)
+
+
+def quantity_columns(names: Sequence[Hashable]) -> list[int]:
+    return [at for at, name in enumerate(names) if {"qty", "quantity"} & {*words_of(name)}]
 
 
 def stem_of(name: Hashable) -> str | None:

@@ -3,35 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from itemsift.arrays import Flags, Floats
-from itemsift.errors import InputError
-from itemsift.reading.heuristics import MISSING
+from itemsift.reading.heuristics import MISSING, NO, YES
 from itemsift.reading.sheet import as_text
 
 
 class ParsedValues(NamedTuple):
-    """The distinct values of a column."""
+    """With an entry for each distinct value of a column."""
 
-    values: pl.Series
     has_default_mark: Flags
     has_leading_zero: Flags
+    is_yes: Flags
+    is_no: Flags
     by_point: Floats  # NaN where a value is no number with that decimal mark
     by_comma: Floats
-
-    def texts(self, wanted: Flags) -> list[str]:
-        if not wanted.any():
-            return []
-        return as_text(self.values if wanted.all() else self.values.filter(wanted)).to_list()
-
-    def known(self, na_values: Sequence[Hashable], default_marks: bool) -> Flags:
-        is_missing = self.has_default_mark & default_marks
-        return ~(is_missing | is_marker(self.values, na_values, False))
 
     @property
     def shown_mark(self) -> str | None:
@@ -40,25 +31,8 @@ class ParsedValues(NamedTuple):
         return "." if lead > 0 else "," if lead else None
 
     def numbers(self, mark: str | None) -> Floats:
-        """With no mark, as far as the values show it: good enough to tell numbers and signs."""
+        """With no mark, as far as the values show it."""
         return self.by_comma if (mark or self.shown_mark) == "," else self.by_point
-
-    def mark(self, name: Hashable, likely: str | None, otherwise: str | None = None) -> str:
-        """`likely` is the separator's hint. `otherwise` settles what that leaves open."""
-        differ = (self.by_point < self.by_comma) | (self.by_point > self.by_comma)  # not for NaN
-        if self.shown_mark or not differ.any():
-            return self.shown_mark or likely or otherwise or "."
-        example = as_text(self.values.filter(differ))[0]
-        if likely == "," and "." not in example:
-            return ","
-        if likely == "." or (likely is None and {*example} & {*".$£"}):
-            return "."
-        if otherwise is None:
-            raise InputError(
-                f"In the column {name!r}, {example} could be a fraction or a number of thousands. "
-                "Pass decimal='.' or decimal=','."
-            )
-        return otherwise
 
 
 def likely_decimal(sep: str | None) -> str | None:
@@ -77,32 +51,29 @@ def is_marker(values: pl.Series, na_values: Iterable[Hashable], defaults: bool =
 
 def parse_values(columns: Sequence[pl.Series]) -> list[ParsedValues]:
     """All the text is parsed as one, as each call to Polars takes a while."""
-    is_typed = [values.dtype.is_numeric() or values.dtype == pl.Boolean for values in columns]
-    texts = [
-        as_text(values).fill_null("")
-        for values, typed in zip(columns, is_typed, strict=True)
-        if not typed
-    ]
-    text = pl.concat([pl.Series(dtype=pl.String), *texts], rechunk=True)
-    pooled: tuple[Any, ...] = (
-        is_marker(text, ()),
-        text.str.contains(r"^0\d+$").to_numpy(),
-        *_numbers(text),
-    )
-    spans, parsed = pairwise(accumulate(map(len, texts), initial=0)), []
-    for values, typed in zip(columns, is_typed, strict=True):
-        if typed:
-            numbers, none = values.to_numpy().astype(np.float64), np.zeros(len(values), bool)
-            parsed.append(ParsedValues(values, none, none, numbers, numbers))
-        else:
-            span = slice(*next(spans))
-            parsed.append(ParsedValues(values, *(array[span] for array in pooled)))
-    return parsed
+    typed = [_typed(values) for values in columns]
+    texts = [as_text(values) for values, own in zip(columns, typed, strict=True) if not own]
+    if not texts:
+        return list(filter(None, typed))
+    text = pl.concat(texts, rechunk=True).fill_null("")
+    lower = text.str.to_lowercase()
+    missing, yes, no = (lower.is_in(list(words)).to_numpy() for words in (MISSING, YES, NO))
+    pooled: Any = missing, text.str.contains(r"^0\d+$").to_numpy(), yes, no, *_numbers(text)
+    spans = starmap(slice, pairwise(accumulate(map(len, texts), initial=0)))
+    parsed = (ParsedValues(*(array[span] for array in pooled)) for span in spans)
+    return [own or next(parsed) for own in typed]
 
 
-def numbers_in(cells: Sequence[str]) -> Floats:
-    """NaN for a word."""
-    return parse_values([pl.Series(cells, dtype=pl.String)])[0].numbers(None)
+def _typed(values: pl.Series) -> ParsedValues | None:
+    """Numbers and lists need no parsing."""
+    if (kind := values.dtype) == pl.List:
+        numbers = np.full(len(values), np.nan)
+    elif kind.is_numeric() or kind == pl.Boolean:
+        numbers = values.to_numpy().astype(np.float64)
+    else:
+        return None
+    none = np.zeros(len(values), bool)
+    return ParsedValues(none, none, none, none, numbers, numbers)
 
 
 def _numbers(text: pl.Series) -> tuple[Floats, Floats]:

@@ -5,6 +5,8 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from itemsift.errors import InputError
+
 
 class Dialect(NamedTuple):
     """Where the cells of a text file or worksheet are. Each field is an option of `read`."""
@@ -60,6 +62,11 @@ class Plan:
     def _key(self, place: int) -> Hashable:
         name = self.names[place]
         return name if name != "" and self.names.count(name) == 1 else place
+
+
+def undecided(question: str, *choices: str) -> InputError:
+    """The refusal where two readings are plausible."""
+    return InputError(f"Cannot tell whether {question}. Pass {' or '.join(choices)}.")
 
 
 def _is_empty(value: Any) -> bool:

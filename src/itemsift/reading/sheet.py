@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
-from typing import Any, NamedTuple
+from itertools import count, pairwise
+from typing import Any, ClassVar, NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -21,8 +21,7 @@ from itemsift.runtime.budget import check_limits
 from itemsift.runtime.forks import require_polars
 from itemsift.text import listed
 
-SAMPLE_ROWS = 1000
-_SPREAD, _SHORT = 300, 2000  # rows
+_SHORT = 2000  # rows
 _SAS_ZERO = 16.0**-65  # what pandas makes of 0 in a SAS transport file, and saves
 Tidy = Callable[[pl.Series], pl.Series]
 
@@ -72,7 +71,20 @@ class CodedColumn(NamedTuple):
         if len(columns[0]) > _SHORT or any(cells.dtype != pl.String for cells in columns):
             return [cls.of(cells, tidy) for cells in columns]
         values, codes = cls.of(pl.concat(columns), tidy)
-        return [cls(values, own).compact() for own in np.split(codes, len(columns))]
+        width, starts = len(values) + 1, np.arange(len(columns) + 1)
+        keys = codes.reshape(len(columns), -1) + 1 + width * starts[:-1, None]
+        used, places = np.unique(keys, return_inverse=True)
+        is_value = used % width > 0
+        values, starts = (
+            values[used[is_value] % width - 1],
+            used[is_value].searchsorted(starts * width),
+        )
+        places = places.reshape(keys.shape)
+        own = np.where(is_value[places], is_value.cumsum()[places] - 1 - starts[:-1, None], -1)
+        return [
+            cls(values.slice(start, stop - start), row.astype(_code_type(stop - start)))
+            for row, (start, stop) in zip(own, pairwise(starts.tolist()), strict=True)
+        ]
 
     @classmethod
     def _of_raw(cls, cells: pl.Series) -> CodedColumn:
@@ -111,7 +123,7 @@ class CodedColumn(NamedTuple):
 
     def by_row(self, by_value: Any, blank: object) -> Any:
         """Spread an array with an entry for each value over the rows."""
-        return np.append(by_value, np.array(blank, by_value.dtype))[self.codes]
+        return np.concatenate([by_value, np.array([blank], by_value.dtype)])[self.codes]
 
     def repeated(self, times: Ints | Flags) -> CodedColumn:
         if len(times) != len(self.codes):
@@ -119,7 +131,7 @@ class CodedColumn(NamedTuple):
         codes = self.codes[times] if times.dtype == bool else self.codes.repeat(times)
         return CodedColumn(self.values, codes).compact()
 
-    def texts(self, rows: Ints | slice) -> Sequence[str]:
+    def texts(self, rows: Ints) -> Sequence[str]:
         few = CodedColumn(self.values, self.codes[rows]).compact()
         return list(few.by_row(as_text(few.values).to_numpy(), ""))
 
@@ -135,7 +147,9 @@ class CodedColumn(NamedTuple):
         return self.through(CodedColumn(self.values.filter(is_used), places))
 
     def tally(self) -> ValueCounts:
-        if len(self.values) <= 4:  # quicker, as it does not widen the codes
+        if (
+            len(self.codes) > _SHORT and len(self.values) <= 4
+        ):  # quicker, as it does not widen the codes
             counts = np.array([np.count_nonzero(self.codes == i) for i in range(len(self.values))])
         else:
             counts = np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
@@ -187,6 +201,7 @@ def as_labels(values: pl.Series, textual: bool) -> list[Any]:
 class Sheet(ABC):
     """Named columns, which are loaded when they are asked for. They go by position."""
 
+    is_head: ClassVar[bool] = False  # whether it has only the first rows of data held elsewhere
     names: Sequence[Hashable]
     named: bool = True  # False if the names were made up
     textual: bool = False  # whether labels are text, as they are from files
@@ -205,12 +220,9 @@ class Sheet(ABC):
             raise InputError(f"The data has more than {MAX_COLUMNS:,} columns, which is the limit.")
 
     @cached_property
-    def sample(self) -> Sequence[Sequence[str]]:
-        """By column, the first cells as text."""
-        return self._sample(min(SAMPLE_ROWS, max(30, 50_000 // len(self.names))))
-
-    def _sample(self, n_rows: int) -> Sequence[Sequence[str]]:
-        return [column.texts(slice(n_rows)) for column in self.load(range(len(self.names)))]
+    def profiles(self) -> dict[int, Any]:
+        """By place, those that have been made."""
+        return {}
 
     @abstractmethod
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]: ...
@@ -223,7 +235,7 @@ class Sheet(ABC):
                 check_limits()
                 for own, part in zip(parts, batch, strict=True):
                     own.append(part)
-            if not parts[0]:
+            if not any(len(part.codes) for own in parts for part in own):
                 raise InputError("The data has no records.")
             for place in wanted:
                 self.loaded[place] = self._kept_of(CodedColumn.stack(parts.pop(0)))
@@ -245,20 +257,8 @@ class Sheet(ABC):
                 column = column.repeated(times)
         return column
 
-    def spread(self, columns: Sequence[int]) -> list[Sequence[str]]:
-        """As `sample`, but from all over the columns if they are loaded: rows may be sorted."""
-        cells = [self.sample[place][:_SPREAD] for place in columns]
-        loaded = [self.loaded[place] for place in columns if place in self.loaded]
-        if len(loaded) < len(columns) or len(loaded[0].codes) <= _SPREAD:
-            return cells
-        rows = np.linspace(0, len(loaded[0].codes) - 1, len(cells[0])).astype(np.int64)
-        return [
-            first if column.values.dtype.is_nested() else column.texts(rows)
-            for first, column in zip(cells, loaded, strict=True)
-        ]
-
     def tallies(self, columns: Sequence[int]) -> list[ValueCounts]:
-        """Of whole columns, so that what they decide does not depend on the order of the rows."""
+        """Of all the rows, even if it `is_head`."""
         return [column.tally() for column in self.load(columns)]
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
@@ -275,6 +275,11 @@ class Sheet(ABC):
                 return marks, False
         declared = self.declared_missing.get(self.names[place])
         return options.na_values + (declared or ()), declared is None
+
+    def binnings(self, options: ReadConfig) -> dict[int, Any]:
+        """By place, the `bins` that were given by column."""
+        by_name = options.bins if isinstance(options.bins, Mapping) else {}
+        return {self.find(name): how for name, how in by_name.items()}
 
     def distinct_share(self, place: int) -> float:
         """The number of values in a whole column, over its number of filled cells."""

@@ -5,21 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 from pyspark.sql import functions as sql
 
 from itemsift.errors import InputError
 from itemsift.reading.context import ColumnEncoder, FittedReader, ReadContext
 from itemsift.reading.encoders import fit_encoders
-from itemsift.reading.layouts.wide import answers, is_partly_unknown
-from itemsift.reading.numbers import parse_values
+from itemsift.reading.layouts.wide import is_partly_unknown
 from itemsift.reading.plan import Plan
-from itemsift.reading.sheet import SAMPLE_ROWS, Sheet, ValueCounts
+from itemsift.reading.profiles import tallied
+from itemsift.reading.sheet import Sheet, ValueCounts
 from itemsift.reading.sniff.header import find_header
 from itemsift.reading.sniff.headings import count_subheadings
 from itemsift.reading.sniff.sheets import sheet_plan
 from itemsift.reading.sources.frames import SeriesSheet
 from itemsift.spark.pieces import Pieces, unpacked
 from itemsift.spark.values import require_few_values, value_counts
+
+_HEAD_ROWS = 1000
 
 
 def survey(pieces: Pieces, context: ReadContext) -> tuple[Plan, ReadContext]:
@@ -59,6 +62,7 @@ class _NeedsWholeColumn(Exception):
 class _Head(SeriesSheet):
     """The first rows."""
 
+    is_head = True
     whole: _WholeColumns
 
     def distinct_share(self, place: int) -> float:
@@ -84,7 +88,7 @@ def _plan(pieces: Pieces, whole: _WholeColumns, context: ReadContext) -> Plan:
             return obstacle
 
     while pieces.blank.names:
-        rows = pieces.head(SAMPLE_ROWS).map(decide, range(len(pieces.blank.names))).collect()
+        rows = pieces.head(_HEAD_ROWS).map(decide, range(len(pieces.blank.names))).collect()
         if not rows:
             break
         outcome = unpacked(rows[0])
@@ -107,10 +111,12 @@ def _confirm_header(head: Sheet, context: ReadContext) -> None:
     options = context.options
     if not context.from_file or options.header is False or options.header_rows:
         return
-    rows = [list(map(str, head.names)), *map(list, zip(*head.sample, strict=True))]
+    columns = head.load(range(len(head.names)))
+    cells = (column.texts(np.arange(len(column.codes))) for column in columns)
+    rows = [list(map(str, head.names)), *map(list, zip(*cells, strict=True))]
     if options.header is None and find_header(rows, options.sep or ",", context) != 0:
         raise InputError("The first line seems to be no header. Pass header=False, or True.")
-    if count_subheadings(rows[1:], context):
+    if count_subheadings(rows, (), context):
         raise InputError(
             "The second line seems to hold units or labels, which Spark cannot skip. Remove it, "
             "or pass header_rows=1 if it is a record."
@@ -120,12 +126,8 @@ def _confirm_header(head: Sheet, context: ReadContext) -> None:
 def _partly_unknown(
     sheet: Sheet, plan: Plan, tallies: Sequence[ValueCounts], context: ReadContext
 ) -> list[int]:
-    columns = zip(plan.items, tallies, parse_values([x.values for x in tallies]), strict=True)
-    places = [
-        place
-        for place, tally, parsed in columns
-        if is_partly_unknown(*answers(sheet, place, parsed, context), tally.n_blank > 0, context)
-    ]
+    columns = tallied(sheet, plan.items, tallies, context.options)
+    places = [column.place for column in columns if is_partly_unknown(column, context)]
     context.partly_unknown = [sheet.names[place] for place in places]
     return places
 
@@ -139,8 +141,9 @@ def _encoders(
         how = ways.get(place) if isinstance(bins, Mapping) else bins
         if not isinstance(how, Iterable):  # edges and "log" need no counts
             require_few_values(sheet.names[place], tally)
+    columns = tallied(sheet, plan.items, tallies, context.options)
     # The whole column has decided whether 1,234 is a fraction: a piece may hold no clue.
-    encoders = fit_encoders(sheet, plan, tallies, context).values()
+    encoders = fit_encoders(sheet, plan, columns, context).values()
     return [
         replace(encoder, decimal=encoder.mark) if encoder.bins else encoder for encoder in encoders
     ]

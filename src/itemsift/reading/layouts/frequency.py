@@ -4,9 +4,9 @@ import numpy as np
 
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
-from itemsift.reading.numbers import parse_values
 from itemsift.reading.options import MAX_REPEATED_CELLS, MAX_REPEATED_ROWS
-from itemsift.reading.sheet import Sheet, as_text
+from itemsift.reading.profiles import profiles
+from itemsift.reading.sheet import Sheet
 from itemsift.runtime.budget import check_limits
 from itemsift.text import plural
 
@@ -14,21 +14,15 @@ _BYTES_A_CELL, _BYTES_A_ROW = 9, 24  # at the peak of reading
 
 
 def repeat_rows(sheet: Sheet, n_columns: int, context: ReadContext) -> None:
-    place = sheet.find(context.options.frequency)
-    (column,), name = sheet.load([place]), sheet.names[place]
-    (parsed,) = parse_values([column.values])
-    known = parsed.known(*sheet.marks(place, context.options))
-    if n_blank := np.count_nonzero(~column.by_row(known, False)):
+    (column,) = profiles(sheet, [sheet.find(context.options.frequency)], context.options)
+    name, numbers = column.name, column.exact_numbers()
+    if n_blank := column.n_rows - column.n_known:
         raise InputError(
-            f"frequency={name!r} is blank in {plural(int(n_blank), 'row')}. Give 0 to those that "
+            f"frequency={name!r} is blank in {plural(n_blank, 'row')}. Give 0 to those that "
             "should not count."
         )
-    numbers = parsed.numbers(context.options.decimal or parsed.mark(name, sheet.decimal))
-    if len(odd := np.flatnonzero(~(numbers >= 0) | (numbers != np.floor(numbers)))):
-        raise InputError(
-            f"frequency={name!r} holds {as_text(column.values)[int(odd[0])]!r}, which is not a "
-            "whole number, 0 or more. For sampling weights, pass weight= to the miner."
-        )
+    wanted = "a whole number, 0 or more. For sampling weights, pass weight= to the miner"
+    column.refuse(~(numbers >= 0) | (numbers != np.floor(numbers)), "frequency column", wanted)
     times = column.by_row(numbers, 0)
     total = float(np.minimum(times, 1e18).sum())
     most = min(MAX_REPEATED_ROWS, MAX_REPEATED_CELLS // n_columns)

@@ -14,26 +14,23 @@ from itemsift.counting.money import MOST_MONEY, Money
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
-from itemsift.reading import heuristics
 from itemsift.reading.context import ReadContext
+from itemsift.reading.heuristics import quantity_columns
 from itemsift.reading.layouts.records import RecordIndex
-from itemsift.reading.numbers import is_marker, parse_values
+from itemsift.reading.numbers import is_marker
 from itemsift.reading.options import ReadConfig
 from itemsift.reading.plan import Plan
-from itemsift.reading.sheet import CodedColumn, Sheet, as_labels, as_text
+from itemsift.reading.profiles import profiles
+from itemsift.reading.sheet import Sheet, as_labels, as_text
 from itemsift.reading.splitting import split_cells
 from itemsift.text import plural
 
 
 def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     options = context.options
-    quantity = [] if options.quantity is None else [sheet.find(options.quantity)]
-    items, *others = sheet.load([*plan.items, *quantity, *plan.ids])
-    kept = (
-        _is_bought(others.pop(0), quantity[0], sheet, context)
-        if quantity
-        else np.ones(len(items.codes), bool)
-    )
+    items, *others = sheet.load([*plan.items, *plan.ids])
+    quantity = options.quantity is not None
+    kept = _is_bought(sheet, context) if quantity else np.ones(len(items.codes), bool)
     if plan.ids:
         identified = np.logical_and.reduce(
             [
@@ -97,7 +94,9 @@ def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     is_marked = is_marker(values, marks, False)
     context.dropped(data.counts[is_marked].sum(), "item", "marked as missing", loud=False)
     if not quantity:
-        context.name("Kept the returns, which quantity= drops, in", _with_returns(sheet))
+        amounts = profiles(sheet, quantity_columns(sheet.names), options)
+        returns = (column.name for column in amounts if (column.numbers < 0).any())
+        context.name("Kept the returns, which quantity= drops, in", returns)
     return data.keeping((data.counts > 0) & ~is_marked)
 
 
@@ -107,16 +106,13 @@ def _amounts(sheet: Sheet, wanted: Flags, context: ReadContext) -> Floats:
     places = list(map(sheet.find, options.value))
     if len(places) > 2:
         raise InputError("value takes one column, or two to multiply, such as quantity and price.")
-    for place, column in zip(places, sheet.load(places), strict=True):
-        name, (parsed,) = sheet.names[place], parse_values([column.values])
-        with np.errstate(invalid="ignore"):  # an infinity is refused below
-            numbers = parsed.numbers(options.decimal or parsed.mark(name, sheet.decimal))
-        known, codes = parsed.known(*sheet.marks(place, options)), column.codes[wanted]
-        if len(odd := codes[np.append(known & ~np.isfinite(numbers), False)[codes]]):
-            cell = column.values[int(odd[0])]
-            raise InputError(f"The value column {name!r} holds {cell!r}, which is not a number.")
+    for column in profiles(sheet, places, options):
+        numbers, is_used = column.exact_numbers(), np.zeros(len(column.values) + 1, bool)
+        is_used[sheet.loaded[column.place].codes[wanted]] = True
+        odd = is_used[:-1] & column.known & ~np.isfinite(numbers)
+        column.refuse(odd, "value column", "a number")
         with np.errstate(over="ignore"):
-            amounts *= np.append(np.where(known, numbers, np.nan), np.nan)[codes]
+            amounts *= column.by_row(numbers, np.nan)[wanted]
     named, is_blank = sheet.listed(places), np.isnan(amounts)
     if is_blank.any():
         context.warn(
@@ -147,25 +143,9 @@ def _item_values(
     return Counter(dict(zip(pairs, counts.tolist(), strict=True)))
 
 
-def _with_returns(sheet: Sheet) -> list[Hashable]:
-    return [
-        name
-        for name, cells in zip(sheet.names, sheet.sample, strict=True)
-        if {"qty", "quantity"} & {*heuristics.words_of(name)}
-        and any(x.startswith("-") for x in cells)
-    ]
-
-
-def _is_bought(quantity: CodedColumn, place: int, sheet: Sheet, context: ReadContext) -> Flags:
-    name, (parsed,) = sheet.names[place], parse_values([quantity.values])
-    numbers, known = (
-        parsed.numbers(context.options.decimal),
-        parsed.known(*sheet.marks(place, context.options)),
-    )
-    odd = np.flatnonzero(np.isnan(numbers) & known)
-    if len(odd):
-        value = quantity.values[int(odd[0])]
-        raise InputError(f"The quantity column {name!r} holds {value!r}, which is not a number.")
-    bought: Flags = quantity.by_row(known & (numbers > 0), False)
+def _is_bought(sheet: Sheet, context: ReadContext) -> Flags:
+    (column,) = profiles(sheet, [sheet.find(context.options.quantity)], context.options)
+    column.refuse(column.is_word, "quantity column", "a number")
+    bought: Flags = column.by_row(column.numbers > 0, False)
     context.dropped(np.count_nonzero(~bought), "line", "with no quantity above zero")
     return bought

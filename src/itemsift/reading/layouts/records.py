@@ -13,14 +13,14 @@ import polars as pl
 from itemsift.arrays import Flags, Int32s, Ints
 from itemsift.data.columns import RecordColumn, places_in
 from itemsift.errors import InputError, VaryingColumnError
+from itemsift.reading import thresholds
 from itemsift.reading.context import ReadContext
-from itemsift.reading.encoders import amounts
 from itemsift.reading.heuristics import is_key_name
-from itemsift.reading.numbers import is_marker, parse_values
+from itemsift.reading.numbers import is_marker
 from itemsift.reading.options import ReadConfig
-from itemsift.reading.sheet import CodedColumn, Sheet, as_labels, as_text
+from itemsift.reading.profiles import tallied
+from itemsift.reading.sheet import CodedColumn, Sheet, ValueCounts, as_labels, as_text
 from itemsift.reading.sources.text_sheet import TextSheet
-from itemsift.reading.thresholds import MOST_CATEGORIES
 
 
 @dataclass
@@ -117,17 +117,18 @@ def record_column(
     sheet: Sheet, place: int, values: pl.Series, codes: Int32s, options: ReadConfig
 ) -> RecordColumn:
     """With the numbers that the values stand for, and the bins that were asked for."""
-    name, bins = sheet.names[place], options.bins
-    if isinstance(bins, Mapping):
-        own = [how for key, how in bins.items() if sheet.find(key) == place]
-        bins = own[0] if own else "auto"
-    else:
-        own, bins = [], "auto" if bins is None or len(values) <= MOST_CATEGORIES else bins
-    if values.is_empty() or (not own and (is_key_name(name) or name in sheet.categorical)):
+    name, binnings = sheet.names[place], sheet.binnings(options)
+    is_long = len(values) > thresholds.MOST_CATEGORIES
+    is_general = is_long and not isinstance(options.bins, Mapping | None)
+    if values.is_empty() or (
+        place not in binnings and (is_key_name(name) or name in sheet.categorical)
+    ):
         return RecordColumn(values, codes)
-    (parsed,), binned = parse_values([values]), bool(own) and bins is not None
-    numbers = amounts(name, parsed, np.ones(len(values), bool), options.decimal, binned)
-    if numbers is not None:
-        otherwise = None if binned or len(values) > MOST_CATEGORIES else "."
-        numbers = parsed.numbers(options.decimal or parsed.mark(name, sheet.decimal, otherwise))
+    (column,) = tallied(
+        sheet, [place], [ValueCounts(values, np.ones(len(values), int), 0)], options
+    )
+    is_binned, numbers = binnings.get(place) is not None, None
+    if column.holds_amounts(is_binned):
+        numbers = column.exact_numbers(None if is_binned or is_long else ".")
+    bins = binnings.get(place, options.bins if is_general else "auto")
     return RecordColumn(values, codes, numbers, bins)

@@ -28,4 +28,5 @@ def read_sheet(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     if (described := context.options.label_column) is not None:
         kept |= {*plan.items, sheet.find(described)}
     sheet.loaded = {c: x for c, x in sheet.loaded.items() if c in kept}
+    sheet.profiles.clear()
     return data

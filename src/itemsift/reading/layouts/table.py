@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from itemsift.arrays import Flags, Ints
+from itemsift.arrays import Ints
 from itemsift.data.columns import Columns
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
@@ -15,8 +15,8 @@ from itemsift.kernels.csr import CSR
 from itemsift.reading.context import ColumnEncoder, ReadContext
 from itemsift.reading.encoders import UNKNOWN, answers_of, fit_encoders, items_of
 from itemsift.reading.layouts.records import RecordIndex
-from itemsift.reading.numbers import parse_values
 from itemsift.reading.plan import Plan
+from itemsift.reading.profiles import profiles
 from itemsift.reading.sheet import Sheet
 from itemsift.text import plural
 
@@ -25,23 +25,23 @@ def read_table(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     if context.like and context.like.rules:
         encoders = _familiar(sheet, context.like.rules, context)
     else:
-        encoders = fit_encoders(sheet, plan, sheet.tallies(plan.items), context)
-    context.rules, columns = list(encoders.values()), sheet.load(list(encoders))
-    values = parse_values([column.values for column in columns])
-    labels, covers, unknown = list[str](), list[CSR](), list[CSR]()
-    for encoder, column, parsed in zip(context.rules, columns, values, strict=True):
+        encoders = fit_encoders(sheet, plan, profiles(sheet, plan.items, context.options), context)
+    context.rules = list(encoders.values())
+    columns = profiles(sheet, list(encoders), context.options)
+    labels, covers, unknown = list[str](), list[CSR](), list[Ints]()
+    for encoder, column in zip(context.rules, columns, strict=True):
         if encoder.split:
             answers, lists, is_unknown = answers_of(encoder, column.values)
             codes = column.by_row(np.arange(len(column.values)), len(column.values))
             covers.append(lists.transposed(len(answers), codes))
-            unknown.append(rows_where(is_unknown[codes]))
+            unknown.append(np.flatnonzero(is_unknown[codes]))
             labels += answers
             continue
-        items = items_of(encoder, parsed, sheet.decimal)
+        items = items_of(encoder, column)
         codes = column.by_row(items.of_value, items.of_blank)
         rows = np.flatnonzero(codes >= 0)
         covers.append(CSR.from_pairs(codes[rows], rows, len(items.labels)))
-        unknown.append(rows_where(codes == UNKNOWN))
+        unknown.append(np.flatnonzero(codes == UNKNOWN))
         labels += items.labels
     if len(set(labels)) < len(labels):
         raise InputError("Two columns yield the same item, as their names hold '='. Rename one.")
@@ -56,16 +56,11 @@ def read_table(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     return data.keeping(data.counts > 0)
 
 
-def rows_where(flags: Flags) -> CSR:
-    rows = np.flatnonzero(flags)
-    return CSR(np.array([0, len(rows)]), rows.astype(np.int32))
-
-
 def unknowns(
-    names: Sequence[Hashable], of_item: Ints, rows: Sequence[CSR], context: ReadContext
+    names: Sequence[Hashable], of_item: Ints, rows: Sequence[Ints], context: ReadContext
 ) -> dict[str, Any]:
     """The fields of `Transactions` that say where each column is unknown."""
-    unknown = CSR.stack(rows)
+    unknown = CSR.from_arrays(rows)
     affected = (name for name, n in zip(names, unknown.lengths, strict=True) if n)
     context.name(f"{plural(len(unknown.indices), 'unknown cell')} in", affected)
     return {"columns": Columns(list(map(str, names)), of_item, unknown.lengths), "unknown": unknown}

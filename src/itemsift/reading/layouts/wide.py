@@ -6,16 +6,13 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from itemsift.arrays import Flags
 from itemsift.data.transactions import Transactions
-from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.reading.context import ReadContext
-from itemsift.reading.heuristics import NO, YES
 from itemsift.reading.layouts.records import RecordIndex
-from itemsift.reading.layouts.table import rows_where, unknowns
-from itemsift.reading.numbers import ParsedValues, parse_values
+from itemsift.reading.layouts.table import unknowns
 from itemsift.reading.plan import Plan
+from itemsift.reading.profiles import Profile, profiles
 from itemsift.reading.sheet import Sheet, as_labels
 from itemsift.text import plural
 
@@ -27,25 +24,21 @@ def read_onehot(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     familiar = context.like.partly_unknown if context.like else ()
     settled = {place for name in familiar for place in sheet.matching(name)}
     settled.update(plan.partly_unknown or ())
-    columns = sheet.load(plan.items)
-    values = parse_values([column.values for column in columns])
-    for place, column, parsed in zip(plan.items, columns, values, strict=True):
-        yes, no = answers(sheet, place, parsed, context)
-        covers.append(rows_where(column.by_row(yes, False)))
-        has_blanks = bool(column.codes.min() < 0)
-        seems_so = plan.partly_unknown is None and is_partly_unknown(yes, no, has_blanks, context)
-        has_unknown = place in settled or seems_so
-        unknown.append(rows_where(column.by_row(~(yes | no), True) if has_unknown else no[:0]))
-    details = RecordIndex.by_row(sheet, len(column.codes), plan.ids).details((), context)
-    context.partly_unknown = [
-        x for x, rows in zip(names, unknown, strict=True) if len(rows.indices)
-    ]
+    for column in profiles(sheet, plan.items, context.options):
+        wanted = "yes, no or a count. Leave it out with exclude= or id=, or pass layout='table'"
+        column.refuse(column.known & ~column.yes & ~column.no, "column", wanted)
+        covers.append(np.flatnonzero(column.by_row(column.yes, False)))
+        seems_so = plan.partly_unknown is None and is_partly_unknown(column, context)
+        has_unknown = column.place in settled or seems_so
+        unknown.append(np.flatnonzero(column.by_row(~column.known, True) if has_unknown else []))
+    details = RecordIndex.by_row(sheet, column.n_rows, plan.ids).details((), context)
+    context.partly_unknown = [x for x, rows in zip(names, unknown, strict=True) if len(rows)]
     if settled or context.partly_unknown:
         of_item = np.arange(len(names), dtype=np.int32)
         details |= unknowns(names, of_item, unknown, context)
     labels = [str(name).strip() if isinstance(name, str) else name for name in names]
     data = Transactions(
-        labels=labels, covers=CSR.stack(covers), summary="one-hot columns", **details
+        labels=labels, covers=CSR.from_arrays(covers), summary="one-hot columns", **details
     )
     context.dropped(np.count_nonzero(data.counts == 0), "column", "that no record has", loud=False)
     return data.keeping(data.counts > 0)
@@ -73,25 +66,10 @@ def read_cell_baskets(sheet: Sheet, plan: Plan, context: ReadContext) -> Transac
     )
 
 
-def is_partly_unknown(yes: Flags, no: Flags, has_blanks: bool, context: ReadContext) -> bool:
-    """A blank means absent, unless its column also says no outright: then it is unknown."""
-    has_gaps = has_blanks or not np.all(yes | no)
-    return bool(context.options.missing == "unknown" and no.any() and has_gaps)
+def is_partly_unknown(column: Profile, context: ReadContext) -> bool:
+    """A blank means absent, unless its column also says no outright: then it is unknown.
 
-
-def answers(
-    sheet: Sheet, place: int, parsed: ParsedValues, context: ReadContext
-) -> tuple[Flags, Flags]:
-    """Which values say yes, and which say no. The others count as blanks."""
-    numbers = parsed.numbers(context.options.decimal)
-    known = parsed.known(*sheet.marks(place, context.options))
-    yes, no, is_word = known & (numbers > 0), known & (numbers <= 0), known & np.isnan(numbers)
-    words = [word.lower() for word in parsed.texts(is_word)]
-    yes[is_word], no[is_word] = [x in YES for x in words], [x in NO for x in words]
-    if len(odd := np.flatnonzero(known & ~yes & ~no)):
-        raise InputError(
-            f"The column {sheet.names[place]!r} holds {parsed.values[int(odd[0])]!r}, which is not "
-            "yes, no or a count. Leave it out with exclude= or id=, or pass layout='table'."
-        )
-    # Among counts, as in a pivot table, a blank is one more zero and tells nothing by contrast.
-    return (yes, no) if not np.any(numbers[known] > 1) else (yes, np.zeros_like(no))
+    Among counts, as in a pivot table, a blank is one more zero and tells nothing by contrast.
+    """
+    has_gaps = column.n_known < column.n_rows and context.options.missing == "unknown"
+    return bool(has_gaps and column.no.any() and not (column.numbers > 1).any())

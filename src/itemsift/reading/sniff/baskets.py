@@ -5,67 +5,70 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 
-from itemsift.errors import InputError
+import numpy as np
+
+from itemsift.reading import thresholds
 from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import (
     FLAGS,
     FOOTNOTE,
     MISSING,
+    RECORD_ID,
     TOTAL,
     columns_of,
     is_date,
     is_missing,
     is_number_or_date,
+    is_serial,
     role_of,
     stem_of,
 )
 from itemsift.reading.options import ReadConfig, unpacked
-from itemsift.reading.plan import Plan
-from itemsift.reading.sniff.headings import count_title_rows, may_be_title
+from itemsift.reading.plan import Plan, undecided
+from itemsift.reading.sniff.headings import may_be_title
 from itemsift.reading.sniff.shapes import (
     extent,
-    filled,
-    groups_items,
+    has_gaps,
     is_numeric,
     is_rectangular,
     padded,
     pooled,
     repeating,
     share,
+    without_footer,
 )
 from itemsift.reading.sources.delimited import Cells, Delimited, Grid
-from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, MANY_VALUES, NEARLY_ALL, SOME
+from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, NEARLY_ALL, SOME
 
-_RECORD_ID = re.compile(r"(?:t|tid|txn|trans|order|basket|id|#)?[ _-]?(\d{1,18})", re.IGNORECASE)
 _WRAPPED = re.compile(r"\{.*\}|\w*\d: .*")
+_NUMBERS = re.compile(rb"(?:\d[\d ]*\r?\n){1,%d}" % thresholds.TITLE_ROWS)
 _FILLERS = "NA", "NaN", "nan", "NULL", "<NA>"  # what programs pad rows with
 _Leading = tuple[str, ...]  # for each cell before the items: `id`, `size` or `date`
 
 
 def is_plain_baskets(grid: Grid) -> bool:
-    """The quick test for the usual file of baskets with spaces between items."""
+    """The quick test for the usual file of item numbers with spaces between them."""
     if grid.dialect.notation == "spmf":
         return True
-    if grid.sep != " " or count_title_rows(rows := grid.rows(2 * ENOUGH_ROWS), " "):
+    if grid.sep != " " or not isinstance(grid, Delimited) or grid.start:
         return False
-    if not (rows := list(filter(None, rows))):
-        return True
-    if all(map(str.isdigit, rows[0])) and len(rows[0]) > 2 and max(map(len, rows[-1])) > 1:
-        return all(map(str.isdigit, rows[-1])) and not _size_place(rows) and not _rise(rows, 1)
-    is_named = _RECORD_ID.fullmatch(rows[0][0]) or is_date(rows[0][0]) or role_of(rows[0][0])
-    return not is_named and not _notation(rows, " ") and not is_rectangular(rows[3:])
+    lines = _NUMBERS.match(grid.file.start)
+    rows = [line.split() for line in lines[0].decode().splitlines()] if lines else []
+    is_numbered = len({row[0] for row in rows}) == len(rows) or _size_place(rows, True)
+    return not is_numbered and max(map(len, rows)) > 2 and any(x[1:] for x in chain(*rows))
 
 
-def basket_plan(grid: Grid, header: Cells, is_open: bool, context: ReadContext) -> Plan | None:
+def basket_plan(
+    grid: Grid, header: Cells, rows: Sequence[Cells], is_open: bool, context: ReadContext
+) -> Plan | None:
     """None if the rows have columns. `is_open` says that the options name none."""
-    options, rows = context.options, list(filter(None, grid.rows(200)))
+    options, rows = context.options, without_footer(rows)
     if options.layout == "baskets" and not options.columns:
         plan = _as_given(header, context.options)
-        if (
-            plan
-            and not (plan.ids and is_rectangular(rows))
-            and (not header or _overflow(header, rows))
-        ):
+        has_columns = (plan and plan.ids and is_rectangular(rows)) or (
+            header and not _overflow(header, rows)
+        )
+        if plan and not has_columns:
             options.exclude = tuple(x for x in options.exclude if x not in plan.names)
             return replace(plan, padding=padding(rows))
     if not is_open:
@@ -82,23 +85,28 @@ def basket_plan(grid: Grid, header: Cells, is_open: bool, context: ReadContext) 
         )
     if grid.dialect.notation not in (None, "plain"):
         return Plan("baskets")
-    leading = () if options.notation else _leading(rows)
+    leading = () if options.notation else _leading(grid, rows, bool(options.layout))
     roles = " and ".join(dict.fromkeys(leading))
     if leading and options.layout and not ("size" in leading and len(rows) >= ENOUGH_ROWS):
         context.warn(f"Took every cell as an item; if the first is the line's {roles}, pass id=0.")
         leading = ()
     elif leading:
         context.warn(f"Took each line to start with its {roles}; notation='plain' makes all items.")
-    if options.layout or leading or _are_baskets(rows, grid.sep):
+    if options.layout or leading or are_baskets(rows, grid.sep, asks=True):
         return _plan(leading, [], padding(rows))
     return None
 
 
 def count_footer(text: Delimited, context: ReadContext, end: bytes) -> int:
     """The last lines of baskets that are a footnote, or `Total` and numbers, and do not recur."""
-    lines, n_lines = end[-2000:].decode(errors="ignore").split("\n")[2:], 0
-    for row in filter(None, (list(filter(None, text.cells(line))) for line in reversed(lines))):
-        label, *rest = row
+    lines, n_lines = (
+        end[-thresholds.SAMPLE_BYTES :].rsplit(b"\n", thresholds.TITLE_ROWS)[
+            thresholds.LEAST_ROWS - 1 :
+        ],
+        0,
+    )
+    for cells in filter(None, (text.cells(line.decode()) for line in reversed(lines))):
+        label, *rest = row = list(filter(None, cells))
         is_total = TOTAL.fullmatch(label) and rest and all(map(is_number_or_date, rest))
         if not (is_total or FOOTNOTE.fullmatch(" ".join(row))) or end.count(label.encode()) > 1:
             break
@@ -141,7 +149,9 @@ def _notation(rows: Sequence[Cells], sep: str) -> str | None:
     """For lines like `{a,b}` or `T1: a,b`, and like `"a,b"`."""
     if len(rows) > 1 and all(_WRAPPED.fullmatch(" ".join(row).strip()) for row in rows):
         return "wrapped"
-    is_one_column = len(rows) > 4 and sep != " " and all(extent(row) == 1 for row in rows)
+    is_one_column = (
+        len(rows) >= thresholds.SOME_ROWS and sep != " " and all(extent(row) == 1 for row in rows)
+    )
     return "quoted" if is_one_column and share(sep in row[0] for row in rows) > SOME else None
 
 
@@ -162,76 +172,83 @@ def _starts_with_id(header: Cells) -> bool:
     return len(header) > 1 and role_of(header[0]) in ("record", "owner")
 
 
-def _leading(rows: Sequence[Cells]) -> _Leading:
+def _leading(grid: Grid, rows: Sequence[Cells], is_baskets: bool) -> _Leading:
     """What the first cells of the lines are, if they are not items."""
-    if len(rows) < 3:
+    if len(rows) < thresholds.LEAST_ROWS:
         return ()
-    if n_cells := _size_place(rows):
+    if n_cells := _size_place(rows, len(rows) >= ENOUGH_ROWS):
         return ("id",) * (n_cells - 1) + ("size",)
-    is_dated, rest = all(is_date(row[0]) for row in rows), [row[1:] for row in rows]
-    if not (is_dated or _rise(rows, 1)):
+    firsts, rest = [row[0] for row in rows], [row[1:] for row in rows]
+    is_dated = all(map(is_date, firsts)) and not any(map(is_date, chain(*rest)))
+    if not (is_dated or (len({*firsts}) == len(rows) and all(map(RECORD_ID.fullmatch, firsts)))):
         return ()
     are_items = len(rows[0]) > 2 and pooled(columns_of(rest)) and repeating(rest) < SOME
     if is_rectangular(rows) and not are_items:
         return ()
     if is_dated:
-        return () if any(map(is_date, chain(*rest))) else ("date",)
-    are_numbers = share(_RECORD_ID.fullmatch(cell) for cell in chain(*rest) if cell) > FEW
-    return ("id",) if len(rows) >= ENOUGH_ROWS or not are_numbers else ()
+        return ("date",)
+    stems = {*map(stem_of, firsts)}
+    if share(stem_of(cell) in stems for cell in chain(*rest) if cell) <= FEW:
+        return ("id",)
+    # They look like items, so it takes all the lines to tell.
+    numbers = np.array([int(x[1]) for x in map(RECORD_ID.fullmatch, _first_cells(grid)) if x])
+    if len(numbers) >= ENOUGH_ROWS and (
+        (np.diff(np.sort(numbers)) == 1).all() or is_serial(numbers)
+    ):
+        return ("id",)
+    if len(numbers) >= thresholds.MANY_ROWS and (np.diff(numbers) > 0).all() and not is_baskets:
+        raise undecided(
+            "each line starts with its id", "layout='baskets', id=0", "notation='plain'"
+        )
+    return ()
 
 
-def _size_place(rows: Sequence[Cells]) -> int:
-    """From 1, the cell that counts the rest of each line, after at most two ids; or 0."""
-    for place in 1, 2, 3:
+def _first_cells(grid: Grid) -> list[str]:
+    if not isinstance(grid, Delimited):
+        return [row[0] for row in grid.rows(None) if row]
+    return re.findall(rf"(?m)^[^\n{re.escape(grid.sep)}]+", next(grid.pieces()).decode())
+
+
+def _size_place(rows: Sequence[Cells], are_enough: bool) -> int:
+    """From 1, the cell that counts the rest of each line, after any ids; or 0."""
+    for place in range(1, thresholds.LEADING_CELLS + 1):
         if all(row[place - 1 : place] == [str(sum(map(bool, row[place:])))] for row in rows):
             is_varied = len({row[place - 1] for row in rows}) > 1
-            is_numbers = all(map(str.isdigit, filter(None, chain(*rows))))
-            if (is_varied or (place > 1 and _rise(rows, place - 1))) and (
-                len(rows) >= ENOUGH_ROWS or place > 1 or not is_numbers
-            ):
+            has_ids = len({tuple(row[: place - 1]) for row in rows}) == len(rows)
+            has_words = not all(map(str.isdigit, filter(None, chain(*rows))))
+            if has_ids or (is_varied and (are_enough or place > 1 or has_words)):
                 return place
     return 0
 
 
-def _rise(rows: Sequence[Cells], n_cells: int) -> bool:
-    """Whether the first cells number the lines in rising order."""
-    last: list[int] = []
-    for row in rows:
-        numbers = [int(match[1]) for cell in row[:n_cells] if (match := _RECORD_ID.fullmatch(cell))]
-        if len(numbers) < n_cells or numbers <= last:
-            return False
-        last = numbers
-    return True
-
-
-def _are_baskets(rows: Sequence[Cells], sep: str) -> bool:
+def are_baskets(rows: Sequence[Cells], sep: str, asks: bool) -> bool:
     """Whether rows with no header are baskets. If not, they have columns."""
-    if not is_rectangular(rows) or max(map(extent, rows), default=0) < 2 or len(rows) < 3:
+    if (
+        not is_rectangular(rows)
+        or max(map(extent, rows), default=0) < 2
+        or len(rows) < thresholds.LEAST_ROWS
+    ):
         return True
     columns, values, repeats = columns_of(rows), set(chain(*rows)), repeating(rows)
     if repeats and all(value.lower() in FLAGS | MISSING for value in values):
         return False
     is_pooled, numeric = pooled(columns), list(map(is_numeric, columns))
-    if len(columns) == 2 and not is_pooled and groups_items(*columns):
-        if numeric[1] or not all(map(_RECORD_ID.fullmatch, columns[0])):
-            raise InputError(
-                "Cannot tell whether each line is a pair of items, or an id and an item. "
-                "Pass layout='baskets' or layout='long'."
-            )
-        return False
+    is_keyed = len(columns) == 2 and all(map(RECORD_ID.fullmatch, columns[0]))
+    if is_keyed and not is_pooled and len({*columns[0]}) >= ENOUGH_ROWS and not padded(rows):
+        return False  # they may be order lines
     has_spare = not any(chain(*columns[-2:]))  # padding, which a table has no use for
     if sep == " " or (padded(rows) and (is_pooled or has_spare or not any(numeric))):
         return True
     if any(numeric) and not (all(numeric) and all(map(str.isdigit, filter(None, values)))):
         return False
     if not is_pooled:
-        return repeats < FEW and all(len(filled(row)) == extent(row) for row in rows)
-    has_many_items = len(values) > MANY_VALUES and repeats < NEARLY_ALL
+        return asks and repeats < FEW and not has_gaps(rows)
+    has_many_items = len(values) > thresholds.MANY_VALUES and repeats < NEARLY_ALL
     if repeats < SOME or len(rows) < ENOUGH_ROWS or has_many_items:
         return True
-    if repeats < NEARLY_ALL:
-        raise InputError(
-            "Cannot tell whether these rows of equal length are baskets with repeated items or a "
-            "table with no header. Pass layout='baskets' or layout='table'."
+    if repeats < NEARLY_ALL and asks:
+        question = (
+            "these rows of equal length are baskets with repeated items or a table with no header"
         )
+        raise undecided(question, "layout='baskets'", "layout='table'")
     return False

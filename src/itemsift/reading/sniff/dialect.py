@@ -6,21 +6,13 @@ from dataclasses import replace
 from itertools import islice, repeat
 
 from itemsift.errors import InputError
+from itemsift.reading import thresholds
 from itemsift.reading.context import ReadContext
+from itemsift.reading.plan import undecided
 from itemsift.reading.sniff.header import is_header
 from itemsift.reading.sniff.shapes import is_rectangular, share
 from itemsift.reading.sources.delimited import Delimited
-from itemsift.reading.thresholds import (
-    CLEAR_CHANCE,
-    ENOUGH_ROWS,
-    FEW,
-    HEADER_CHANCE,
-    MANY_ROWS,
-    MOST,
-    NEARLY_ALL,
-    SOME,
-    TITLE_ROWS,
-)
+from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, MOST, NEARLY_ALL, SOME
 
 _SEPARATORS = "\t;|,"  # on equal evidence the first wins: commas also occur in names and numbers
 _QUOTED = re.compile(r'"[^"]*"')
@@ -38,7 +30,7 @@ def settle_dialect(text: Delimited, context: ReadContext) -> None:
     declared = _DECLARED.match(file.start)
     is_open = options.skip_rows is None and not options.comment
     text.start += bool(declared and options.skip_rows is None)
-    head = text.head(MANY_ROWS)
+    head = text.head(thresholds.MANY_ROWS)
     notation = options.notation or ("spmf" if _is_spmf(head) else None)
     marks, top = options.comment, list[str]()
     if notation == "spmf":
@@ -48,8 +40,9 @@ def settle_dialect(text: Delimited, context: ReadContext) -> None:
         marks = tuple(sorted({line[:2] for line in top if line[1:].strip()}))
         marks = marks or _among_numbers(head)
     text.start += len(top)
+    head = text.head(thresholds.MANY_ROWS) if top else head
     text.dialect = text.dialect._replace(comment=marks, notation=notation)
-    sep = options.sep or (declared[1].decode() if declared else _separator(text, context))
+    sep = options.sep or (declared[1].decode() if declared else _separator(text, head, context))
     text.dialect = text.dialect._replace(sep=sep)
     while top and _is_row(text):
         text.start, text.dialect = text.start - 1, text.dialect._replace(comment=())
@@ -59,7 +52,7 @@ def settle_dialect(text: Delimited, context: ReadContext) -> None:
 
 def _is_spmf(head: bytes) -> bool:
     """SPMF's names of items, its `items:total:utilities`, or its sequences."""
-    lines = _WORDED_COMMENT.sub(b"", head[:4096]).splitlines()[:-1]
+    lines = _WORDED_COMMENT.sub(b"", head[: thresholds.SAMPLE_BYTES]).splitlines()[:-1]
     shape = rb"\d[\d ]*:[-\d.]+:[-\d. ]+|\d[-\d ]* -1 -2 *"
     is_listed = all(re.fullmatch(shape, line) for line in lines) and b" " in b"".join(lines)
     return is_listed or head.startswith((b"@CONVERTED", b"@ITEM="))
@@ -87,19 +80,21 @@ def _among_numbers(head: bytes) -> tuple[str, ...]:
 def _is_row(text: Delimited) -> bool:
     """Whether what looks like the last comment is a header, as `# of kids,region` is, or data."""
     plain = replace(text, start=text.start - 1, dialect=text.dialect._replace(comment=()))
-    cells, *rows = list(filter(None, plain.rows(200))) or [[]]
+    cells, *rows = list(filter(None, plain.rows(thresholds.SAMPLE_ROWS))) or [[]]
     if text.sep == " " or len(rows) < 2:
         return False
     fits = len(cells) == len(rows[0]) > 1 and is_rectangular(rows)
-    if fits and not is_header(rows[0], rows[1:], CLEAR_CHANCE, True):
-        return is_header(cells, rows, HEADER_CHANCE, True) or any(cells[0] in row for row in rows)
+    if fits and not is_header(rows[0], rows[1:], thresholds.CLEAR_CHANCE, True):
+        return is_header(cells, rows, thresholds.HEADER_CHANCE, True) or any(
+            cells[0] in row for row in rows
+        )
     return any(cells[0] in row[1:] for row in rows)
 
 
-def _separator(text: Delimited, context: ReadContext) -> str:
-    marks, head = tuple(text.dialect.comment), text.head(TITLE_ROWS)
+def _separator(text: Delimited, head: bytes, context: ReadContext) -> str:
+    marks = tuple(text.dialect.comment)
     present = [sep for sep in _SEPARATORS.encode() if sep in text.file.start]
-    if not present and not re.search(rb"[^\d\s]", head[:1000]):
+    if not present and not re.search(rb"[^\d\s]", head[: thresholds.SAMPLE_BYTES]):
         return " "
     lines = _lines(head, marks)
     if present and not any(chr(sep) in line for line in lines for sep in present):
@@ -115,24 +110,23 @@ def _separator(text: Delimited, context: ReadContext) -> str:
     is_rare = evidence[sep] < FEW and share(" " in line.strip() for line in lines) > MOST
     cells = (cell.strip() for line in lines for cell in line.split(sep))
     if is_rare or (sep == "\t" and share(map(_NUMBERS.fullmatch, cells)) > SOME):
-        raise InputError(
-            f"Cannot tell whether spaces or {sep!r} separate the items. "
-            f"Pass sep='space' or sep={sep!r}."
-        )
+        raise undecided(f"spaces or {sep!r} separate the items", "sep='space'", f"sep={sep!r}")
     return sep
 
 
 def _lines(head: bytes, marks: tuple[str, ...]) -> list[str]:
     lines = _QUOTED.sub("_", head.decode(errors="ignore")).split("\n")
-    return list(islice((x for x in lines if x.strip() and not x.startswith(marks)), 300))
+    return list(
+        islice((x for x in lines if x.strip() and not x.startswith(marks)), thresholds.SAMPLE_ROWS)
+    )
 
 
 def _evidence(sep: str, lines: list[str]) -> float:
-    """The share of lines that hold the separator, doubled if nearly all hold it equally often."""
+    """The share of lines that hold the separator; plus 1 if nearly all hold it equally often."""
     counts = Counter(map(str.count, lines, repeat(sep)))
     for commonest, times in counts.most_common(1):
         if commonest and times >= NEARLY_ALL * len(lines):
-            return 2.0 + (lines[0].count(sep) == commonest) / 2
+            return 1 + times / len(lines)
     return share(sep in line.strip() for line in lines)
 
 
@@ -146,23 +140,21 @@ def _are_names(lines: list[str], context: ReadContext) -> bool:
     words = set().union(*phrases)
     if max(map(len, phrases), default=0) < 2 or len(words) < len(phrases):
         return False
-    if share(len(word) > 2 and word.isalpha() for word in words) < MOST:
+    if share(len(word) >= thresholds.SHORTEST_WORD and word.isalpha() for word in words) < MOST:
         return False
     example = max(phrases.values(), key=len)
     n_uses = sum(map(len, phrases))
     are_parts = share(any(a < b for b in phrases) for a in phrases) > SOME
-    if not are_parts and 2 < len(phrases) <= MOST * len(lines):
+    if not are_parts and thresholds.LEAST_ROWS <= len(phrases) <= MOST * len(lines):
         context.warn(
             f"Took each line as one name, such as {example[:60]!r}; sep='space' cuts them."
         )
         return True
     is_short = len(lines) < ENOUGH_ROWS
-    if not is_short and len(phrases) > 2 and n_uses > 2 * len(words):  # long baskets of many items
-        return False
+    if not is_short and len(phrases) >= thresholds.LEAST_ROWS and len(words) < MOST * n_uses:
+        return False  # long baskets of many items
     if are_parts or (is_short and (n_uses > len(words) or len(phrases) == 1)):
         context.warn(f"Cut lines such as {example[:60]!r} into words; sep=',' keeps them whole.")
         return False
-    raise InputError(
-        f"Cannot tell whether a line such as {example[:60]!r} is one name or several. "
-        "Pass sep=',' for one, or sep='space' for several."
-    )
+    question = f"a line such as {example[:60]!r} is one name or several"
+    raise undecided(question, "sep=',' for one,", "sep='space' for several")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from itemsift.errors import InputError
+from itemsift.reading import thresholds
 from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import (
     FLAGS,
@@ -16,52 +17,48 @@ from itemsift.reading.heuristics import (
     role_of,
     stem_of,
 )
+from itemsift.reading.plan import undecided
 from itemsift.reading.sniff.headings import count_subheadings, count_title_rows
 from itemsift.reading.sniff.shapes import (
     chance_of_new,
     extent,
+    has_gaps,
     is_numeric,
     is_patterned_like,
     is_rectangular,
     pooled,
     repeating,
+    sample_rows,
     share,
+    without_footer,
 )
 from itemsift.reading.sources.delimited import Cells, Grid
-from itemsift.reading.thresholds import (
-    CLEAR_CHANCE,
-    ENOUGH_ROWS,
-    FEW,
-    HEADER_CHANCE,
-    HEADING_ROWS,
-    MOST,
-    NAMED_COLUMNS,
-    NEARLY_ALL,
-    SOME,
-    SURE_CHANCE,
-    TITLE_ROWS,
-)
+from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, MOST, NEARLY_ALL, SOME
 from itemsift.text import listed, plural
 
 
-def settle_header(grid: Grid, context: ReadContext) -> list[Cells]:
-    """Start the grid at its data. Gives the header and the other rows above it, or nothing."""
-    options, rows = context.options, grid.rows(200 + TITLE_ROWS)
+def settle_header(grid: Grid, context: ReadContext) -> tuple[list[Cells], list[Cells]]:
+    """Start the grid at its data. Gives the header and the rows about it, and a sample of data."""
+    options, rows = context.options, sample_rows(grid)
     place = find_header(rows, grid.sep, context)
     if place is None:
         is_open = options.skip_rows is None and not options.keep_empty
         place, n_rows = count_title_rows(rows, grid.sep) if is_open else 0, 0
     else:
-        n_rows = options.header_rows or 1 + count_subheadings(rows[place + 1 :], context)
+        n_rows = options.header_rows or 1 + count_subheadings(rows[place:], rows[:place], context)
     _report(rows[:place], "title above the data", context)
     if not options.header_rows:
         _report(rows[place + 1 : place + n_rows], "units or labels below the header", context)
     grid.dialect = grid.dialect._replace(
         skip_rows=grid.line_of(place), header=n_rows > 0, header_rows=n_rows or None
     )
-    title = replace(grid, start=0).rows(min(TITLE_ROWS, grid.line_of(place))) if n_rows else []
+    title = (
+        replace(grid, start=0).rows(min(thresholds.TITLE_ROWS, grid.line_of(place)))
+        if n_rows
+        else []
+    )
     grid.start = grid.line_of(place + n_rows)
-    return list(filter(None, [*rows[place : place + n_rows], *title]))
+    return list(filter(None, [*rows[place : place + n_rows], *title])), rows[place + n_rows :]
 
 
 def _report(skipped: Sequence[Cells], what: str, context: ReadContext) -> None:
@@ -75,7 +72,7 @@ def find_header(rows: Sequence[Cells], sep: str, context: ReadContext) -> int | 
     options, used = context.options, [place for place, row in enumerate(rows) if row]
     if (options.header is not None and not options.header) or not used:
         return None
-    tried = used[: TITLE_ROWS if options.skip_rows is None else 1]
+    tried = used[: thresholds.TITLE_ROWS if options.skip_rows is None else 1]
     wanted = {name.strip().casefold() for name in options.named_columns if isinstance(name, str)}
     roles = context.like.roles if context.like else {}
     familiar = {str(name) for name in (roles.get("item"), *roles.get("columns", ())) if name}
@@ -85,15 +82,19 @@ def find_header(rows: Sequence[Cells], sep: str, context: ReadContext) -> int | 
             return place
     is_expected = bool(options.header) or options.implied_layout not in (None, "baskets")
     # Baskets seldom have a header, and those with spaces between the items hardly ever.
-    doubt = 1.0 if is_expected else 0.0 if sep == " " else HEADER_CHANCE
+    doubt = 1.0 if is_expected else 0.0 if sep == " " else thresholds.HEADER_CHANCE
     if options.layout == "baskets" and not is_expected:
-        doubt = min(doubt, SURE_CHANCE * CLEAR_CHANCE)
+        doubt = min(doubt, thresholds.SURE_CHANCE * thresholds.CLEAR_CHANCE)
     for place in reversed(_possible_places(rows, tried)):
         row, above = rows[place], list(filter(None, rows[:place]))
-        body = _without_footer([row for row in rows[place + 1 : place + 200] if row])
-        chance = _chance_of_title(above, body)
+        body = without_footer(rows[place + 1 :])
+        repeats = [x for x in above if body.count(x) <= FEW * len(body)]  # as on every page
+        body = [other for other in body if other not in repeats]
+        chance = _chance_of_title(above, body, sum(map(bool, row)) * (not rows[place - 1]))
         if chance and is_header(row, body, doubt * chance, is_expected):
-            clear = SURE_CHANCE if options.layout == "long" else CLEAR_CHANCE  # new ids are common
+            clear = (
+                thresholds.SURE_CHANCE if options.layout == "long" else thresholds.CLEAR_CHANCE
+            )  # new ids are common
             if not options.header and not is_header(row, body, clear, True):
                 context.warn(f"Took this row as the header; header=False keeps it: {listed(row)}.")
             return place
@@ -115,23 +116,17 @@ def _possible_places(rows: Sequence[Cells], used: list[int]) -> list[int]:
     return places
 
 
-def _without_footer(body: list[Cells]) -> list[Cells]:
-    """Without the last rows, or if there are few, without a last lone phrase."""
-    if len(body) > 2 * ENOUGH_ROWS:
-        return body[:-HEADING_ROWS]
-    return body[:-1] if len(body) > 2 and extent(body[-1]) == 1 and " " in body[-1][0] else body
-
-
-def _chance_of_title(above: Sequence[Cells], body: Sequence[Cells]) -> float:
-    """Roughly. A row whose cells all recur is data."""
+def _chance_of_title(above: Sequence[Cells], body: Sequence[Cells], width: int) -> float:
+    """Roughly. `width` is the header's, if a gap sets it off. A row whose cells recur is data."""
     if not above or not body:
         return 1.0
-    repeats = [row for row in above if body.count(row) <= FEW * len(body)]  # as on every page
-    columns = columns_of([row for row in body if row not in repeats])
+    columns = columns_of(body)
     if any(all(a in b for a, b in zip(row, columns, strict=False) if a) for row in above):
         return 0.0
-    is_narrow = max(sum(map(bool, row)) for row in above) < NAMED_COLUMNS * len(body[0])
-    return 1.0 if is_narrow and is_rectangular(body) else SURE_CHANCE
+    is_narrow = max(sum(map(bool, row)) for row in above) < max(
+        width, thresholds.NAMED_COLUMNS * len(body[0])
+    )
+    return 1.0 if is_narrow and is_rectangular(body) else thresholds.SURE_CHANCE
 
 
 def is_header(row: Cells, body: Sequence[Cells], doubt: float, is_expected: bool) -> bool:
@@ -148,36 +143,38 @@ def is_header(row: Cells, body: Sequence[Cells], doubt: float, is_expected: bool
         fits = all(extent(other) <= len(row) for other in body)
         return is_new and (n_known == len(names) or (fits and n_known > 1))
     usual = Counter(map(extent, body)).most_common(1)[0][0]
-    if len(names) < max(min(2, usual), NAMED_COLUMNS * usual):
+    if len(names) < max(min(2, usual), thresholds.NAMED_COLUMNS * usual):
         return False
     if (verdict := _heads_ticks(row, with_repeats, is_expected)) is not None:
         return verdict
     cells = set(chain.from_iterable(body))
-    are_letters = len(row) <= 2 and max(map(len, cells)) == 1 and not _has_gaps(body)  # or baskets
+    are_letters = len(row) <= 2 and max(map(len, cells)) == 1 and not has_gaps(body)  # or baskets
     if _only_flags(cells) and usual * len(body) > 1 and not are_letters:
         return not _only_flags(set(names))
     pairs = list(zip(row, columns_of(body), strict=False))
     columns = [pair for pair in pairs if not _are_ticks(*pair)]
+    if len(pairs) - len(columns) > 1:  # then a column that repeats its name is all ticks
+        columns = [(name, column) for name, column in columns if {*column} != {name}]
     if sum(bool(name) and name in column for name, column in columns) > FEW * len(names):
         return False
     if any(_names_numbers(name, column) for name, column in columns):
         return True
     names = [name for name, _ in columns if name]
-    if len(cells.intersection(names)) > 1 or all(map(is_number_or_date, names)):
+    if len(cells.intersection(names)) > max(1, FEW * len(names)) or not names:
         return False
     if any(map(is_number_or_date, names)):
-        doubt = min(doubt, SURE_CHANCE)
+        doubt = min(doubt, thresholds.SURE_CHANCE)
     elif n_known and cells.isdisjoint(names):
         return True
     elif any(is_patterned_like(name, column) for name, column in columns):
-        doubt = min(doubt, SURE_CHANCE)
+        doubt = min(doubt, thresholds.SURE_CHANCE)
     chance = math.prod(chance_of_new(column) for _, column in columns)
-    chance *= FEW ** (len(pairs) - len(columns)) if _has_gaps(body) else 1  # ticks have a header
+    chance *= FEW ** (len(pairs) - len(columns)) if has_gaps(body) else 1  # ticks have a header
     if chance > doubt or is_expected:
         return chance <= doubt
     if not pooled([column for _, column in columns]) or repeating(body) > FEW:
         return True
-    if chance < CLEAR_CHANCE * (1 if repeating(body) else FEW):
+    if chance < thresholds.CLEAR_CHANCE * (1 if repeating(body) else FEW):
         raise _cannot_tell(row)
     return False
 
@@ -194,10 +191,8 @@ def _without_repeats(row: Cells, body: Sequence[Cells]) -> Sequence[Cells]:
 
 
 def _cannot_tell(row: Cells) -> InputError:
-    return InputError(
-        f"Cannot tell whether this row names the columns or is a basket: {listed(row)}. "
-        "Pass header=True or header=False."
-    )
+    question = f"this row names the columns or is a basket: {listed(row)}"
+    return undecided(question, "header=True", "header=False")
 
 
 def _are_ticks(name: str, column: Cells) -> bool:
@@ -208,20 +203,16 @@ def _are_ticks(name: str, column: Cells) -> bool:
     )
 
 
-def _has_gaps(rows: Sequence[Cells]) -> bool:
-    """Whether a blank ever stands before a cell, as it does not in padded baskets."""
-    return any("" in row[: extent(row)] for row in rows)
-
-
 def _heads_ticks(row: Cells, body: Sequence[Cells], is_expected: bool) -> bool | None:
     """None unless every column holds only ticks, that repeat this row's cell, and blanks."""
     pairs = list(zip(row, columns_of(body), strict=False))
     are_ticks = all({*column} <= {name, ""} or _are_ticks(name, column) for name, column in pairs)
     if len(row) < 2 or not are_ticks or not all(row[: extent(row)]) or _only_flags({*row}):
         return None
-    has_gaps = _has_gaps(body)
-    if has_gaps or is_expected or all(map(all, body)) or len(body) < ENOUGH_ROWS:
-        return has_gaps or is_expected
+    if has_gaps(body) or is_expected:
+        return True
+    if all(map(all, body)) or len(body) < ENOUGH_ROWS:
+        return False
     raise _cannot_tell(row)
 
 
@@ -238,9 +229,10 @@ def _is_numbered(row: Cells, body: Sequence[Cells]) -> bool:
     numbers = [int(row[place][len(stem) :]) for place in places]
     if len(numbers) < 2 or numbers not in ([*range(len(numbers))], [*range(1, len(numbers) + 1)]):
         return False
-    below = {cell for cells in body for cell in cells[places[0] :] if cell}
-    alike = share(stem_of(cell) == stem for cell in below)
-    return alike < SOME and below.isdisjoint(row)
+    below = [cell for cells in body for cell in cells[places[0] :] if cell]
+    is_unlike = share(stem_of(cell) == stem for cell in {*below}) < SOME
+    is_new = is_rectangular(body) and chance_of_new(below) ** len(numbers) < thresholds.CLEAR_CHANCE
+    return (is_unlike or is_new) and {*below}.isdisjoint(row)
 
 
 def _names_numbers(name: str, column: Cells) -> bool:

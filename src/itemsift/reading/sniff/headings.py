@@ -5,16 +5,24 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from itemsift.errors import InputError
+from itemsift.reading import thresholds
 from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import columns_of, is_missing, is_number_or_date
-from itemsift.reading.sniff.shapes import chance_of_new, extent, filled, is_rectangular, share
+from itemsift.reading.plan import undecided
+from itemsift.reading.sniff.shapes import (
+    chance_of_new,
+    extent,
+    filled,
+    is_rectangular,
+    share,
+    without_footer,
+)
 from itemsift.reading.sources.delimited import Cells
-from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, HEADING_ROWS, MOST, SOME, SURE_CHANCE
+from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, HEADING_ROWS, MOST, SOME
 from itemsift.text import listed
 
 _SCALE = re.compile(r"\(?\d+ ?- ?\d+\)?")
-_LABEL = re.compile(r"(?s).*\?.*|[(\[].*[)\]]|(?:Open-Ended )?Response|(?:\S+ ){4}.*")
+_LABEL = re.compile(r"(?s).*\?.*|[(\[].*[)\]]|(?:Open-Ended )?Response")
 _IMPORT_ID = re.compile(r"""\{["']ImportId""")  # the last row of a Qualtrics header
 
 
@@ -27,12 +35,9 @@ def count_title_rows(rows: Sequence[Cells], sep: str) -> int:
     if len(words) < 2 or not any(map(str.isalpha, words)):
         return 0
     cells = set(chain(*body)) - {""}
-    is_apart = (gap and all(body[2:-3])) or all(map(str.isdigit, cells))
-    is_apart = is_apart or (
-        len(rows[0]) == 1
-        and is_rectangular(body)
-        and min(map(len, filter(None, body[:-3])), default=0) > 1
-    )
+    is_apart = (gap and all(body[HEADING_ROWS:-HEADING_ROWS])) or all(map(str.isdigit, cells))
+    has_columns = is_rectangular(body) and min(map(len, without_footer(body)), default=0) > 1
+    is_apart = is_apart or (len(rows[0]) == 1 and has_columns)
     is_narrow = sep == " " or max(map(extent, title)) <= 2
     return len(title) if is_apart and is_narrow and cells.isdisjoint(chain(*title)) else 0
 
@@ -45,42 +50,47 @@ def may_be_title(rows: Sequence[Cells]) -> bool:
     return rows[0][0] not in cells and chance_of_new(cells) < SOME
 
 
-def count_subheadings(rows: Sequence[Cells], context: ReadContext) -> int:
-    """The rows of units, or of a survey's questions, that start these rows below a header."""
+def count_subheadings(rows: Sequence[Cells], title: Sequence[Cells], context: ReadContext) -> int:
+    """The rows of units, or of a survey's questions, below the header that starts these rows."""
+    header, *rows = rows
     for place, row in enumerate(rows[:HEADING_ROWS]):
         if share(map(_IMPORT_ID.match, row)) > MOST:
             return place + 1
     if len(rows) <= ENOUGH_ROWS:
         return 0
-    n_rows = 0
-    while n_rows < HEADING_ROWS and _describes(rows[n_rows], rows[n_rows + 1 :], n_rows, context):
-        n_rows += 1
-    return n_rows
+    body = without_footer([row for row in rows[HEADING_ROWS:] if row not in (header, *title)])
+    columns = columns_of(body)
+    is_data = (not _describes(rows[n], columns, n, context) for n in range(HEADING_ROWS))
+    return next((n for n, found in enumerate(is_data) if found), HEADING_ROWS)
 
 
-def _describes(row: Cells, below: Sequence[Cells], place: int, context: ReadContext) -> bool:
+def _describes(row: Cells, columns: Sequence[Cells], place: int, context: ReadContext) -> bool:
     """Whether a row has nothing that a record would have, and has labels or words above numbers."""
     if any(is_number_or_date(cell) and not _SCALE.fullmatch(cell) for cell in row):
         return False
-    pairs = [pair for pair in zip(row, columns_of(below), strict=False) if not is_missing(pair[0])]
-    if any(cell in column[HEADING_ROWS:] for cell, column in pairs):
+    pairs = [pair for pair in zip(row, columns, strict=False) if not is_missing(pair[0])]
+    if any(cell in column for cell, column in pairs):
         return False
     numeric, chances, labels = 0, [], 0
     for cell, column in pairs:
-        cells = filled(column[HEADING_ROWS:])
+        cells = filled(column)
         if cells and all(map(is_number_or_date, cells)):
             numeric += 1
         elif (chance := chance_of_new(cells)) < FEW:
             chances.append(chance)
-            labels += bool(_LABEL.fullmatch(cell)) and not any(map(_LABEL.fullmatch, {*cells}))
+            labels += _is_label(cell) and not any(map(_is_label, {*cells}))
     if (numeric or labels) and numeric + len(chances) >= min(2, len(pairs)):
         return True
     chance, text = math.prod(chances), listed(filter(None, row), 4)
-    if len(chances) > 1 and chance < SURE_CHANCE:
-        raise InputError(
-            f"Cannot tell whether this row is a record or part of the header: {text}. "
-            f"Pass header_rows={place + 1} if it is a record, or header_rows={place + 2}."
+    if len(chances) > 1 and chance < thresholds.SURE_CHANCE:
+        question = f"this row is a record or part of the header: {text}"
+        raise undecided(
+            question, f"header_rows={place + 1} if it is a record,", f"header_rows={place + 2}"
         )
     if len(chances) > 1:
         context.warn(f"Took this row as a record; header_rows={place + 2} skips it: {text}.")
     return False
+
+
+def _is_label(cell: str) -> bool:
+    return bool(_LABEL.fullmatch(cell)) or len(cell.split()) > thresholds.SENTENCE_WORDS

@@ -1,14 +1,16 @@
-"""Columns that seem to have a job that the user has not given them: weights and frequencies."""
+"""Columns with a job of their own, which yield no items: ids, sizes, totals and weights."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
+
+import numpy as np
 
 from itemsift.reading.context import ReadContext
-from itemsift.reading.heuristics import FLAGS, words_of
-from itemsift.reading.numbers import numbers_in
+from itemsift.reading.heuristics import words_of
+from itemsift.reading.options import ReadConfig
+from itemsift.reading.profiles import Profile
 from itemsift.reading.sheet import Sheet
-from itemsift.reading.sniff.shapes import filled, share
-from itemsift.reading.thresholds import MOST, NEARLY_ALL
+from itemsift.reading.thresholds import MOST, NEARLY_ALL, SOME_ROWS
 
 _KIND = "sampl(?:e|ing)|survey|svy|design|final|fin|fnl|base|person|pers?|household|hh|case|resp"
 _KIND += (
@@ -24,47 +26,82 @@ _BODY = {"height", "ht", "bmi", "length", "width", "waist", "mpg"}  # then `weig
 _FREQUENCY = re.compile("freq|frequency|counts?|n")
 
 
-def weight_columns(sheet: Sheet, columns: Sequence[int], context: ReadContext) -> list[int]:
-    """Those named as sampling weights are, unless the user asks for their items."""
-    options = context.options
-    likely = [x for x in columns if re.search("(?i)w(?:eigh|gh?)?t", str(sheet.names[x]))]
-    if options.columns or not likely:
+def labelling_columns(columns: Sequence[Profile], options: ReadConfig) -> list[Profile]:
+    """Those that number the rows of baskets or one-hot data, or count their items."""
+    if len(columns) < 2:
         return []
-    binned = {*map(sheet.find, options.bins)} if isinstance(options.bins, Mapping) else ()
-    may_be_mass = any(_BODY.intersection(words_of(name)) for name in sheet.names)
-    found = []
-    for place in likely:
-        name, numbers = _joined(sheet.names[place]), numbers_in(filled(sheet.sample[place]))
-        is_sure = bool(_SAMPLING.fullmatch(name))
-        is_named = is_sure or (re.fullmatch(_UNIT, name) and not may_be_mass)
-        are_amounts = share(numbers >= 0) >= NEARLY_ALL and place not in binned
-        are_weights = is_sure or (not {*numbers} <= {0, 1} and share(numbers > 0) > MOST)
-        if is_named and are_amounts and are_weights:
-            found.append(place)
+    found = [x for x in columns if x.holds_ids and x.role != "item" and not x.holds_flags]
+    if options.frequency is not None:  # a value that stands once may count often
+        found = [column for column in found if column.is_named_as_id]
+    elif columns[0] not in found and _labels_rows(columns[0], columns[1:]):
+        found.insert(0, columns[0])
+    rest = [column for column in columns if column not in found]
+    if len(rest) > 2:
+        found += [rest[0]] * _is_size(rest[0], rest[1:]) + [rest[-1]] * _is_total(
+            rest[-1], rest[:-1]
+        )
+    return found
+
+
+def _labels_rows(first: Profile, rest: Sequence[Profile]) -> bool:
+    """Whether it counts them off, or tells them apart beside columns that are of another kind."""
+    if not first.is_distinct or first.n_known < first.n_rows or first.holds_flags:
+        return False
+    if first.n_rows >= SOME_ROWS and (np.diff(np.sort(first.numbers)) == 1).all():
+        return True
+    has_words = first.n_words
+    return len(rest) > 1 and all(
+        x.holds_flags or (has_words and x.holds_whole_numbers) for x in rest
+    )
+
+
+def _is_size(first: Profile, rest: Sequence[Profile]) -> bool:
+    if not first.holds_whole_numbers or first.holds_flags or first.n_rows <= rest[-1].n_known:
+        return False
+    sizes = sum(column.by_row(column.known, False) for column in rest)
+    agree = sizes == first.by_row(first.numbers, np.nan)
+    return bool(len(first.values) > 1 and agree.mean() > NEARLY_ALL)
+
+
+def _is_total(last: Profile, rest: Sequence[Profile]) -> bool:
+    """Whether it is the margin of a pivot table."""
+    if words_of(last.name)[-1:] not in (["total"], ["all"], ["sum"]) or last.holds_flags:
+        return False
+    total = sum(column.by_row(np.nan_to_num(column.numbers), 0) for column in rest)
+    return bool((total == last.by_row(last.numbers, 0)).all())
+
+
+def weight_columns(sheet: Sheet, columns: Sequence[Profile], options: ReadConfig) -> list[Profile]:
+    """Those named as sampling weights are, unless the user asks for their items."""
+    found, binned = [], sheet.binnings(options)
+    for column in [] if options.columns else columns:
+        if column.place in binned or not re.search("(?i)w(?:eigh|gh?)?t", str(column.name)):
+            continue
+        name, counts, n = "".join(words_of(column.name)), column.counts, column.n_known
+        is_likely = re.fullmatch(_UNIT, name) and not column.holds_flags
+        is_likely = is_likely and counts[column.numbers > 0].sum() > MOST * n
+        is_likely = is_likely and not any(_BODY.intersection(words_of(x)) for x in sheet.names)
+        are_amounts = counts[column.numbers >= 0].sum() > NEARLY_ALL * n
+        if are_amounts and (is_likely or _SAMPLING.fullmatch(name)):
+            found.append(column)
     return found
 
 
 def offer_jobs(
-    sheet: Sheet, columns: Sequence[int], weights: Sequence[int], context: ReadContext
+    sheet: Sheet, columns: Sequence[Profile], weights: Sequence[int], context: ReadContext
 ) -> None:
-    if context.like:
-        return
-    context.name("Allowed for in the tests, so giving no items", context.options.design)
+    design = context.options.design
+    context.name("Allowed for in the tests, so giving no items", design)
     if weights:
-        is_weighted = any(_SAMPLING.fullmatch(_joined(name)) for name in context.options.design)
+        is_weighted = any(_SAMPLING.fullmatch("".join(words_of(name))) for name in design)
         offer = f"To weight a search, pass weight={sheet.names[weights[0]]!r}; to"
         context.warn(
             f"Left out as sampling weights: {sheet.listed(weights)}. "
             f"{'To' if is_weighted else offer} get items from such a column, name it in bins=."
         )
-    if columns and context.options.frequency is None:
-        name, cells = sheet.names[columns[-1]], sheet.sample[columns[-1]]
-        is_named = _FREQUENCY.fullmatch(str(name).lower())
-        if is_named and all(map(str.isdecimal, cells)) and not {*cells} <= FLAGS:
+    for last in columns[-1:] if context.options.frequency is None else ():
+        name = last.name
+        if _FREQUENCY.fullmatch(str(name).lower()) and last.holds_whole_numbers > last.holds_flags:
             context.warn(
                 f"Each row counts once. If {name} counts the rows, pass frequency={name!r}."
             )
-
-
-def _joined(name: Hashable) -> str:
-    return "".join(words_of(name))

@@ -1,131 +1,83 @@
 """Deciding a sheet's layout and the part that each column plays. In doubt, it asks."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain
-from typing import NamedTuple
-
-import numpy as np
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, pairwise
 
 from itemsift.errors import InputError
+from itemsift.reading import thresholds
 from itemsift.reading.context import ReadContext
-from itemsift.reading.heuristics import (
-    FLAGS,
-    MISSING,
-    NO,
-    YES,
-    is_index_name,
-    is_key_name,
-    role_of,
-    stem_of,
-    words_of,
-)
-from itemsift.reading.numbers import parse_values
+from itemsift.reading.heuristics import FLAGS, role_of, stem_of
 from itemsift.reading.options import ReadConfig
-from itemsift.reading.plan import Plan
-from itemsift.reading.refusals import Fences
+from itemsift.reading.plan import Plan, undecided
+from itemsift.reading.profiles import Profile, confirmed, profiles, some_rows
+from itemsift.reading.refusals import LEAST_CODE, Fences
 from itemsift.reading.sheet import Sheet
-from itemsift.reading.sniff.baskets import padding
-from itemsift.reading.sniff.jobs import offer_jobs, weight_columns
-from itemsift.reading.sniff.long import counting_rows, list_separator, long_plan, seems_long
+from itemsift.reading.sniff.baskets import are_baskets, padding
+from itemsift.reading.sniff.jobs import labelling_columns, offer_jobs, weight_columns
+from itemsift.reading.sniff.lists import list_separator, table_lists
+from itemsift.reading.sniff.long import OrderLines
 from itemsift.reading.sniff.rows import is_sum
-from itemsift.reading.sniff.shapes import filled, is_numeric, padded, pooled, repeating, share
-from itemsift.reading.sniff.tables import is_ascending, table_plan
-from itemsift.reading.sources.delimited import Cells
-from itemsift.reading.thresholds import (
-    ENOUGH_ROWS,
-    FEW,
-    MANY_ROWS,
-    MOST_ANSWERS,
-    MOST_CATEGORIES,
-    NEARLY_ALL,
-    ONEHOT_ZEROS,
-    SOME,
-    TABLE_ZEROS,
-)
-
-_COUNT = re.compile(r"-?\d+(?:[.,]0+)?(?:[eE]\+?0+)?")
+from itemsift.reading.sniff.shapes import padded, pooled, repeating, share
+from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, NEARLY_ALL, SOME
 
 
-def layout_plan(sheet: Sheet, ids: list[int], columns: list[int], context: ReadContext) -> Plan:
-    """`columns` are those that may yield items."""
+def layout_plan(sheet: Sheet, ids: list[int], places: list[int], context: ReadContext) -> Plan:
+    """`places` are those of the columns that may yield items."""
     options, layout = context.options, context.options.implied_layout
-    unnamed = [
-        place for place in columns if sheet.names[place] == "" and not any(sheet.sample[place])
-    ]
-    empty = {
-        x for x, tally in zip(unnamed, sheet.tallies(unnamed), strict=True) if not len(tally.values)
-    }
-    columns = [place for place in columns if place not in empty]
-    design = [x for name in options.design for x in sheet.matching(name) if x in columns]
-    weights = weight_columns(sheet, [x for x in columns if x not in design], context)
-    aside = design + weights
-    columns = [place for place in columns if place not in aside]
-    labelling = [] if options.columns or layout == "table" else _labelling(sheet, columns, options)
-    lines = [x for x in columns if x not in labelling or not is_index_name(sheet.names[x])]
-    content = [place for place in columns if place not in labelling]
+    design = [x for name in options.design for x in sheet.matching(name) if x in places]
+    places = [place for place in places if place not in design]
+    lines = OrderLines(sheet, places, ids, design, options)
+    if layout == "long" or (layout is None and lines.are_named()):  # which loads few columns
+        return lines.plan()
+    columns = profiles(sheet, places, options)
+    unnamed = confirmed(sheet, [x for x in columns if x.name == "" and not x.n_known], options)
+    weights = [column.place for column in weight_columns(sheet, columns, options)]
+    unused = {*weights, *(column.place for column in unnamed if not len(column.values))}
+    columns = [column for column in columns if column.place not in unused]
+    labelling = [] if options.columns or layout == "table" else labelling_columns(columns, options)
+    content = [column for column in columns if column not in labelling]
+    lines.places, lines.aside = [x for x in lines.places if x not in unused], design + weights
     if layout is None and content:
         if _is_onehot(sheet, content, options):
             is_asked = any(_is_answer(sheet, item) for item in options.wanted)
             layout = "table" if is_asked else "onehot"
-        elif _hold_baskets(sheet, content, bool(options.columns)):
+        elif _hold_baskets(content, sheet.named, bool(options.columns)):
             layout = "baskets"
-        elif seems_long(sheet, lines, content, ids, aside, options):
-            layout = "long"
+        elif lines.are_likely(content):
+            return lines.plan()
         else:
             _refuse_mixed(sheet, content, options)
-    if layout == "long":
-        return counting_rows(long_plan(sheet, lines, ids, aside, options), options)
-    offer_jobs(sheet, columns, weights, context)
+    if not context.like:
+        offer_jobs(sheet, columns, weights, context)
     if layout in (None, "table"):
-        plan = table_plan(sheet, ids, columns, weights, context)
-        whole = [x for x in content if x not in plan.lists and layout is None]
-        lists = (sheet.names[place] for place in whole if list_separator(sheet, place))
-        context.name("Each list is one value, unless split= names its column, in", lists)
-        return plan
-    keys = ids or [x for x in labelling if role_of(sheet.names[x]) in ("record", "owner")][:1]
-    left_out = [place for place in labelling if place not in keys]
-    context.name(
-        "Left out as ids, sizes or totals", (sheet.names[x] for x in labelling), bool(left_out)
-    )
+        return _table_plan(sheet, ids, columns, weights, context)
+    keys = ids or [x.place for x in labelling if x.role in ("record", "owner")][:1]
+    left_out = [column.place for column in labelling if column.place not in keys]
+    context.name("Left out as ids, sizes or totals", (x.name for x in labelling), bool(left_out))
     if layout == "onehot":
-        _refuse_totals(sheet, content)
-    fillers = (
-        padding(_rows(sheet, content)) if layout == "baskets" and not options.na_by_column else ()
-    )
-    return Plan(str(layout), items=content, ids=keys, left_out=left_out + weights, padding=fillers)
+        _refuse_totals(content)
+    is_padded = content and layout == "baskets" and not options.na_by_column
+    fillers = padding(some_rows(content)) if is_padded else ()
+    items = [column.place for column in content]
+    return Plan(str(layout), items=items, ids=keys, left_out=left_out + weights, padding=fillers)
 
 
-def _labelling(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> list[int]:
-    """Columns that number the rows, or count their items."""
-    found = []
-    are_counted = options.frequency is not None  # then a value that stands once may count often
-    for place in columns if len(columns) > 1 else []:
-        name, cells = sheet.names[place], sheet.sample[place]
-        if len(set(cells)) < len(cells) or {cell.lower() for cell in cells} <= FLAGS | {""}:
-            continue
-        is_key = is_index_name(name) or role_of(name) in ("record", "owner")
-        is_key = is_key or (is_key_name(name) and not role_of(name))
-        if are_counted and not is_key:
-            continue
-        is_key = is_key or (
-            is_ascending(sheet, place)
-            and not role_of(name)
-            and _are_flags(sheet, [x for x in columns if x != place])
-        )
-        if is_key or (place == columns[0] and (_is_run(cells) or _are_flags(sheet, columns[1:]))):
-            found.append(place)
-    rest = [place for place in columns if place not in found]
-    stated = sheet.sample[rest[0]] if len(rest) > 2 else ()
-    if {*stated} - FLAGS and all(map(_COUNT.fullmatch, stated)):
-        sizes = [len(filled(row)) for row in _rows(sheet, rest[1:])]
-        agree = (str(a) == b.removesuffix(".0") for a, b in zip(sizes, stated, strict=False))
-        if share(agree) > NEARLY_ALL and len(set(sizes)) > 1:
-            found.append(rest[0])
-    if len(rest) > 2 and _is_total(sheet, rest):
-        found.append(rest[-1])
-    return found
+def _table_plan(
+    sheet: Sheet, ids: list[int], columns: list[Profile], weights: list[int], context: ReadContext
+) -> Plan:
+    options, items = context.options, [column.place for column in columns]
+    if context.like and context.like.rules:  # they have settled all this
+        return Plan("table", items=items, ids=ids)
+    binned = sheet.binnings(options)
+    unsettled = [column for column in columns if column.place not in binned]
+    may_be_ids = len(columns) > 1 and not options.columns and options.frequency is None
+    numbering = [x.place for x in unsettled if may_be_ids and x.holds_ids]
+    numbering = [place for place in numbering if sheet.distinct_share(place) == 1]
+    context.name("Left out as row ids", (sheet.names[place] for place in numbering), loud=True)
+    lists = table_lists(sheet, [x for x in unsettled if x.place not in numbering], context)
+    items = [place for place in items if place not in numbering]
+    return Plan("table", items=items, ids=ids, left_out=weights + numbering, lists=lists)
 
 
 def _is_answer(sheet: Sheet, item: str) -> bool:
@@ -133,143 +85,96 @@ def _is_answer(sheet: Sheet, item: str) -> bool:
     return not sheet.matching(item) and bool(sheet.matching(item.partition("=")[0]))
 
 
-def _is_run(cells: Cells) -> bool:
-    numbers = sorted(map(int, filter(str.isdecimal, cells)))
-    return len(numbers) == len(cells) > 4 and numbers[-1] - numbers[0] == len(cells) - 1
+def _is_item(column: Profile) -> bool:
+    """Whether it holds flags, and not both gaps and an outright "no", which is worth keeping."""
+    has_gaps = column.n_known < column.n_rows
+    return column.holds_flags and not (has_gaps and {"no", "n"} & {*map(str.lower, column.cells)})
 
 
-def _is_total(sheet: Sheet, columns: Sequence[int]) -> bool:
-    """Whether the last column is the margin of a pivot table."""
-    if words_of(sheet.names[columns[-1]])[-1:] not in (["total"], ["all"], ["sum"]):
+def _share_absent(columns: Sequence[Profile]) -> float:
+    return 1 - sum(int(x.counts[x.yes].sum()) for x in columns) / sum(x.n_rows for x in columns)
+
+
+def _is_onehot(sheet: Sheet, columns: list[Profile], options: ReadConfig) -> bool:
+    if options.missing == "item" or not all(
+        x.holds_flags or x.holds_whole_numbers for x in columns
+    ):
         return False
-    counts = [
-        [int(cell) if cell.isdecimal() else 0 for cell in (x.removesuffix(".0") for x in row)]
-        for row in _rows(sheet, columns)
-    ]
-    return all(sum(row[:-1]) == row[-1] for row in counts) and any(row[-1] > 1 for row in counts)
-
-
-def _rows(sheet: Sheet, columns: Sequence[int]) -> list[tuple[str, ...]]:
-    return list(zip(*(sheet.sample[place][:300] for place in columns), strict=True))
-
-
-def _are_flags(sheet: Sheet, columns: Sequence[int]) -> bool:
-    cells = set().union(*(sheet.sample[place] for place in columns))
-    return len(columns) > 1 and {cell.lower() for cell in cells} <= FLAGS | MISSING
-
-
-class _Answers(NamedTuple):
-    """What a whole column holds."""
-
-    are_flags: bool
-    are_coded_flags: bool  # they would be, but for refusal codes such as 9
-    are_counts: bool
-    is_survey: bool  # it has gaps as well as an outright "no", which is then worth keeping
-    n_present: int
-    n_absent: int
-
-
-def _answers(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> Iterator[_Answers]:
-    tallies = sheet.tallies(columns)
-    values = parse_values([tally.values for tally in tallies])
-    for place, parsed, (_, counts, n_blank) in zip(columns, values, tallies, strict=True):
-        known, numbers = parsed.known(*sheet.marks(place, options)), parsed.numbers(options.decimal)
-        is_word = known & np.isnan(numbers)
-        words = [x.lower() for x in parsed.texts(is_word)] if is_word.sum() < MOST_ANSWERS else [""]
-        numbers, n_gaps = numbers[known & ~is_word], n_blank + int(counts[~known].sum())
-        n_absent = n_gaps + int(counts[known & ~is_word][numbers == 0].sum())
-        n_absent += sum(n for word, n in zip(words, counts[is_word], strict=False) if word in NO)
-        others = numbers[(numbers != 0) & (numbers != 1)]
-        yield _Answers(
-            are_flags={*words} <= YES | NO and not len(others),
-            are_coded_flags=not words and bool(Fences(-1, 7).are_codes(others).all()),
-            are_counts=not words and bool((numbers == np.floor(numbers)).all()),
-            is_survey=bool(n_gaps and {"no", "n"} & {*words}),
-            n_present=n_blank + int(counts.sum()) - n_absent,
-            n_absent=n_absent,
-        )
-
-
-def _share_absent(answers: Sequence[_Answers]) -> float:
-    return sum(x.n_absent for x in answers) / max(1, sum(x.n_absent + x.n_present for x in answers))
-
-
-def _is_onehot(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> bool:
-    """The first rows can only rule it out."""
-    marks = chain(options.na_values, *options.na_by_column.values())
-    cells = {cell.lower() for cell in set().union(*(sheet.sample[place] for place in columns))}
-    cells -= FLAGS | MISSING | {str(mark).lower() for mark in marks}
-    if options.missing == "item" or not all(map(_COUNT.fullmatch, cells)):
+    columns, first_rows = confirmed(sheet, columns, options), columns
+    if all(column.holds_flags for column in columns):
+        return any(column.yes.any() for column in columns) and all(map(_is_item, columns))
+    if len(columns) < 2 or not all(x.holds_whole_numbers for x in columns):
         return False
-    keys = (place for place in columns if role_of(sheet.names[place]) in ("record", "owner"))
-    if any(len({*sheet.sample[place]}) > MOST_CATEGORIES for place in keys):  # lines of numbers
+    keys = (column for column in columns if column.role in ("record", "owner"))
+    if any(len(key.values) > thresholds.MOST_CATEGORIES for key in keys):  # lines of numbers
         return False
-    answers = list(_answers(sheet, columns, options))
-    if all(x.are_flags for x in answers):
-        return any(x.n_present for x in answers) and not any(x.is_survey for x in answers)
-    if len(columns) < 2 or not all(x.are_counts for x in answers):
+    others = (x.numbers[x.known & (x.numbers != 0) & (x.numbers != 1)] for x in columns)
+    if all(Fences(-1, LEAST_CODE).are_codes(numbers).all() for numbers in others):
+        return False  # flags, but for refusal codes such as 9
+    absent, lacking = _share_absent(columns), share(_share_absent([x]) for x in columns)
+    if absent < thresholds.TABLE_ZEROS or lacking < NEARLY_ALL:
         return False
-    if all(x.are_coded_flags for x in answers):
+    if _hold_baskets(first_rows, sheet.named, False):
         return False
-    if _share_absent(answers) < TABLE_ZEROS or share(x.n_absent for x in answers) < NEARLY_ALL:
-        return False
-    if _hold_baskets(sheet, columns, False):
-        return False
-    if _share_absent(answers) < ONEHOT_ZEROS:
-        raise InputError(
-            "Cannot tell whether these numbers count items or are the answers in a table. "
-            "Pass layout='onehot' or layout='table'."
-        )
+    if absent < thresholds.ONEHOT_ZEROS:
+        question = "these numbers count items or are the answers in a table"
+        raise undecided(question, "layout='onehot'", "layout='table'")
     return True
 
 
-def _hold_baskets(sheet: Sheet, columns: Sequence[int], chosen: bool) -> bool:
+def _hold_baskets(columns: Sequence[Profile], is_named: bool, is_chosen: bool) -> bool:
     """Whether the columns are interchangeable places for items."""
-    if len(columns) < 2 or list_separator(sheet, columns[0]):
+    if len(columns) < 2 or any(x.values.dtype.is_nested() for x in columns):
         return False
-    cells = sheet.spread(columns)
-    rows, stems = list(zip(*cells, strict=True)), {stem_of(sheet.names[place]) for place in columns}
-    is_numbered, repeats = len(stems) == 1 and None not in stems, repeating(rows)
-    if is_numbered and role_of(min(map(str, stems))) == "item":  # unless a questionnaire's
-        return len(set(chain(*rows)) - FLAGS) > MOST_CATEGORIES or repeats < SOME
-    if any(map(is_numeric, cells)):
-        is_draw = not repeats and all(map(str.isdecimal, filled(chain(*rows)))) and pooled(cells)
-        return is_draw and (not sheet.named or (len(rows) >= MANY_ROWS and (is_numbered or chosen)))
-    if not sheet.named:
-        return repeats < SOME and (padded(rows) or pooled(cells) or len(rows) < ENOUGH_ROWS)
-    are_places = is_numbered or (padded(rows) and (chosen or stems == {None}))
-    return repeats < FEW and are_places and pooled(cells)
+    stems = {stem_of(column.name) for column in columns}
+    is_numbered = len(stems) == 1 and None not in stems
+    sizes = [int(x.counts[x.known & (x.numbers != 0)].sum()) for x in columns]
+    fill_up = all(a >= b for a, b in pairwise(sizes))  # from the left, as counts of items do not
+    if not (is_numbered or is_chosen or not is_named or (fill_up and sizes[0] > sizes[-1])):
+        return False
+    if list_separator(columns[0]):
+        return False
+    rows = some_rows(columns)
+    if not is_named:
+        return are_baskets(rows, "", asks=False)
+    repeats, is_padded = repeating(rows), padded(rows)
+    if is_numbered and role_of(min(map(str, stems))) == "item" and (fill_up or columns[0].n_words):
+        # Unless they are a questionnaire's.
+        return len({*chain(*rows)} - FLAGS) > thresholds.MOST_CATEGORIES or repeats < SOME
+    if any(column.holds_amounts(False) for column in columns):  # as a lottery's draws are
+        are_places = (is_numbered or is_chosen) and all(x.holds_whole_numbers for x in columns)
+        are_places = are_places and not repeats and (is_padded or len(rows) >= thresholds.MANY_ROWS)
+    else:
+        are_places = is_numbered or (is_padded and (is_chosen or stems == {None}))
+    return are_places and repeats < FEW and pooled(list(zip(*rows, strict=True)))
 
 
-def _refuse_mixed(sheet: Sheet, columns: Sequence[int], options: ReadConfig) -> None:
+def _refuse_mixed(sheet: Sheet, columns: list[Profile], options: ReadConfig) -> None:
     """Baskets or one-hot columns, beside others."""
-    stems = {place: stem_of(sheet.names[place]) for place in columns}
-    for stem, n_columns in Counter(stems.values()).items():
-        group = [place for place in columns if stems[place] == stem] if n_columns > 2 else []
-        if stem not in (None, "column", "") and _hold_baskets(sheet, group, False):
-            others = [place for place in columns if stems[place] != stem]
+    groups = defaultdict(list)
+    for column in columns:
+        groups[stem_of(column.name)].append(column)
+    for stem, group in groups.items():
+        is_part = stem not in (None, "column", "") and 2 < len(group) < len(columns)
+        if is_part and _hold_baskets(group, sheet.named, False):
+            others = [x.place for x in columns if stem_of(x.name) != stem]
             raise InputError(
-                f"These columns seem to hold baskets: {sheet.listed(group)}. The others do not: "
-                f"{sheet.listed(others, 20)}. Pass layout='baskets' with columns=, or "
-                "layout='table'."
+                f"These columns seem to hold baskets: {sheet.listed([x.place for x in group])}. "
+                f"The others do not: {sheet.listed(others, 20)}. Pass layout='baskets' with "
+                "columns=, or layout='table'."
             )
-    flags = [x for x in columns if {cell.lower() for cell in {*sheet.sample[x]}} <= FLAGS | MISSING]
-    if options.missing == "item" or len(flags) < NEARLY_ALL * len(columns):
-        return
-    answers = dict(zip(flags, _answers(sheet, flags, options), strict=True))
-    answers = {place: x for place, x in answers.items() if x.are_flags and not x.is_survey}
-    others = [place for place in columns if place not in answers]
-    if 0 < len(others) <= FEW * len(columns) and _share_absent([*answers.values()]) > 1 - SOME:
+    flags, others = list(filter(_is_item, columns)), [x.place for x in columns if not _is_item(x)]
+    is_nearly = options.missing != "item" and 0 < len(others) <= FEW * len(columns)
+    if is_nearly and _share_absent(flags) > 1 - SOME:
         raise InputError(
             f"The columns seem to be one-hot, except for: {sheet.listed(others)}. Name those in "
             "id= or exclude=, or pass layout='table'."
         )
 
 
-def _refuse_totals(sheet: Sheet, places: Sequence[int]) -> None:
-    columns = sheet.load(places)
-    has_counts = len(columns) > 2 and any(len(column.values) > 2 for column in columns)
-    if has_counts and len(columns[0].codes) > ENOUGH_ROWS and all(is_sum(x, -1) for x in columns):
+def _refuse_totals(columns: Sequence[Profile]) -> None:
+    has_counts = len(columns) > 2 and not all(column.holds_flags for column in columns)
+    if has_counts and columns[0].n_rows > ENOUGH_ROWS and all(is_sum(x, -1) for x in columns):
         raise InputError(
             "The last row holds the totals of the columns. Remove it (from a file, skip_footer=1)."
         )

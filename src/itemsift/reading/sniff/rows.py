@@ -2,19 +2,20 @@
 
 import math
 import re
-from itertools import compress
+from collections.abc import Iterator
 
 import numpy as np
 
 from itemsift.arrays import Flags, Ints
 from itemsift.errors import InputError
+from itemsift.reading import thresholds
 from itemsift.reading.context import ReadContext
-from itemsift.reading.heuristics import FOOTNOTE, TOTAL, columns_of, is_number_or_date
-from itemsift.reading.numbers import parse_values
+from itemsift.reading.heuristics import FOOTNOTE, TOTAL, is_number_or_date
+from itemsift.reading.options import ReadConfig
+from itemsift.reading.profiles import Profile, profiles
 from itemsift.reading.sheet import CodedColumn, Sheet
-from itemsift.reading.sniff.shapes import is_numeric
 from itemsift.reading.sources.text_sheet import RowKind, TextSheet
-from itemsift.reading.thresholds import HEADING_ROWS, TITLE_ROWS
+from itemsift.reading.thresholds import HEADING_ROWS
 from itemsift.text import listed, plural
 
 _MARGIN = re.compile(r"(?i)all|sum:?")  # common words, so the numbers must add up
@@ -33,7 +34,7 @@ def settle_rows(sheet: TextSheet, context: ReadContext) -> int:
     assert kinds is not None
     is_ordinary = kinds == RowKind.ORDINARY
     if (n_footer := options.skip_footer) is None:
-        n_footer = _count_footer(sheet, is_ordinary)
+        n_footer = _count_footer(sheet, is_ordinary, options)
     end = len(kinds)
     if n_footer:
         end = int(np.flatnonzero(is_ordinary)[-n_footer:].min(initial=end))
@@ -63,11 +64,18 @@ def note_empty_records(n_rows: int, context: ReadContext) -> None:
         context.warn(f"Kept {rows}, as any cell may be blank; keep_empty=False drops spacers.")
 
 
-def is_sum(column: CodedColumn, row: int) -> bool:
+def is_sum(column: Profile, row: int) -> bool:
     """Whether a row's number is the sum of those above it."""
-    numbers = np.nan_to_num(parse_values([column.values])[0].numbers(None))
-    cells = column.by_row(numbers, 0)
-    return bool(cells[row] != 0 and math.isclose(cells[row], cells[:row].sum(), rel_tol=1e-3))
+    cells = column.by_row(np.nan_to_num(column.numbers), 0)
+    return bool(
+        cells[row] and math.isclose(cells[row], cells[:row].sum(), rel_tol=thresholds.SUM_ERROR)
+    )
+
+
+def _columns(sheet: Sheet) -> Iterator[CodedColumn]:
+    """Those that are loaded, and only then all."""
+    yield from list(sheet.loaded.values())
+    yield from sheet.load(range(len(sheet.names)))
 
 
 def _like_data(sheet: Sheet, rows: Ints, is_ordinary: Flags) -> Ints:
@@ -75,47 +83,53 @@ def _like_data(sheet: Sheet, rows: Ints, is_ordinary: Flags) -> Ints:
 
     It could if one has the same cell, or if the column is a tick box: blank or one value.
     """
-    for places in list(sheet.loaded), range(len(sheet.names)):
-        for values, codes in sheet.load(places if len(rows) else ()):
-            is_seen = np.zeros(len(values) + 1, bool)  # a blank is last
-            is_seen[codes[is_ordinary]] = True
-            rows = rows[is_seen[codes[rows]] | (is_seen[:-1].sum() <= (codes[rows] < 0))]
-            if not len(rows):
-                break
+    for values, codes in _columns(sheet) if len(rows) else ():
+        is_seen = np.zeros(len(values) + 1, bool)  # a blank is last
+        is_seen[codes[is_ordinary]] = True
+        rows = rows[is_seen[codes[rows]] | (is_seen[:-1].sum() <= (codes[rows] < 0))]
+        if not len(rows):
+            break
     return rows
 
 
-def _count_footer(sheet: TextSheet, is_ordinary: Flags) -> int:
+def _count_footer(sheet: TextSheet, is_ordinary: Flags, options: ReadConfig) -> int:
     first = len(is_ordinary) - len(sheet.tail)
     rows = first + np.flatnonzero(is_ordinary[first:])[::-1]
-    rows = rows[: max(0, min(TITLE_ROWS, int(is_ordinary.sum()) - 2))]
-    is_data = (not _is_footer(sheet, row, is_ordinary) for row in rows.tolist())
+    rows = rows[
+        : max(0, min(thresholds.TITLE_ROWS, int(is_ordinary.sum()) + 1 - thresholds.LEAST_ROWS))
+    ]
+    is_data = (not _is_footer(sheet, row, is_ordinary, options) for row in rows.tolist())
     return next((place for place, found in enumerate(is_data) if found), len(rows))
 
 
-def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags) -> bool:
+def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags, options: ReadConfig) -> bool:
     """Whether a last row starts with a word that no other has, and is a total or a note."""
     cells = sheet.cells(sheet.tail[row - len(is_ordinary)])
     (place, label), *rest = [pair for pair in enumerate(cells) if pair[1]]
     has_numbers = all(is_number_or_date(cell) for _, cell in rest)
     is_total = has_numbers and (TOTAL.fullmatch(label) or _MARGIN.fullmatch(label))
-    is_set_off = len(cells) == 1 or not is_ordinary[row - 1] or label.count(" ") > 2
+    is_set_off = (
+        len(cells) == 1
+        or not is_ordinary[row - 1]
+        or len(label.split()) >= thresholds.SENTENCE_WORDS
+    )
     is_prose = not rest and " " in label and is_set_off and not is_number_or_date(label)
     if not (is_total or is_prose or FOOTNOTE.fullmatch(label)):
         return False
-    (column,) = sheet.load([place])
-    if np.count_nonzero(column.codes == column.codes[row]) > 1:
+    own, *others = profiles(sheet, [place, *(i for i, _ in rest)], options)
+    if own.by_row(own.counts, 0)[row] > 1:
         return False
     if FOOTNOTE.fullmatch(label):
         return len(sheet.names) > 1 or not is_ordinary[row - 1]
-    above = columns_of(list(compress(sheet.first_rows[:row], is_ordinary)))
-    above += [()] * (len(cells) - len(above))
-    lacks = [
-        x for i, x in enumerate(above) if not "".join(cells[i : i + 1]) and all(x[:-HEADING_ROWS])
-    ]
+    above = np.flatnonzero(is_ordinary[:row])
+    above = above[:-HEADING_ROWS] if len(above) > HEADING_ROWS else above  # which may be notes too
+    lacks = (x.codes[row] < 0 <= x.codes[above].min() for x in _columns(sheet))
     if is_prose:
-        return bool(lacks)
-    is_odd = is_numeric(above[place]) or not all(is_numeric(above[i]) for i, _ in rest)
-    if TOTAL.fullmatch(label) and (lacks or is_odd or not rest):
+        is_tick = own.parsed.is_yes | (own.numbers == 1)
+        return any(lacks) or bool(own.by_row(is_tick, True)[above].all())
+    is_numeric = [not x.by_row(x.is_word, False)[above].any() for x in (own, *others)]
+    if TOTAL.fullmatch(label) and (
+        not rest or is_numeric[0] or not all(is_numeric[1:]) or any(lacks)
+    ):
         return True
-    return any(is_sum(column, row) for column in sheet.load([i for i, _ in rest]))
+    return any(is_sum(column, row) for column in others)

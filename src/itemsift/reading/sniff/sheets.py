@@ -6,25 +6,29 @@ from itertools import chain
 
 from itemsift.errors import InputError
 from itemsift.reading.context import FittedReader, ReadContext
-from itemsift.reading.heuristics import role_of
+from itemsift.reading.heuristics import is_index_name, quantity_columns, role_of
 from itemsift.reading.numbers import likely_decimal
 from itemsift.reading.options import ReadConfig, unpacked
 from itemsift.reading.plan import Plan
-from itemsift.reading.sheet import SAMPLE_ROWS, Sheet
+from itemsift.reading.sheet import Sheet
 from itemsift.reading.sniff.baskets import numbered_names
 from itemsift.reading.sniff.layout import layout_plan
 from itemsift.reading.sniff.rows import settle_rows
-from itemsift.reading.sniff.shapes import extent
+from itemsift.reading.sniff.shapes import extent, without_footer
 from itemsift.reading.sources.delimited import Cells, Grid
 from itemsift.reading.sources.text_sheet import TextSheet
 
 
 def grid_plan(
-    grid: Grid, headings: Sequence[Cells], baskets: Plan | None, context: ReadContext
+    grid: Grid,
+    headings: Sequence[Cells],
+    rows: Sequence[Cells],
+    baskets: Plan | None,
+    context: ReadContext,
 ) -> tuple[Sheet, Plan]:
-    """`baskets` is the plan for a worksheet's rows, if they were found to be baskets."""
-    rows, header = grid.rows(SAMPLE_ROWS), list(headings[0]) if headings else []
-    data = [row for row in rows if row and row != header]
+    """`rows` are a sample. `baskets` is the plan for a worksheet that holds baskets."""
+    header = list(headings[0]) if headings else []
+    data = without_footer([row for row in rows if row != header])
     if header and data and all(extent(row) == len(row) == len(header) + 1 for row in data):
         header = ["", *header]  # R writes no name above its row names
     if not rows or not (header or data):
@@ -36,7 +40,6 @@ def grid_plan(
         decimal=likely_decimal(grid.sep),
         grid=grid,
         headings=headings,
-        first_rows=rows,
     )
     if baskets:
         places = range(len(baskets.names), len(sheet.names))
@@ -56,7 +59,7 @@ def grid_plan(
 
 
 def sheet_plan(sheet: Sheet, context: ReadContext) -> Plan:
-    if not sheet.names or not sheet.sample[0]:
+    if not sheet.names:
         raise InputError("The data has no records.")
     return _settled(sheet, *_prepare(sheet, context), context)
 
@@ -89,7 +92,8 @@ def _prepare(sheet: Sheet, context: ReadContext) -> tuple[list[int], list[int]]:
         wanted = ("owner",) if ids else ("owner", "record")
         likely = [sheet.find(options.item), *(x for x in roles if roles[x] in wanted)]
     elif options.implied_layout in (None, "long") and has_key and "item" in roles.values():
-        likely = list(roles)
+        likely = [x for x in columns if x in roles or is_index_name(sheet.names[x])]
+    likely = [*likely, *quantity_columns(sheet.names)] if options.quantity is None else likely
     sheet.load([*ids, *aside, *likely] or [0])
     return ids, columns
 

@@ -52,15 +52,15 @@ def _sniff_grid(grid: Grid, context: ReadContext) -> tuple[Any, Plan]:
     is_like_table = context.like and context.like.layout == "table" and not options.layout
     is_open = options.implied_layout in (None, "baskets") and not is_like_table
     is_open = is_open and not options.named_columns
+    headings: list[Cells] = []
     if is_open and not options.header and is_plain_baskets(grid):
-        headings: list[Cells] = []
         plan: Plan | None = Plan("baskets")
         grid.dialect = grid.dialect._replace(skip_rows=grid.start, header=False)
     else:
-        headings = settle_header(grid, context)
+        headings, rows = settle_header(grid, context)
         header = headings[0] if headings else []
         has_job = any(match_name(name, header) for name in (*options.design, *options.set_aside))
-        plan = None if has_job else basket_plan(grid, header, is_open, context)
+        plan = None if has_job else basket_plan(grid, header, rows, is_open, context)
     if plan and isinstance(grid, Delimited):
         n_footer = options.skip_footer
         context.dropped(n_footer or 0, "row", "at the end", loud=False)
@@ -72,7 +72,7 @@ def _sniff_grid(grid: Grid, context: ReadContext) -> tuple[Any, Plan]:
         return grid, replace(plan, dialect=dialect)
     from itemsift.reading.sniff.sheets import grid_plan
 
-    return grid_plan(grid, headings, plan, context)
+    return grid_plan(grid, headings, rows, plan, context)
 
 
 def _as_text_if_pasted(grid: Grid) -> Grid:

@@ -15,7 +15,7 @@ from polars.exceptions import PanicException, PolarsError
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.heuristics import columns_of
-from itemsift.reading.sheet import CodedColumn, Sheet, spelled
+from itemsift.reading.sheet import CodedColumn, Sheet
 from itemsift.reading.sources.matrices import column_names
 from itemsift.runtime.forks import require_polars
 
@@ -117,16 +117,6 @@ def _list_kinds(cells: Iterable[Any]) -> set[type]:
     return {kind for kind in kinds if not issubclass(kind, str | bytes | Mapping)}
 
 
-def _sample_of(cells: Any) -> list[str]:
-    kinds = set(map(type, cells))
-    if kinds in ({bool}, {int}, {str}):  # spelled once each, as one-hot frames are wide
-        texts = {cell: str(cell).strip() for cell in set(cells)}
-        return list(map(texts.__getitem__, cells))
-    if list_kinds := _list_kinds(cells):
-        cells = [list(cell) if type(cell) in list_kinds else cell for cell in cells]
-    return [(spelled(cell) or "").strip() if cell == cell else "" for cell in cells]
-
-
 def _coded(sheet: Sheet, columns: Sequence[int], cells: list[pl.Series]) -> list[CodedColumn]:
     for place, column in zip(columns, cells, strict=True):
         if column.dtype.base_type().__name__ == "Map":
@@ -140,9 +130,6 @@ def _coded(sheet: Sheet, columns: Sequence[int], cells: list[pl.Series]) -> list
 @dataclass(kw_only=True)
 class SeriesSheet(Sheet):
     cells: Sequence[pl.Series]
-
-    def _sample(self, n_rows: int) -> list[Sequence[str]]:
-        return [_sample_of(column.head(n_rows).to_list()) for column in self.cells]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
         yield _coded(self, columns, [self.cells[column] for column in columns])
@@ -158,10 +145,6 @@ class PolarsSheet(Sheet):
         schema = frame.collect_schema()
         declared = frozenset(x for x, kind in schema.items() if kind in (pl.Categorical, pl.Enum))
         return cls(names=schema.names(), frame=frame, what=what, categorical=declared)
-
-    def _sample(self, n_rows: int) -> list[Sequence[str]]:
-        with polars_errors(self.what):
-            return [_sample_of(column.to_list()) for column in self.frame.head(n_rows).collect()]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
         with polars_errors(self.what):
@@ -201,14 +184,6 @@ class PandasSheet(Sheet):
             return CodedColumn.of(_series(np.where(cells.isna(), None, cells.to_numpy(object))))
         distinct = _series(np.asarray(values) if values.dtype.kind in "biuf" else values.tolist())
         return CodedColumn(distinct, codes).through(CodedColumn.of(distinct))
-
-    def _sample(self, n_rows: int) -> list[Sequence[str]]:
-        head = self.frame.iloc[:n_rows]
-        levels = [head.index.get_level_values(level) for level in range(len(self.index))]
-        cells = np.column_stack([head.to_numpy(object), *(x.to_numpy(object) for x in levels)])
-        is_blank = np.column_stack([head.isna().to_numpy(bool), *(x.isna() for x in levels)])
-        cells[is_blank] = None
-        return [_sample_of(column) for column in cells.T.tolist()]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
         levels = map(self.frame.index.get_level_values, range(len(self.index)))

@@ -15,7 +15,6 @@ import polars as pl
 
 from itemsift.arrays import Bytes, Flags, Int32s, Ints
 from itemsift.errors import InputError
-from itemsift.reading.heuristics import columns_of
 from itemsift.reading.kernels.quotes import HIDDEN_NEWLINE, HIDDEN_SEPARATOR
 from itemsift.reading.kernels.text_scan import count_cells
 from itemsift.reading.sheet import CodedColumn, Sheet, Tidy
@@ -58,20 +57,12 @@ class TextSheet(Sheet):
 
     grid: Grid  # which starts at the data
     headings: Sequence[Cells]
-    first_rows: Sequence[Cells]
     kinds: Bytes | None = None  # by row, its RowKind
     tail: Sequence[str] = ()  # the last lines
 
     def keep(self, rows: Flags) -> None:
         super().keep(rows)
-        self.first_rows = [row for row, kept in zip(self.first_rows, rows, strict=False) if kept]
         self.kinds, self.tail = np.zeros(0, np.uint8), ()
-        vars(self).pop("sample", None)
-
-    def _sample(self, n_rows: int) -> Sequence[Sequence[str]]:
-        rows = self.first_rows[:n_rows]
-        blank = [("",) * len(rows)] * len(self.names)
-        return (columns_of(rows) + blank)[: len(self.names)]
 
     def _batches(self, columns: Sequence[int]) -> Iterator[list[CodedColumn]]:
         is_first, kinds = self.kinds is None, []
