@@ -23,6 +23,7 @@ import realistic
 from harness import SHARED, best_time, print_header, print_row
 
 import itemsift
+from itemsift.kernels.clock import now
 
 SIZES = "small", "large"
 MONEY = {"value": ["quantity", "price"]}
@@ -131,14 +132,13 @@ def command(verb, path, **options):
 
 
 def seconds(door, source, size, verb, options, clock):
-    def call(size):
+    def call(door, size):
         path, reading = written(source, size)
         later = {"evaluate": f"{path}.later.csv"} if "evaluate" in options else {}
         return partial(door, verb, path, **reading, **options | later)
 
-    if door is api:
-        call("small")()  # loads the kernels
-    return best_time(call(size), runs=5, patience=1.0 if door is api else 0.8, clock=clock)
+    call(api, "small")()  # compiles or loads the kernels
+    return best_time(call(door, size), patience=0.8, clock=clock)
 
 
 def cpu_time():
@@ -155,7 +155,7 @@ def main():
     compileall.compile_dir(Path(itemsift.__file__).parent, quiet=1)  # as an install does
     doors = [door for door in (api, command) if args.door in (None, door.__name__)]
     ways = [(door, size) for door in doors for size in SIZES if args.size in (None, size)]
-    clock = cpu_time if args.cpu else time.perf_counter
+    clock = cpu_time if args.cpu else now  # which leaves out compiling
     print_header("Data", "Feature", *(f"{door.__name__}, {size}" for door, size in ways))
     for source, features in FEATURES.items():
         chosen = [name for name in features if any(word in name for word in args.words or [""])]

@@ -50,14 +50,15 @@ WAYS = {
     "one thread, codes": (1, False),
     "one thread, tuples": (1, True),
 }
-FILES = [  # writing was tuned on the first three
+FILES = [  # writing was profiled on the first five
     ("chess", "all", 0.5),
     ("mushroom", "all", 0.1),
     ("T10I4D100K", "all", 0.0001),
-    ("connect", "all", 0.8),
     ("retail", "all", 0.00005),
-    ("chess", "closed", 0.45),
     ("groceries.csv", "all", 0.0003),
+    ("connect", "all", 0.8),
+    ("chess", "closed", 0.45),
+    ("vote.arff", "all", 0.03),
 ]
 LCM_MODES = {"all": "Ff", "closed": "Cf"}
 SOURCE = Path(itemsift.__file__).parents[1]

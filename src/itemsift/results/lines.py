@@ -35,7 +35,7 @@ class LineJoiner:
     def __init__(self, names: Iterable[str], separator: str = ", ", *, trim: bool = False) -> None:
         """With `trim`, each line loses its final spaces and gains a newline."""
         self._names = _texts([Choice.of(name + separator for name in names)])
-        self._style, self._line_bytes = (len(separator), trim), 64
+        self._style, self._line_bytes = (len(separator), trim), 120
         self._known: tuple[list[Choice], Texts] = [], _texts([])
         self._spare = deque[Bytes]()
 

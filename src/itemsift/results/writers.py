@@ -1,5 +1,6 @@
 """CSV, JSON and Parquet, written a piece at a time."""
 
+import csv
 import io
 import re
 import shutil
@@ -32,9 +33,6 @@ def write_csv(table: Columnar[Any], file: BinaryIO) -> None:
     """Item lists are JSON arrays, which lose nothing and which no spreadsheet runs as formulas."""
     labels = [_defused(json_text(label)) for label in table.vocabulary.labels]
     needs_quotes = np.array(['"' in label or "," in label for label in labels], bool)
-    texts = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")
-    texts = texts.str.replace_all(r';([ "]*[=+\-@])', ";'$1").str.replace_many(_CONTROLS)
-    texts = texts.map_elements(printable, pl.String) if file.isatty() else texts
     marks = partial_column(table)
     names = [*table.columns, *marks]
     endings = dict.fromkeys(names, ",") | {names[-1]: "\n"}
@@ -48,7 +46,7 @@ def write_csv(table: Columnar[Any], file: BinaryIO) -> None:
         return [opening._replace(picks=quoted), places, closings[name]._replace(picks=quoted)]
 
     def values(rows: pl.DataFrame) -> Choice:
-        lines = _csv(rows.with_columns(texts) if pl.String in rows.dtypes else rows)
+        lines = _csv(rows.with_columns(_safe_texts(file)) if pl.String in rows.dtypes else rows)
         ends = np.flatnonzero(lines == _NEWLINE)
         if len(ends) > len(rows):  # some are within quotes
             ends = ends[np.flatnonzero(lines == _QUOTE).searchsorted(ends) % 2 == 0]
@@ -57,13 +55,21 @@ def write_csv(table: Columnar[Any], file: BinaryIO) -> None:
 
     joiner = LineJoiner(label.replace('"', '""') for label in labels)
     ending = [values(pl.DataFrame([marks]))] if marks else []
-    file.write(_csv(pl.DataFrame(schema=names), header=True).data)
+    csv.writer(header := io.StringIO()).writerow(names)
+    file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
     _stream(table, joiner, _fields(table, item_lists, values), ending, file.write)
 
 
-def _csv(rows: pl.DataFrame, header: bool = False) -> Bytes:
+def _safe_texts(file: BinaryIO) -> pl.Expr:
+    """The text columns, with nothing that a spreadsheet or a terminal would act on."""
+    texts = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")
+    texts = texts.str.replace_all(r';([ "]*[=+\-@])', ";'$1").str.replace_many(_CONTROLS)
+    return texts.map_elements(printable, pl.String) if file.isatty() else texts
+
+
+def _csv(rows: pl.DataFrame) -> Bytes:
     buffer = io.BytesIO()
-    rows.write_csv(buffer, include_header=header)
+    rows.write_csv(buffer, include_header=False)
     return np.frombuffer(buffer.getbuffer(), np.uint8)
 
 
