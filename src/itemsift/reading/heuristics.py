@@ -1,7 +1,7 @@
 """What a cell or a column name looks like."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
@@ -49,6 +49,10 @@ def is_missing(cell: str) -> bool:
     return cell.lower() in MISSING
 
 
+def are_flags(cells: Iterable[str]) -> bool:
+    return all(cell.lower() in FLAGS or is_missing(cell) for cell in cells)
+
+
 def is_number_or_date(cell: str) -> bool:
     return _NUMBER_OR_DATE.fullmatch(cell) is not None
 
@@ -81,13 +85,17 @@ def is_index_name(name: Hashable) -> bool:
     return _INDEX.fullmatch(str(name)) is not None
 
 
-def is_serial(numbers: Floats) -> bool:
-    """Whether they are whole, distinct, and so close that amounts would have had repeats."""
-    if not np.all((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)):
+def is_serial(numbers: Floats, least_run: float = np.inf) -> bool:
+    """Whether they are whole, distinct, and so close that amounts would have had repeats.
+
+    It is enough if `least_run` or more leave no gap.
+    """
+    if len(numbers) < 2 or not np.all((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)):
         return False
     steps = np.diff(np.sort(numbers.astype(np.int64)))
     room = steps.sum() // max(1, np.gcd.reduce(steps)) + 1  # the values that they could take
-    return bool(steps.all() and len(numbers) ** 2 / 2 / room >= thresholds.EXPECTED_REPEATS)
+    is_close = len(numbers) ** 2 / 2 / room >= thresholds.EXPECTED_REPEATS
+    return bool(steps.all() and (is_close or least_run <= len(numbers) == steps.sum() + 1))
 
 
 def quantity_columns(names: Sequence[Hashable]) -> list[int]:

@@ -111,7 +111,8 @@ class ReadConfig:
 
     def __post_init__(self) -> None:
         for name in "id", "value", "columns", "exclude", "na_values", "names", "comment":
-            setattr(self, name, _several(name, getattr(self, name)))
+            if (value := getattr(self, name)) is not getattr(ReadConfig, name):
+                setattr(self, name, _several(name, value))
         if not isinstance(self.frequency, Hashable):
             raise InputError(f"frequency takes one column, not {shown(self.frequency)}.")
         self._choice("notation", *NOTATIONS, None)

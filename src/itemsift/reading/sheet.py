@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count, pairwise
+from itertools import count
 from typing import Any, ClassVar, NamedTuple
 from uuid import UUID
 
@@ -52,11 +52,8 @@ class CodedColumn(NamedTuple):
             cells = cells.cast(pl.String)
         if cells.dtype.is_float():
             cells = cells.fill_nan(None)
-            cells = (
-                cells.replace(_SAS_ZERO, 0)
-                if (cells.cast(pl.Float64) == _SAS_ZERO).any()
-                else cells
-            )
+            if (cells.cast(pl.Float64) == _SAS_ZERO).any():
+                cells = cells.replace(_SAS_ZERO, 0)
         column = cls._of_raw(cells)
         if cells.dtype != pl.String:
             return column
@@ -71,20 +68,14 @@ class CodedColumn(NamedTuple):
         if len(columns[0]) > _SHORT or any(cells.dtype != pl.String for cells in columns):
             return [cls.of(cells, tidy) for cells in columns]
         values, codes = cls.of(pl.concat(columns), tidy)
-        width, starts = len(values) + 1, np.arange(len(columns) + 1)
-        keys = codes.reshape(len(columns), -1) + 1 + width * starts[:-1, None]
-        used, places = np.unique(keys, return_inverse=True)
-        is_value = used % width > 0
-        values, starts = (
-            values[used[is_value] % width - 1],
-            used[is_value].searchsorted(starts * width),
-        )
-        places = places.reshape(keys.shape)
-        own = np.where(is_value[places], is_value.cumsum()[places] - 1 - starts[:-1, None], -1)
-        return [
-            cls(values.slice(start, stop - start), row.astype(_code_type(stop - start)))
-            for row, (start, stop) in zip(own, pairwise(starts.tolist()), strict=True)
-        ]
+        width = len(values) + 1  # each column gets a range of keys, of which the first is a blank
+        starts = width * np.arange(len(columns) + 1)
+        keys = codes.reshape(len(columns), -1) + 1 + starts[:-1, None]
+        used = np.unique(keys[keys % width > 0])
+        values, starts = values[used % width - 1], used.searchsorted(starts)
+        own = np.where(keys % width > 0, used.searchsorted(keys) - starts[:-1, None], -1)
+        spans = zip(own, starts.tolist(), np.diff(starts).tolist(), strict=False)
+        return [cls(values.slice(start, n), row.astype(_code_type(n))) for row, start, n in spans]
 
     @classmethod
     def _of_raw(cls, cells: pl.Series) -> CodedColumn:
@@ -132,30 +123,24 @@ class CodedColumn(NamedTuple):
         return CodedColumn(self.values, codes).compact()
 
     def texts(self, rows: Ints) -> Sequence[str]:
-        few = CodedColumn(self.values, self.codes[rows]).compact()
-        return list(few.by_row(as_text(few.values).to_numpy(), ""))
+        codes = self.codes[rows]
+        texts = iter(as_text(self.values.gather(codes[codes >= 0])).to_list())
+        return [next(texts) if code >= 0 else "" for code in codes.tolist()]
 
     def compact(self) -> CodedColumn:
         """Without the values that no row has."""
-        if len(self.codes) <= _SHORT:
-            used, codes = np.unique(np.append(self.codes, -1), return_inverse=True)
-            return CodedColumn(
-                self.values[used[1:]], (codes[:-1] - 1).astype(_code_type(len(used)))
-            )
-        is_used = self.tally().counts > 0
+        if (is_used := self.tally().counts > 0).all():
+            return self
         places = (np.cumsum(is_used) - 1).astype(self.codes.dtype)
         return self.through(CodedColumn(self.values.filter(is_used), places))
 
     def tally(self) -> ValueCounts:
-        if (
-            len(self.codes) > _SHORT and len(self.values) <= 4
-        ):  # quicker, as it does not widen the codes
-            counts = np.array([np.count_nonzero(self.codes == i) for i in range(len(self.values))])
+        n_values = len(self.values)
+        if n_values <= 4:  # quicker, as it does not widen the codes
+            counts = np.array([np.count_nonzero(self.codes == i) for i in range(n_values)], int)
         else:
-            counts = np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
-        return ValueCounts(
-            self.values, counts.astype(np.int64), len(self.codes) - int(counts.sum())
-        )
+            counts = np.bincount(self.codes[self.codes >= 0], minlength=n_values)
+        return ValueCounts(self.values, counts, len(self.codes) - int(counts.sum()))
 
 
 def _tidy_object(cell: Any) -> Any:

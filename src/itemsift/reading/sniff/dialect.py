@@ -10,7 +10,7 @@ from itemsift.reading import thresholds
 from itemsift.reading.context import ReadContext
 from itemsift.reading.plan import undecided
 from itemsift.reading.sniff.header import is_header
-from itemsift.reading.sniff.shapes import is_rectangular, share
+from itemsift.reading.sniff.sample import Sample, share
 from itemsift.reading.sources.delimited import Delimited
 from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, MOST, NEARLY_ALL, SOME
 
@@ -83,9 +83,9 @@ def _is_row(text: Delimited) -> bool:
     cells, *rows = list(filter(None, plain.rows(thresholds.SAMPLE_ROWS))) or [[]]
     if text.sep == " " or len(rows) < 2:
         return False
-    fits = len(cells) == len(rows[0]) > 1 and is_rectangular(rows)
-    if fits and not is_header(rows[0], rows[1:], thresholds.CLEAR_CHANCE, True):
-        return is_header(cells, rows, thresholds.HEADER_CHANCE, True) or any(
+    fits = len(cells) == len(rows[0]) > 1 and Sample(rows).is_rectangular
+    if fits and not is_header(rows[0], Sample(rows[1:]), thresholds.CLEAR_CHANCE, True):
+        return is_header(cells, Sample(rows), thresholds.HEADER_CHANCE, True) or any(
             cells[0] in row for row in rows
         )
     return any(cells[0] in row[1:] for row in rows)
@@ -94,8 +94,6 @@ def _is_row(text: Delimited) -> bool:
 def _separator(text: Delimited, head: bytes, context: ReadContext) -> str:
     marks = tuple(text.dialect.comment)
     present = [sep for sep in _SEPARATORS.encode() if sep in text.file.start]
-    if not present and not re.search(rb"[^\d\s]", head[: thresholds.SAMPLE_BYTES]):
-        return " "
     lines = _lines(head, marks)
     if present and not any(chr(sep) in line for line in lines for sep in present):
         rest = text.file.start.split(b"\n", text.start + len(lines))[-1]  # if sorted by length
@@ -106,7 +104,8 @@ def _separator(text: Delimited, head: bytes, context: ReadContext) -> str:
     sep = max(evidence, key=evidence.__getitem__)
     if not any(sep in line.strip() for line in lines):
         is_quoted = b"," in head and share(line.strip() == "_" for line in lines) > MOST
-        return "," if is_quoted or _are_names(lines, context) else " "
+        has_letters = re.search(rb"[^\d\s]", head[: thresholds.SAMPLE_BYTES])
+        return "," if is_quoted or (has_letters and _are_names(lines, context)) else " "
     is_rare = evidence[sep] < FEW and share(" " in line.strip() for line in lines) > MOST
     cells = (cell.strip() for line in lines for cell in line.split(sep))
     if is_rare or (sep == "\t" and share(map(_NUMBERS.fullmatch, cells)) > SOME):

@@ -7,18 +7,11 @@ from itertools import chain
 
 from itemsift.reading import thresholds
 from itemsift.reading.context import ReadContext
-from itemsift.reading.heuristics import columns_of, is_missing, is_number_or_date
+from itemsift.reading.heuristics import is_missing, is_number_or_date
 from itemsift.reading.plan import undecided
-from itemsift.reading.sniff.shapes import (
-    chance_of_new,
-    extent,
-    filled,
-    is_rectangular,
-    share,
-    without_footer,
-)
+from itemsift.reading.sniff.sample import Sample, chance_of_new, extent, filled, share
 from itemsift.reading.sources.delimited import Cells
-from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, HEADING_ROWS, MOST, SOME
+from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, HEADING_ROWS, MOST
 from itemsift.text import listed
 
 _SCALE = re.compile(r"\(?\d+ ?- ?\d+\)?")
@@ -31,23 +24,20 @@ def count_title_rows(rows: Sequence[Cells], sep: str) -> int:
     if len(rows) <= ENOUGH_ROWS or not rows[0]:
         return 0
     gap = next((place for place in range(1, HEADING_ROWS + 1) if not rows[place]), 0)
-    title, body, words = rows[: gap or 1], rows[gap or 1 :], " ".join(rows[0]).split()
-    if len(words) < 2 or not any(map(str.isalpha, words)):
-        return 0
-    cells = set(chain(*body)) - {""}
-    is_apart = (gap and all(body[HEADING_ROWS:-HEADING_ROWS])) or all(map(str.isdigit, cells))
-    has_columns = is_rectangular(body) and min(map(len, without_footer(body)), default=0) > 1
-    is_apart = is_apart or (len(rows[0]) == 1 and has_columns)
+    title, body, words = (
+        rows[: gap or 1],
+        Sample.of_data(rows[gap or 1 :]),
+        " ".join(rows[0]).split(),
+    )
     is_narrow = sep == " " or max(map(extent, title)) <= 2
-    return len(title) if is_apart and is_narrow and cells.isdisjoint(chain(*title)) else 0
-
-
-def may_be_title(rows: Sequence[Cells]) -> bool:
-    """Whether the first basket is a lone phrase that never recurs, where nearly all items do."""
-    if len(rows) < ENOUGH_ROWS or extent(rows[0]) != 1 or " " not in rows[0][0]:
-        return False
-    cells = list(chain(*rows[1:]))
-    return rows[0][0] not in cells and chance_of_new(cells) < SOME
+    if not is_narrow or len(words) < 2 or not any(map(str.isalpha, words)):
+        return 0
+    is_apart = (gap and all(rows[gap + HEADING_ROWS : -HEADING_ROWS])) or all(
+        map(str.isdigit, body.cells)
+    )
+    has_columns = body.is_rectangular and all(len(row) > 1 for row in body.rows)
+    is_apart = is_apart or (len(rows[0]) == 1 and has_columns)
+    return len(title) if is_apart and body.cells.isdisjoint(chain(*title)) else 0
 
 
 def count_subheadings(rows: Sequence[Cells], title: Sequence[Cells], context: ReadContext) -> int:
@@ -58,8 +48,7 @@ def count_subheadings(rows: Sequence[Cells], title: Sequence[Cells], context: Re
             return place + 1
     if len(rows) <= ENOUGH_ROWS:
         return 0
-    body = without_footer([row for row in rows[HEADING_ROWS:] if row not in (header, *title)])
-    columns = columns_of(body)
+    columns = Sample.of_data(x for x in rows[HEADING_ROWS:] if x not in (header, *title)).columns
     is_data = (not _describes(rows[n], columns, n, context) for n in range(HEADING_ROWS))
     return next((n for n, found in enumerate(is_data) if found), HEADING_ROWS)
 
@@ -83,10 +72,8 @@ def _describes(row: Cells, columns: Sequence[Cells], place: int, context: ReadCo
         return True
     chance, text = math.prod(chances), listed(filter(None, row), 4)
     if len(chances) > 1 and chance < thresholds.SURE_CHANCE:
-        question = f"this row is a record or part of the header: {text}"
-        raise undecided(
-            question, f"header_rows={place + 1} if it is a record,", f"header_rows={place + 2}"
-        )
+        choices = f"header_rows={place + 1} if it is a record,", f"header_rows={place + 2}"
+        raise undecided(f"this row is a record or part of the header: {text}", *choices)
     if len(chances) > 1:
         context.warn(f"Took this row as a record; header_rows={place + 2} skips it: {text}.")
     return False

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from itemsift.reading.context import ReadContext
-from itemsift.reading.heuristics import words_of
+from itemsift.reading.heuristics import is_serial, words_of
 from itemsift.reading.options import ReadConfig
 from itemsift.reading.profiles import Profile
 from itemsift.reading.sheet import Sheet
@@ -47,12 +47,8 @@ def _labels_rows(first: Profile, rest: Sequence[Profile]) -> bool:
     """Whether it counts them off, or tells them apart beside columns that are of another kind."""
     if not first.is_distinct or first.n_known < first.n_rows or first.holds_flags:
         return False
-    if first.n_rows >= SOME_ROWS and (np.diff(np.sort(first.numbers)) == 1).all():
-        return True
-    has_words = first.n_words
-    return len(rest) > 1 and all(
-        x.holds_flags or (has_words and x.holds_whole_numbers) for x in rest
-    )
+    are_other = (x.holds_flags or (first.n_words and x.holds_whole_numbers) for x in rest)
+    return is_serial(first.numbers, least_run=SOME_ROWS) or (len(rest) > 1 and all(are_other))
 
 
 def _is_size(first: Profile, rest: Sequence[Profile]) -> bool:

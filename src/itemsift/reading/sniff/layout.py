@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from itemsift.errors import InputError
 from itemsift.reading import thresholds
@@ -13,13 +13,13 @@ from itemsift.reading.plan import Plan, undecided
 from itemsift.reading.profiles import Profile, confirmed, profiles, some_rows
 from itemsift.reading.refusals import LEAST_CODE, Fences
 from itemsift.reading.sheet import Sheet
-from itemsift.reading.sniff.baskets import are_baskets, padding
+from itemsift.reading.sniff.baskets import are_baskets
 from itemsift.reading.sniff.jobs import labelling_columns, offer_jobs, weight_columns
 from itemsift.reading.sniff.lists import list_separator, table_lists
 from itemsift.reading.sniff.long import OrderLines
 from itemsift.reading.sniff.rows import is_sum
-from itemsift.reading.sniff.shapes import padded, pooled, repeating, share
-from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, NEARLY_ALL, SOME
+from itemsift.reading.sniff.sample import Sample, share
+from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, MOST_CATEGORIES, NEARLY_ALL, SOME
 
 
 def layout_plan(sheet: Sheet, ids: list[int], places: list[int], context: ReadContext) -> Plan:
@@ -58,7 +58,7 @@ def layout_plan(sheet: Sheet, ids: list[int], places: list[int], context: ReadCo
     if layout == "onehot":
         _refuse_totals(content)
     is_padded = content and layout == "baskets" and not options.na_by_column
-    fillers = padding(some_rows(content)) if is_padded else ()
+    fillers = Sample(some_rows(content)).padding if is_padded else ()
     items = [column.place for column in content]
     return Plan(str(layout), items=items, ids=keys, left_out=left_out + weights, padding=fillers)
 
@@ -106,7 +106,7 @@ def _is_onehot(sheet: Sheet, columns: list[Profile], options: ReadConfig) -> boo
     if len(columns) < 2 or not all(x.holds_whole_numbers for x in columns):
         return False
     keys = (column for column in columns if column.role in ("record", "owner"))
-    if any(len(key.values) > thresholds.MOST_CATEGORIES for key in keys):  # lines of numbers
+    if any(len(key.values) > MOST_CATEGORIES for key in keys):  # lines of numbers
         return False
     others = (x.numbers[x.known & (x.numbers != 0) & (x.numbers != 1)] for x in columns)
     if all(Fences(-1, LEAST_CODE).are_codes(numbers).all() for numbers in others):
@@ -134,19 +134,21 @@ def _hold_baskets(columns: Sequence[Profile], is_named: bool, is_chosen: bool) -
         return False
     if list_separator(columns[0]):
         return False
-    rows = some_rows(columns)
+    body = Sample(some_rows(columns))
     if not is_named:
-        return are_baskets(rows, "", asks=False)
-    repeats, is_padded = repeating(rows), padded(rows)
+        return are_baskets(body, None)
     if is_numbered and role_of(min(map(str, stems))) == "item" and (fill_up or columns[0].n_words):
-        # Unless they are a questionnaire's.
-        return len({*chain(*rows)} - FLAGS) > thresholds.MOST_CATEGORIES or repeats < SOME
+        return len(body.cells - FLAGS) > MOST_CATEGORIES or body.repeating < SOME  # else a scale's
     if any(column.holds_amounts(False) for column in columns):  # as a lottery's draws are
         are_places = (is_numbered or is_chosen) and all(x.holds_whole_numbers for x in columns)
-        are_places = are_places and not repeats and (is_padded or len(rows) >= thresholds.MANY_ROWS)
+        are_places = (
+            are_places
+            and not body.repeating
+            and (body.is_padded or len(body) >= thresholds.MANY_ROWS)
+        )
     else:
-        are_places = is_numbered or (is_padded and (is_chosen or stems == {None}))
-    return are_places and repeats < FEW and pooled(list(zip(*rows, strict=True)))
+        are_places = is_numbered or (body.is_padded and (is_chosen or stems == {None}))
+    return are_places and body.repeating < FEW and body.is_pooled
 
 
 def _refuse_mixed(sheet: Sheet, columns: list[Profile], options: ReadConfig) -> None:

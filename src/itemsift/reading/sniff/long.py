@@ -16,7 +16,7 @@ from itemsift.reading.plan import Plan, undecided
 from itemsift.reading.profiles import Profile, profiles
 from itemsift.reading.sheet import CodedColumn, Sheet
 from itemsift.reading.sniff.lists import holds_literals, list_separator
-from itemsift.reading.sniff.shapes import share
+from itemsift.reading.sniff.sample import share
 from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, MOST, NEARLY_ALL, SOME
 
 _CODE = re.compile("(?:id|code|sku|upc|ean|no|nr|num|number|key|ref)$")

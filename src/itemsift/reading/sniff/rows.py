@@ -15,7 +15,7 @@ from itemsift.reading.options import ReadConfig
 from itemsift.reading.profiles import Profile, profiles
 from itemsift.reading.sheet import CodedColumn, Sheet
 from itemsift.reading.sources.text_sheet import RowKind, TextSheet
-from itemsift.reading.thresholds import HEADING_ROWS
+from itemsift.reading.thresholds import HEADING_ROWS, LEAST_ROWS, SENTENCE_WORDS, TITLE_ROWS
 from itemsift.text import listed, plural
 
 _MARGIN = re.compile(r"(?i)all|sum:?")  # common words, so the numbers must add up
@@ -95,9 +95,7 @@ def _like_data(sheet: Sheet, rows: Ints, is_ordinary: Flags) -> Ints:
 def _count_footer(sheet: TextSheet, is_ordinary: Flags, options: ReadConfig) -> int:
     first = len(is_ordinary) - len(sheet.tail)
     rows = first + np.flatnonzero(is_ordinary[first:])[::-1]
-    rows = rows[
-        : max(0, min(thresholds.TITLE_ROWS, int(is_ordinary.sum()) + 1 - thresholds.LEAST_ROWS))
-    ]
+    rows = rows[: max(0, min(TITLE_ROWS, int(is_ordinary.sum()) + 1 - LEAST_ROWS))]
     is_data = (not _is_footer(sheet, row, is_ordinary, options) for row in rows.tolist())
     return next((place for place, found in enumerate(is_data) if found), len(rows))
 
@@ -108,11 +106,7 @@ def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags, options: ReadConf
     (place, label), *rest = [pair for pair in enumerate(cells) if pair[1]]
     has_numbers = all(is_number_or_date(cell) for _, cell in rest)
     is_total = has_numbers and (TOTAL.fullmatch(label) or _MARGIN.fullmatch(label))
-    is_set_off = (
-        len(cells) == 1
-        or not is_ordinary[row - 1]
-        or len(label.split()) >= thresholds.SENTENCE_WORDS
-    )
+    is_set_off = len(cells) == 1 or not is_ordinary[row - 1] or len(label.split()) >= SENTENCE_WORDS
     is_prose = not rest and " " in label and is_set_off and not is_number_or_date(label)
     if not (is_total or is_prose or FOOTNOTE.fullmatch(label)):
         return False
@@ -127,9 +121,9 @@ def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags, options: ReadConf
     if is_prose:
         is_tick = own.parsed.is_yes | (own.numbers == 1)
         return any(lacks) or bool(own.by_row(is_tick, True)[above].all())
-    is_numeric = [not x.by_row(x.is_word, False)[above].any() for x in (own, *others)]
+    has_words = [x.by_row(x.is_word, False)[above].any() for x in (own, *others)]
     if TOTAL.fullmatch(label) and (
-        not rest or is_numeric[0] or not all(is_numeric[1:]) or any(lacks)
+        not rest or not has_words[0] or any(has_words[1:]) or any(lacks)
     ):
         return True
     return any(is_sum(column, row) for column in others)

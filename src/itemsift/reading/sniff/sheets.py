@@ -14,26 +14,20 @@ from itemsift.reading.sheet import Sheet
 from itemsift.reading.sniff.baskets import numbered_names
 from itemsift.reading.sniff.layout import layout_plan
 from itemsift.reading.sniff.rows import settle_rows
-from itemsift.reading.sniff.shapes import extent, without_footer
+from itemsift.reading.sniff.sample import Sample, extent
 from itemsift.reading.sources.delimited import Cells, Grid
 from itemsift.reading.sources.text_sheet import TextSheet
 
 
-def grid_plan(
-    grid: Grid,
-    headings: Sequence[Cells],
-    rows: Sequence[Cells],
-    baskets: Plan | None,
-    context: ReadContext,
-) -> tuple[Sheet, Plan]:
-    """`rows` are a sample. `baskets` is the plan for a worksheet that holds baskets."""
+def text_sheet(grid: Grid, headings: Sequence[Cells], rows: Sequence[Cells]) -> TextSheet:
+    """`rows` are a sample of the data."""
     header = list(headings[0]) if headings else []
-    data = without_footer([row for row in rows if row != header])
+    data = Sample.of_data(row for row in rows if row != header).rows
     if header and data and all(extent(row) == len(row) == len(header) + 1 for row in data):
         header = ["", *header]  # R writes no name above its row names
     if not rows or not (header or data):
         raise InputError(f"{grid.name} has {'a header but ' * bool(header)}no rows.")
-    sheet = TextSheet(
+    return TextSheet(
         names=header or numbered_names(max(map(len, rows))),
         named=bool(header),
         textual=True,
@@ -41,21 +35,23 @@ def grid_plan(
         grid=grid,
         headings=headings,
     )
+
+
+def grid_plan(sheet: TextSheet, baskets: Plan | None, context: ReadContext) -> tuple[Sheet, Plan]:
+    """`baskets` is the plan for a worksheet that holds baskets."""
     if baskets:
         places = range(len(baskets.names), len(sheet.names))
         sheet.load(places)
         n_footer = settle_rows(sheet, context)
         plan = replace(baskets, names=sheet.names, items=places)
     else:
-        if not header:
-            context.notes.append(
-                "Found no header, so columns are numbered; header=True takes row 1."
-            )
+        if not sheet.named:
+            context.notes += ["Found no header, so columns are numbered; header=True takes row 1."]
         ids, columns = _prepare(sheet, context)
         n_footer = settle_rows(sheet, context)
         plan = _settled(sheet, ids, columns, context)
-    context.dropped(getattr(grid, "n_comments", 0), "comment line")
-    return sheet, replace(plan, dialect=grid.dialect._replace(skip_footer=n_footer))
+    context.dropped(getattr(sheet.grid, "n_comments", 0), "comment line")
+    return sheet, replace(plan, dialect=sheet.grid.dialect._replace(skip_footer=n_footer))
 
 
 def sheet_plan(sheet: Sheet, context: ReadContext) -> Plan:
@@ -102,9 +98,7 @@ def _settled(sheet: Sheet, ids: list[int], columns: list[int], context: ReadCont
     options, plan = context.options, layout_plan(sheet, ids, columns, context)
     if not plan.items:
         raise InputError("No column is left to take items from.")
-    keys, items = (
-        tuple(sheet.names[place] for place in places) for places in (plan.ids, plan.items)
-    )
+    keys, items = (tuple(sheet.names[x] for x in places) for places in (plan.ids, plan.items))
     if options.frequency is not None:
         options.frequency = sheet.names[sheet.find(options.frequency)]
     context.layout, context.roles = plan.layout, {"id": keys}

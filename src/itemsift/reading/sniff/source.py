@@ -7,10 +7,10 @@ from itemsift.data.labels import match_name
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
 from itemsift.reading.plan import Plan
-from itemsift.reading.sniff.baskets import basket_plan, count_footer, is_plain_baskets
+from itemsift.reading.sniff.baskets import are_plain_numbers, basket_plan, count_footer
 from itemsift.reading.sniff.dialect import settle_dialect
 from itemsift.reading.sniff.header import settle_header
-from itemsift.reading.sniff.shapes import share
+from itemsift.reading.sniff.sample import Sample, sample_rows, share
 from itemsift.reading.sources.delimited import Cells, Delimited, Grid
 from itemsift.reading.sources.files import File
 from itemsift.reading.sources.opening import open_source
@@ -45,34 +45,42 @@ def _sniff_grid(grid: Grid, context: ReadContext) -> tuple[Any, Plan]:
     options = context.options
     grid = _as_text_if_pasted(grid)
     grid.start = options.skip_rows or 0
-    if isinstance(grid, Delimited):
-        settle_dialect(grid, context)
-    elif options.comment or options.notation:
-        raise InputError("comment= and notation= are for text files. A sheet takes skip_rows=.")
     is_like_table = context.like and context.like.layout == "table" and not options.layout
     is_open = options.implied_layout in (None, "baskets") and not is_like_table
     is_open = is_open and not options.named_columns
-    headings: list[Cells] = []
-    if is_open and not options.header and is_plain_baskets(grid):
+    is_plain = False  # with no need to look at the rows
+    if isinstance(grid, Delimited):
+        is_plain = is_open and not any(
+            getattr(options, name) for name in ("sep", "header", *_FOR_TEXT)
+        )
+        if is_plain := is_plain and are_plain_numbers(grid.file.start):
+            grid.dialect = grid.dialect._replace(sep=" ")
+        else:
+            settle_dialect(grid, context)
+            is_plain = is_open and not options.header and grid.dialect.notation == "spmf"
+    elif options.comment or options.notation:
+        raise InputError("comment= and notation= are for text files. A sheet takes skip_rows=.")
+    if is_plain:
         plan: Plan | None = Plan("baskets")
+        header: Cells = ()
         grid.dialect = grid.dialect._replace(skip_rows=grid.start, header=False)
     else:
-        headings, rows = settle_header(grid, context)
-        header = headings[0] if headings else []
+        headings = settle_header(grid, rows := sample_rows(grid), context)
+        header = headings[0] if headings else ()
         has_job = any(match_name(name, header) for name in (*options.design, *options.set_aside))
-        plan = None if has_job else basket_plan(grid, header, rows, is_open, context)
+        plan = (
+            None if has_job else basket_plan(grid, header, Sample.of_data(rows), is_open, context)
+        )
     if plan and isinstance(grid, Delimited):
-        n_footer = options.skip_footer
+        n_footer, notation, grid.header = options.skip_footer, grid.dialect.notation, header
         context.dropped(n_footer or 0, "row", "at the end", loud=False)
         if n_footer is None and grid.file.is_whole:
             n_footer = count_footer(grid, context, grid.file.start)
-        notation = grid.dialect.notation or "plain"
-        dialect = grid.dialect._replace(notation=notation, skip_footer=n_footer)
-        grid.header = headings[0] if headings else ()
+        dialect = grid.dialect._replace(notation=notation or "plain", skip_footer=n_footer)
         return grid, replace(plan, dialect=dialect)
-    from itemsift.reading.sniff.sheets import grid_plan
+    from itemsift.reading.sniff.sheets import grid_plan, text_sheet
 
-    return grid_plan(grid, headings, rows, plan, context)
+    return grid_plan(text_sheet(grid, headings, rows), plan, context)
 
 
 def _as_text_if_pasted(grid: Grid) -> Grid:
