@@ -22,7 +22,7 @@ Every command and public name. `itemsift COMMAND --help` and Python's `help()` h
 `scripts/reference.py` makes this page from the docstrings."""
 # Python cannot tell the members that users call from those that other modules do.
 INTERNAL = {"appendices", "family", "pieces", "ranking", "sizes", "up_to_size_within"}
-INTERNAL |= {"folded", "codes", "counted", "report_content", "vocabulary"}
+INTERNAL |= {"folded", "codes", "counted", "lookup", "places", "report_content", "vocabulary"}
 OF_DATA = {"count", "items", "layout", "records", "write"}
 
 
