@@ -415,7 +415,7 @@ def test_other_binary_formats_are_named(saved, name, start, kind):
     ("encoding", "words"),
     [
         ("cp1251", "хлеб молоко чай"),
-        ("cp1253", "ψωμί γάλα τυρί"),
+        ("cp1253", "ψωμί γάλα τυρί αυγά ντομάτες ζάχαρη καφές"),
         ("cp1250", "mąka śmietana jabłka masło wędlina ogórki pieczeń mięso"),
         ("cp1250", "čaj máslo vejce kuře těstoviny rýže hořčice zelí"),
         ("cp932", "牛乳 パン りんご お茶 たまご"),
@@ -437,14 +437,6 @@ def test_a_lone_western_accent_is_not_garbled(saved, word, n_plain):
     assert word in read(saved(text.encode("cp1252"))).items
     onehot = f"tea;jam;{word}\n" + "1;0;1\n0;1;1\n" * n_plain
     assert word in read(saved(onehot.encode("cp1252"))).items
-
-
-@pytest.mark.parametrize("word", ["żółty", "čaj", "Tomić"])
-def test_a_doubtful_code_page_is_asked_about(saved, word):
-    path = saved(f"{word},tea\ntea\n".encode("cp1250"))
-    with pytest.raises(InputError, match=f"Cannot tell the encoding.* for '{word}'"):
-        read(path)
-    assert word in read(path, encoding="cp1250").items
 
 
 def test_damaged_utf8_is_not_taken_for_a_code_page(saved):

@@ -190,7 +190,7 @@ def test_arff(saved):
 def test_other_encodings_are_named(saved):
     path = saved("яйцо,щи\nщи\n".encode("cp1251"))
     assert read(path, encoding="cp1251").items == ["щи", "яйцо"]
-    with pytest.raises(InputError, match="encoding=cp1251 for 'яйцо', or"):
+    with pytest.raises(InputError, match=r"Cannot tell the encoding.* cp1251 for 'яйцо щи', or"):
         read(path)
     with pytest.raises(InputError, match="not valid utf-8"):
         read(path, encoding="utf-8")

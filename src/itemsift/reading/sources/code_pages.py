@@ -1,50 +1,33 @@
-"""The code page of text that is not UTF-8: chardet's choice, where it has a clear one."""
+"""The code page of text that is not UTF-8: chardet's choice, unless that is a tie."""
 
-import io
 import re
-from itertools import filterfalse, islice
 
 import chardet
 
 from itemsift.errors import InputError
 
-# What spreadsheets and databases export in. Among all of chardet's, rare ones win by chance.
-_CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 850, 874, 932, 949)]
-_CODE_PAGES += ["gb18030", "big5hkscs", "euc-jp", "iso8859-2", "koi8-r", "mac-roman"]
-_LINES = 2000
-# Scores are tied within this margin, over the number of bytes that are not ASCII, up to ten.
-_TIE = 0.1
-# What the letters of other pages tend to look like in Windows-1252: its rarer letters, a sign
-# before a letter, or a run of accents.
-_DOUBTFUL = re.compile(r"(?i)[èæìòõðþýœšžÿ]|[£¥©®¯³¶¹±¢¤„][a-z]|(?<![a-z])[^\0-\x7f]{2}")
-_NO_TEXT = re.compile(r"[\x80-\x9f\ufffd]")
+# In chardet's confidence. One accented letter tells little, so Windows-1252, by far the commonest,
+# starts with a lead, which shrinks with the square of the number of different such letters.
+_TIE, _WESTERN_LEAD = 0.002, 0.05
+_CONTROL = re.compile("[\\x80-\\x9f]")
+_WORD = re.compile(rb"\w{0,20}[\x80-\xff][\w\x80-\xff]{0,20}")
 
 
 def code_page(name: str, text: bytes) -> str:
-    """A tie goes to Windows-1252 if that leads or gives plain Western text, or else is refused.
+    found = chardet.detect_all(text, ignore_threshold=True, compat_names=False)
+    words = b" ".join(dict.fromkeys(_WORD.findall(text)))
 
-    chardet scores only the start of its input, so it gets the distinct cells that are not ASCII.
-    """
-    lines = b"".join(islice((line for line in io.BytesIO(text) if not line.isascii()), _LINES))
-    cells = dict.fromkeys(filterfalse(bytes.isascii, re.split(rb"[\t\n\r,;]", lines)))
-    sample = b"\n".join(cells)
-    if 2 * sum("\ufffd" not in cell.decode(errors="replace") for cell in cells) >= len(cells):
-        return "utf-8"  # but damaged, or joined to other text
-    found = chardet.detect_all(
-        sample, ignore_threshold=True, compat_names=False, include_encodings=_CODE_PAGES
-    )
-    least = found[0]["confidence"] - _TIE / min(10, sum(byte > 127 for byte in sample))
-    tied = [x["encoding"] for x in found if x["encoding"] and x["confidence"] >= least]
-    western, readings = sample.decode("cp1252", "replace"), dict[str, str]()
-    for page in [*tied, "cp1252"] if least <= 0 else tied:
-        if not _NO_TEXT.search(reading := sample.decode(page, "replace")):
-            readings.setdefault(reading, "cp1252" if reading == western else page.lower())
-    if western in readings and (next(iter(readings)) == western or not _DOUBTFUL.search(western)):
+    def readings(margin: float) -> dict[str, str]:
+        pages = [x["encoding"] for x in found if x["confidence"] >= found[0]["confidence"] - margin]
+        read = {words.decode(page, "replace"): page for page in filter(None, pages[::-1])}
+        return {text: page for text, page in read.items() if not _CONTROL.search(text)}
+
+    lead = _WESTERN_LEAD / max(len({byte for byte in words if byte > 127}), 1) ** 2
+    western, tied = words.decode("cp1252", "replace"), readings(_TIE)
+    if western in readings(lead) or not tied:
         return "cp1252"
-    if len(readings) == 1:
-        return readings.popitem()[1]
-    rows = zip(*(reading.split("\n") for reading in readings), strict=False)
-    shown = max(rows, key=lambda row: (row[0] != row[1], len({*row})), default=())
-    examples = zip(readings.values(), shown, strict=True)
-    choices = ", or ".join(f"{page} for {cell[:30]!r}" for page, cell in islice(examples, 6))
+    if len(tied) == 1:
+        return tied.popitem()[1]
+    best = [*[*tied.items()][:-5:-1], (western, "cp1252")]
+    choices = ", or ".join(f"{page} for {text[:30]!r}" for text, page in best)
     raise InputError(f"Cannot tell the encoding of {name}. Pass encoding={choices}.")

@@ -22,6 +22,7 @@ from itemsift.runtime.budget import check_limits
 
 PIECE_BYTES = 30 << 20  # small enough for malloc to reuse, which saves page faults
 _PART_BYTES = 1 << 16
+_CONTEXT_BYTES = 128  # before the first accent, as chardet scores only the start of a text
 _NO_FILE = re.compile("/$|^__MACOSX")
 _ENDING = re.compile(r"\.(\w+)\s*(?:\.(?:gz|bz2|xz|zst))?$")
 _BOM = "\ufeff"  # files that were joined have one each
@@ -173,13 +174,15 @@ class File:
                     elif decoder.getstate()[0] or not block.isascii():
                         has_marks = _BOM in decoder.decode(block, is_last)
                         block = block.replace(_BOM.encode(), b"") if has_marks else block
-                except UnicodeError:
-                    if self.encoding:
+                except UnicodeError as error:
+                    at = getattr(error, "start", 0)
+                    if self.encoding or not block[: block.rfind(b"\n", 0, at) + 1].isascii():
                         cause = f"is not valid {encoding} text"
                         raise InputError(f"{self.name} {cause}. Pass encoding=.") from None
                     from itemsift.reading.sources.code_pages import code_page
 
-                    self.encoding = code_page(self.name, block)
+                    part = block[max(at - _CONTEXT_BYTES, 0) : at + _PART_BYTES]
+                    self.encoding = code_page(self.name, part)
                     yield from self._utf8_blocks()
                     return
                 self.encoding = encoding
