@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import replace
-from itertools import combinations
+from itertools import permutations, product
 
 import numpy as np
 import polars as pl
@@ -22,9 +22,13 @@ from selfsufficient.cases import (
 import itemsift
 from itemsift.cli import main
 from itemsift.counting import tables as tables_module
+from itemsift.counting.sampling import weights as weights_module
+from itemsift.counting.sampling.brackets import bracketed_tables, high_ends, low_ends
 from itemsift.design.resolve import with_design
 from itemsift.errors import InputError
+from itemsift.stats.odds import two_by_two
 from itemsift.stats.pruning.weighted import _lower_estimates
+from itemsift.stats.scores import ANY_SCORE
 
 
 def close(value):
@@ -228,9 +232,11 @@ def test_power():
 
 
 @pytest.mark.parametrize("given", [None, "q7"])
-@pytest.mark.parametrize("tolerance", [0, 0.05, 0.25])
-def test_sums_of_weights_keep_to_their_tolerance(tolerance, given):
+@pytest.mark.parametrize("size", [2, 3])
+@pytest.mark.parametrize("stripe", [16, 512])
+def test_sums_of_weights_and_their_brackets(stripe, size, given, monkeypatch):
     """With enough records for most words to be even."""
+    monkeypatch.setattr(weights_module, "_STRIPE", stripe)
     read, _ = survey(np.random.default_rng(0), n=9000)
     data = with_design(read, weight="w", given=given and [given])
     held = np.zeros((data.n_items, data.n_records), bool)
@@ -239,16 +245,23 @@ def test_sums_of_weights_keep_to_their_tolerance(tolerance, given):
         held[code, data.covers.row(code)] = True
         known[code, data.unknown.row(data.column_of[code])] = False
     strata = data.strata if given else np.zeros(data.n_records, int)
-    triples = np.array(list(combinations(range(0, data.n_items, 2), 3)), np.int32)
-    rest, last, domain = held[triples[:, :2]].all(1), held[triples[:, 2]], known[triples].all(1)
+    rows = np.array(list(permutations(range(data.n_items), size)), np.int32)[:: size**2 - 3][:400]
+    rest, last, domain = held[rows[:, :-1]].all(1), held[rows[:, -1]], known[rows].all(1)
     cells = np.stack([domain, domain & rest, domain & last, rest & last], 1)
     wanted = (cells * data.sampling.weights) @ (strata[:, None] == np.unique(strata))
-    for found, exact in [
-        (data.backend.weigh_last_against_rest(triples, tolerance), wanted),
-        (data.backend.itemset_weights(triples, tolerance), wanted[:, 3].sum(1)),
-    ]:
-        assert np.all((found <= exact) & (exact <= found * (1 + tolerance)))
-        assert np.array_equal(found, exact) == (not tolerance)
+    assert np.array_equal(data.backend.weigh_last_against_rest(rows), wanted)
+    assert np.array_equal(data.backend.itemset_weights(rows), wanted[:, 3].sum(1))
+    for tables in (
+        data.backend.weigh_last_against_rest(rows, True),
+        bracketed_tables(wanted.astype(int)),
+    ):
+        (n, y, z, both), (a, b, c, d) = tables.swapaxes(0, 1), two_by_two(wanted)
+        for found, exact in [
+            (data.backend.itemset_weights(rows, True), a.sum(1)),
+            *zip((both, y - both, z - both, n - y - z + both), (a, b, c, d), strict=True),
+        ]:
+            assert np.all((low_ends(found) <= exact) & (exact <= high_ends(found)))
+            assert high_ends(found).sum() < 1.25 * low_ends(found).sum()
 
 
 def test_rough_sums_lose_nothing():
@@ -262,16 +275,17 @@ def test_rough_sums_lose_nothing():
 
 def test_estimates_from_rough_tables_are_never_too_low():
     rng = np.random.default_rng(0)
-    shown = rng.integers(1, 1000, (4, 500, 2)).astype(float)
-    true = shown * rng.choice([1, 1.25], shown.shape)
-    a, b, c, d = shown
-    tables = np.stack([a + b + c + d, a + b, a + c, a], 1)
-    leverage, lift = np.full((2, 500), np.inf)
-    _lower_estimates(tables, 1.25, 1e4, leverage, lift)
-    a, b, c, d = true
-    expected = ((a + b) * (a + c) / (a + b + c + d)).sum(1)
-    assert np.all(leverage >= (a.sum(1) - expected) / 1e4) and np.all(lift >= a.sum(1) / expected)
-    assert np.all(lift < 1.25**3 * a.sum(1) / expected)
+    low = rng.integers(0, rng.choice([3, 1000], (4, 2000, 1)), (4, 2000, 2))
+    high = low + rng.integers(0, 2 + low // 4)
+    a, b, c, d = low + (high << 32)
+    leverage, lift = np.full((2, 2000), np.inf)
+    _lower_estimates(np.stack([a + b + c + d, a + b, a + c, a], 1), 1e4, ANY_SCORE, leverage, lift)
+    for shares in product([0.001, 0.5, 1], repeat=4):
+        a, b, c, d = low + (high - low) * np.reshape(shares, (4, 1, 1))
+        expected = ((a + b) * (a + c) / (a + b + c + d).clip(1e-9)).sum(1)
+        assert np.all(leverage >= (a.sum(1) - expected) / 1e4)
+        assert np.all(lift >= a.sum(1) / expected.clip(1e-99))
+    assert np.median(lift * expected.clip(1e-9) / a.sum(1).clip(1)) < 1.3
 
 
 def test_design_sums_in_small_batches(monkeypatch):

@@ -110,14 +110,14 @@ class CountingBackend(Protocol):
     ) -> Floats:
         """As `subset_counts`, with each record's weight in place of 1."""
 
-    def weigh_last_against_rest(self, itemsets: Codes, tolerance: float) -> Floats:
-        """As `last_against_rest`, in weights, and with or without unknowns.
+    def weigh_last_against_rest(self, itemsets: Codes, rough: bool = False) -> Counts:
+        """As `last_against_rest`, in weights or, if `rough`, in `brackets` of them.
 
-        A record may count as less than its weight, but no less than that over `1 + tolerance`.
+        The difference of two of a table's brackets is a bracket of the difference.
         """
 
-    def itemset_weights(self, itemsets: Codes, tolerance: float = 0) -> Floats:
-        """The weight of each itemset in all the strata together, to the same tolerance."""
+    def itemset_weights(self, itemsets: Codes, rough: bool = False) -> Counts:
+        """The weight of each itemset in all the strata together, or a bracket of it."""
 
     def design_sums(
         self,

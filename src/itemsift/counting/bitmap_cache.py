@@ -43,6 +43,10 @@ class BitmapCache:
         self._lock = threading.Lock()
         self._start_afresh(0)
 
+    def reordered(self, strata: Ints | None, positions: Int64s) -> "BitmapCache":
+        """Another, of the same rows."""
+        return BitmapCache(len(positions), self._covers, strata, positions, self._more)
+
     @cached_property
     def cover_positions(self) -> CSR:
         """The covers, with each record's bit in place of its number."""

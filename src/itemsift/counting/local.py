@@ -24,6 +24,7 @@ from itemsift.kernels.csr import CSR
 from itemsift.kernels.simd import LANES
 
 _SPARSEST_BITMAP = 256  # records for each one that holds the item; a rarer cover is read instead
+_FEW_ITEMS = 400
 _NO_ITEMSETS = CSR.from_lists([])
 
 
@@ -43,27 +44,29 @@ class LocalBackend:
         self.is_weighted = sampling is not None and sampling.weights is not None
         self.n_design_strata = sampling.n_design_strata if sampling else 1
         self._unknown_row: Ints | None = None
-        self._items, self._more = covers, NO_ROWS
+        self._items, more = covers, NO_ROWS
         if unknown is not None and column_of is not None:
             # Unknowns get bitmaps as if they were items. Then come the incomplete records.
             has_unknowns = np.append(unknown.lengths > 0, False)[column_of]
             self._unknown_row = np.where(has_unknowns, covers.n_rows + column_of, -1)
             incomplete = CSR.from_arrays([np.flatnonzero(np.bincount(unknown.indices))])
-            self._more = CSR.stack([unknown, incomplete])
-        self._bitmaps = BitmapCache(n_records, covers, strata, more=self._more)
+            more = CSR.stack([unknown, incomplete])
+        self._bitmaps = BitmapCache(n_records, covers, strata, more=more)
+        if sampling and sampling.weights is not None:  # one order serves counts and weights
+            self._by_weight = WeightIndex(self._bitmaps, strata, sampling.weights)
+            self._bitmaps = self._by_weight.bitmaps
         self.n_records = n_records
         self.n_strata = len(self._bitmaps.boundaries) - 1
         blocks = self._bitmaps.width // LANES
         table_counts = min(1 << 19, (1 << 23) * self.n_strata // (blocks + self.n_strata))
         self.limits = BatchLimits(6e5, 4e7, n_records, table_counts, concurrent=True)
+        if (
+            sampling and covers.n_rows <= _FEW_ITEMS
+        ):  # contenders are dear, and one batch has fewest
+            self.limits = self.limits._replace(least_work=2e6, opening_work=2e7)
 
     def support_counter(self, order: Codes) -> LocalSupportCounter:
         return LocalSupportCounter(self.n_records, self._items, self._bitmaps, order)
-
-    @cached_property
-    def _covers(self) -> CSR:
-        """All the rows. It is a copy, which only a sampling design needs."""
-        return CSR.stack([self._items, self._more]) if self._more.n_rows else self._items
 
     def subset_counts(
         self,
@@ -72,7 +75,7 @@ class LocalBackend:
         domain: Domain = Domain.KNOWN,
         without: ExclusiveDomain | None = None,
     ) -> Counts:
-        return self._tabulate(self._bitmaps, ByRecord(), itemsets, subsets, domain, without)
+        return self._tabulate(ByRecord(), itemsets, subsets, domain, without)
 
     def subset_weights(
         self,
@@ -84,18 +87,17 @@ class LocalBackend:
         if not self.is_weighted:
             return self.subset_counts(itemsets, subsets, domain, without).astype(float)
         if len(subsets) == 4 and itemsets.shape[1] == 2 and domain is Domain.KNOWN and not without:
-            return self.weigh_last_against_rest(itemsets, 0)
-        bitmaps, units = self._by_weight.bitmaps, self._by_weight.units()
-        return self._tabulate(bitmaps, units, itemsets, subsets, domain, without).astype(float)
+            return self.weigh_last_against_rest(itemsets).astype(float)
+        units = self._by_weight.exact
+        return self._tabulate(units, itemsets, subsets, domain, without).astype(float)
 
-    def weigh_last_against_rest(self, itemsets: Codes, tolerance: float) -> Floats:
+    def weigh_last_against_rest(self, itemsets: Codes, rough: bool = False) -> Counts:
         itemsets, rows = np.ascontiguousarray(itemsets, Code), self._unknown_row
         unknown = np.full(self._bitmaps.n_rows, -1) if rows is None else rows.astype(np.int64)
-        return self._by_weight.last_against_rest(itemsets, unknown, tolerance)
+        return self._by_weight.last_against_rest(itemsets, unknown, rough)
 
-    def itemset_weights(self, itemsets: Codes, tolerance: float = 0) -> Floats:
-        itemsets = np.ascontiguousarray(itemsets, Code)
-        return self._by_weight_alone.covers(itemsets, tolerance).astype(float)
+    def itemset_weights(self, itemsets: Codes, rough: bool = False) -> Counts:
+        return self._by_weight_alone.covers(np.ascontiguousarray(itemsets, Code), rough)
 
     @cached_property
     def _by_weight_alone(self) -> WeightIndex:
@@ -103,23 +105,17 @@ class LocalBackend:
         if self._strata is None:
             return self._by_weight
         assert self._sampling and self._sampling.weights is not None
-        return WeightIndex(self._covers, None, self._sampling.weights * (self._strata >= 0))
-
-    @cached_property
-    def _by_weight(self) -> WeightIndex:
-        assert self._sampling and self._sampling.weights is not None
-        return WeightIndex(self._covers, self._strata, self._sampling.weights)
+        return WeightIndex(self._bitmaps, None, self._sampling.weights * (self._strata >= 0))
 
     def _tabulate(
         self,
-        bitmaps: BitmapCache,
         units: Units,
         itemsets: Codes,
         subsets: Ints,
         domain: Domain,
         without: ExclusiveDomain | None,
     ) -> Counts:
-        n, itemsets = len(itemsets), np.ascontiguousarray(itemsets, Code)
+        bitmaps, n, itemsets = self._bitmaps, len(itemsets), np.ascontiguousarray(itemsets, Code)
         without = without or ExclusiveDomain(np.zeros(n + 1, np.int64), _NO_ITEMSETS)
         unknowns = self._unknowns(itemsets, domain)
         rows = np.concatenate([itemsets.ravel(), unknowns[unknowns >= 0], without.itemsets.indices])
@@ -129,9 +125,7 @@ class LocalBackend:
                 halves = [(0, n // 2), (n // 2, n)]
                 return np.concatenate(
                     [
-                        self._tabulate(
-                            bitmaps, units, itemsets[a:b], subsets, domain, without.part(a, b)
-                        )
+                        self._tabulate(units, itemsets[a:b], subsets, domain, without.part(a, b))
                         for a, b in halves
                     ]
                 )
@@ -162,7 +156,7 @@ class LocalBackend:
     @cached_property
     def _clusters(self) -> ClusterIndex:
         assert self._sampling, "the records have no clusters"
-        return ClusterIndex(self._covers, self._strata, self._sampling)
+        return ClusterIndex(self._bitmaps, self._strata, self._sampling)
 
     def stratum_counts(self, itemsets: Codes, most: Counts) -> StratumCounts:
         bitmaps, (n, size) = self._bitmaps, itemsets.shape

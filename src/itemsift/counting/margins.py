@@ -152,7 +152,7 @@ class Rest(NamedTuple):
 
 
 @routine
-def _cut_rest(
+def cut_rest(
     layout: BitmapLayout, itemset: Codes, n_within: int, unknown: Int64s, rest: Out[Rest]
 ) -> None:
     words, offsets, last, piece = layout.words, layout.offsets, len(itemset) - 1, 0
@@ -201,7 +201,7 @@ def count_last_against_rest(
     words, offsets, last, first_row = layout.words, layout.offsets, itemsets.shape[1] - 1, 0
     for row in range(len(itemsets)):
         if shared_prefix(itemsets, row) < last:
-            _cut_rest(layout, itemsets[row], n_within, unknown, rest)
+            cut_rest(layout, itemsets[row], n_within, unknown, rest)
             first_row = row
         item, table = unsigned32(itemsets[row, last]), tables[row]
         blank = unknown[item]

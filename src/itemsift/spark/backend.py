@@ -13,6 +13,7 @@ from itemsift.arrays import Codes, Counts, Flags, Floats, Int64s, Ints, Rank
 from itemsift.counting.backend import BatchLimits, CountingBackend, Domain, ExclusiveDomain
 from itemsift.counting.candidates import Candidates, Counted
 from itemsift.counting.margins import StratumCounts
+from itemsift.counting.sampling.brackets import bracketed_tables, brackets
 from itemsift.data.design import Design
 from itemsift.spark.block import Block, Stratum
 from itemsift.spark.cache import CachedBlocks
@@ -79,13 +80,16 @@ class SparkBackend:
         ask = methodcaller(question, itemsets, subsets, domain, without)
         return self._tables(ask, shape, by_stratum=domain is not Domain.ALL)
 
-    def weigh_last_against_rest(self, itemsets: Codes, tolerance: float) -> Floats:
-        ask = methodcaller("weigh_last_against_rest", itemsets, tolerance)
-        return self._tables(ask, (len(itemsets), 4, self.n_strata), by_stratum=True).astype(float)
+    def weigh_last_against_rest(self, itemsets: Codes, rough: bool = False) -> Counts:
+        """The blocks weigh exactly, as the brackets of billions of records would overflow."""
+        ask = methodcaller("weigh_last_against_rest", itemsets)
+        tables = self._tables(ask, (len(itemsets), 4, self.n_strata), by_stratum=True)
+        return bracketed_tables(tables) if rough else tables
 
-    def itemset_weights(self, itemsets: Codes, tolerance: float = 0) -> Floats:
-        ask = methodcaller("itemset_weights", itemsets, tolerance)
-        return self._tables(ask, (len(itemsets),), by_stratum=False).astype(float)
+    def itemset_weights(self, itemsets: Codes, rough: bool = False) -> Counts:
+        ask = methodcaller("itemset_weights", itemsets)
+        weights = self._tables(ask, (len(itemsets),), by_stratum=False)
+        return brackets(weights, weights) if rough else weights
 
     def last_against_rest(self, itemsets: Codes, n_within: int = 0) -> Counts:
         ask = methodcaller("last_against_rest", itemsets, n_within)

@@ -26,7 +26,7 @@ _SIZES = 64  # of clusters, that are told apart
 class ClusterIndex:
     """Clusters of one size are neighbours, so that the processor foresees where each ends."""
 
-    def __init__(self, covers: CSR, strata: Ints | None, sampling: Sampling) -> None:
+    def __init__(self, bitmaps: BitmapCache, strata: Ints | None, sampling: Sampling) -> None:
         n, n_design_strata = len(sampling.clusters), sampling.n_design_strata
         clusters, n_clusters = numbered_clusters(sampling)
         drawn_in = np.full(n_clusters, n_design_strata, np.int32)
@@ -41,7 +41,7 @@ class ClusterIndex:
         starts, order = members.take(alike.indices)
         is_first, positions = np.zeros(n // 64 * 64 + 65, bool), np.full(n, n - 1)
         is_first[starts], positions[order] = True, np.arange(len(order))
-        self._bitmaps = BitmapCache(n, covers, None, positions)
+        self._bitmaps = bitmaps.reordered(None, positions)
         self._records = ClusteredRecords(
             strata.take(order),
             np.ones(len(order)) if sampling.weights is None else sampling.weights.take(order),

@@ -1,72 +1,108 @@
 """The records in the order of their weights, within each stratum."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 
 import numpy as np
 
-from itemsift.arrays import Codes, Counts, Floats, Int64s, Ints
+from itemsift.arrays import Codes, Counts, Flags, Floats, Int64s, Ints
 from itemsift.counting.bitmap_cache import BitmapCache
+from itemsift.counting.margins import Rest, mark_items
+from itemsift.counting.sampling.brackets import brackets
 from itemsift.counting.sampling.weight_sums import ByWeight, weigh_covers, weigh_last_against_rest
 from itemsift.counting.subset_counts import BitmapLayout
 from itemsift.kernels.bitmaps import aligned_words
 from itemsift.kernels.csr import CSR
 
-
-def by_bit(values: Floats, width: int) -> Int64s:
-    """Whole numbers, with one for each bit of a bitmap."""
-    padded = aligned_words(64 * width).view(np.int64)
-    padded[: len(values)], padded[len(values) :] = values, 0
-    return padded
+_ROUGHNESS = 0.15  # the most that the bracket of all the records may span, as a share of them
+_STRIPE = 512  # words, whose weights stay in the cache
 
 
 class WeightIndex:
-    def __init__(self, covers: CSR, strata: Ints | None, weights: Floats) -> None:
+    def __init__(self, bitmaps: BitmapCache, strata: Ints | None, weights: Floats) -> None:
         n, order = len(weights), np.argsort(weights).astype(np.int32)
         if strata is not None:
             order = CSR.from_pairs(strata[order] + 1, order, int(strata.max()) + 2).indices
         positions = np.empty(n, np.int64)
         positions[order] = np.arange(n)
-        self.bitmaps = BitmapCache(n, covers, strata, positions)
-        self._n_covers = covers.n_rows
-        self._weights = by_bit(weights[order], self.bitmaps.width)
+        self.bitmaps, self._total = bitmaps.reordered(strata, positions), weights.sum()
+        self._weights = _aligned(np.pad(weights[order], (0, 64 * bitmaps.width - n), "edge"))
         by_word = self._weights.reshape(-1, 64)
         self._least, self._most = by_word.min(1), by_word.max(1)
-        self._units: dict[float, ByWeight] = {}
 
-    def units(self, tolerance: float = 0) -> ByWeight:
-        """Each record counts as its weight, or as no less than that over `1 + tolerance`."""
-        if tolerance not in self._units:
-            uneven = self._most > self._least * (1 + tolerance)
-            floors = np.where(uneven, 0, self._least)
-            self._units[tolerance] = ByWeight(self._weights, floors, -uneven.astype(np.int64))
-        return self._units[tolerance]
+    @cached_property
+    def exact(self) -> ByWeight:
+        return _units(self._weights, self._least, self._most > self._least)
 
-    def covers(self, itemsets: Codes, tolerance: float) -> Counts:
-        sums, rest = np.empty(len(itemsets), np.int64), aligned_words(self.bitmaps.width)
-        for rows, layout in self._batches(itemsets):
-            weigh_covers(layout, self.units(tolerance), itemsets[rows], rest, sums[rows])
+    @cached_property
+    def rough(self) -> ByWeight:
+        """In brackets. A record gets that of its whole word, except in the widest words."""
+        widths = np.sort(self._most - self._least)
+        n_even = widths.cumsum(dtype=float).searchsorted(_ROUGHNESS * self._total / 64, "right")
+        uneven = self._most - self._least >= (widths[n_even] if n_even < len(widths) else np.inf)
+        each = _aligned(brackets(self._weights, self._weights)) if uneven.any() else self._weights
+        return _units(each, brackets(self._least, self._most), uneven)
+
+    def covers(self, itemsets: Codes, rough: bool) -> Counts:
+        def weigh(layout: BitmapLayout, units: ByWeight, part: Codes, sums: Counts) -> None:
+            weigh_covers(layout, units, part, aligned_words(layout.width), sums)
+
+        return self._summed(weigh, itemsets, np.empty(0, np.int64), rough, ())
+
+    def last_against_rest(self, itemsets: Codes, unknown: Int64s, rough: bool) -> Counts:
+        """`unknown` is as for the kernel."""
+        n_strata = len(self.bitmaps.boundaries) - 1
+
+        def weigh(layout: BitmapLayout, units: ByWeight, part: Codes, tables: Counts) -> None:
+            rest = Rest.with_room(layout.width, n_strata)
+            latest, of_item = np.full((2, self.bitmaps.n_rows + 1), -1)
+            weigh_last_against_rest(layout, units, part, unknown, rest, latest, of_item, tables)
+
+        return self._summed(weigh, itemsets, unknown, rough, (4, n_strata))
+
+    def _summed(
+        self,
+        weigh: Callable[[BitmapLayout, ByWeight, Codes, Counts], None],
+        itemsets: Codes,
+        unknown: Int64s,
+        rough: bool,
+        shape: tuple[int, ...],
+    ) -> Counts:
+        """Over stripes of the records, for as many rows at a time as the cache has bitmaps for."""
+        bitmaps, (n, size) = self.bitmaps, itemsets.shape
+        sums = np.empty((n, *shape), np.int64)
+        step = max(n if bitmaps.n_rows <= bitmaps.capacity else bitmaps.capacity // (2 * size), 1)
+        for start in range(0, n, step):
+            part, own = itemsets[start : start + step], sums[start : start + step]
+            mark_items(part, is_used := np.zeros(bitmaps.n_rows, bool))
+            used = is_used.nonzero()[0]
+            used = np.append(used, unknown[used]) if len(unknown) else used
+            units, held = self.rough if rough else self.exact, bitmaps.holding(used[used >= 0])
+            layout = BitmapLayout(*held, bitmaps.width, bitmaps.boundaries)
+            # Stripes pay where long bitmaps or exact weights are read again and again.
+            is_striped = bitmaps.width > 2 * _STRIPE and len(part) >= (256 if rough else 16)
+            stripes = _stripes(layout, units) if is_striped else iter([(layout, units)])
+            weigh(*next(stripes), part, own)
+            for stripe in stripes:
+                weigh(*stripe, part, more := np.empty_like(own))
+                own += more
         return sums
 
-    def last_against_rest(self, itemsets: Codes, unknown: Int64s, tolerance: float) -> Floats:
-        """`unknown` is as for the kernel."""
-        bitmaps, units = self.bitmaps, self.units(tolerance)
-        tables = np.empty((len(itemsets), 4, len(bitmaps.boundaries) - 1))
-        masks = aligned_words(3 * bitmaps.width)
-        masks[2 * bitmaps.width :] = 0
-        for rows, layout in self._batches(itemsets, unknown):
-            scratch = masks, np.full(len(unknown), -1)
-            weigh_last_against_rest(layout, units, itemsets[rows], unknown, *scratch, tables[rows])
-        return tables
 
-    def _batches(
-        self, itemsets: Codes, unknown: Int64s | None = None
-    ) -> Iterator[tuple[slice, BitmapLayout]]:
-        """As many rows at a time as the cache has bitmaps for."""
-        bitmaps, (n, size) = self.bitmaps, itemsets.shape
-        fits = self._n_covers <= bitmaps.capacity
-        step = max(n if fits else bitmaps.capacity // (2 * size), 1)
-        for rows in (slice(start, start + step) for start in range(0, n, step)):
-            used = np.flatnonzero(np.bincount(itemsets[rows].ravel()))
-            used = used if unknown is None else np.append(used, unknown[used])
-            held = bitmaps.holding(used[used >= 0])
-            yield rows, BitmapLayout(*held, bitmaps.width, bitmaps.boundaries)
+def _stripes(layout: BitmapLayout, units: ByWeight) -> Iterator[tuple[BitmapLayout, ByWeight]]:
+    step = _STRIPE * (1 + len(layout.boundaries) // 16)  # each stripe visits every stratum
+    for start in range(0, layout.width, step):
+        width = min(step, layout.width - start)
+        boundaries = np.minimum(np.maximum(layout.boundaries - 64 * start, 0), 64 * width)
+        own = ByWeight(units.weights[64 * start :], units.shared[start:], units.uneven[start:])
+        yield BitmapLayout(layout.words[start:], layout.offsets, width, boundaries), own
+
+
+def _aligned(values: Floats | Int64s) -> Int64s:
+    (whole := aligned_words(len(values)).view(np.int64))[:] = values
+    return whole
+
+
+def _units(weights: Int64s, shared: Int64s, uneven: Flags) -> ByWeight:
+    masks = _aligned(-uneven.astype(np.int64))[: len(uneven) * uneven.any()]
+    return ByWeight(weights, _aligned(np.where(uneven, 0, shared)), masks)

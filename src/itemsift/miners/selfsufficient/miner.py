@@ -21,7 +21,6 @@ from itemsift.stats.scores import Scores
 
 _SLIGHT_WORK = WORK_BUDGET / 20  # a size with less is not reckoned, which would cost more
 _PREPARING_BYTES = 60  # a node, with the lists that pruning and storing it take
-_FIRST_STEP = 256  # contenders to score, at least, before another look at the k-th value
 
 
 class TopKMiner:
@@ -88,7 +87,7 @@ class TopKMiner:
         limits = self._test.backend.limits
         step = max(limits.table_counts // (self._screen.table_width(batch, rows) << batch.size), 1)
         if k is not None and limits.concurrent:
-            step = min(step, max(k, _FIRST_STEP))
+            step = min(step, max(k, self._test.least_step))
         for start in range(0, len(rows), step):
             self._budget.check(self.nbytes)
             part = slice(start, start + step)

@@ -37,7 +37,7 @@ def least_factor(a: int, n: float) -> float:
 
 
 @routine
-def may_grow(excess: float, least_rate: float, n: int, thresholds: Thresholds) -> bool:
+def may_grow(excess: float, least_rate: float, n: float, thresholds: Thresholds) -> bool:
     """Whether the best case reaches the thresholds. Its lift is greatest in a single record."""
     by_leverage = excess * (1 + SLACK) + SLACK >= thresholds.min_leverage * n
     return by_leverage & (least_rate * max(thresholds.min_lift, 0.0) <= 1 + SLACK)
@@ -71,29 +71,23 @@ def _least_significant(facts: ItemFacts, log_alpha: float, least: Out[Counts]) -
         least[item] = count if max(p, in_strata) <= alpha else NEVER
 
 
+@routine
+def least_amount(held: float, lacking: float, rate: float, n: float, wanted: Thresholds) -> float:
+    """The count or weight from which an item's best case `may_grow`, or infinity if none does."""
+    excess = max((wanted.min_leverage * n - SLACK) / (1 + SLACK), 0.0)
+    share = min(1 - rate + SLACK, 1 - excess / lacking) if excess else 1.0  # see `_best_excess`
+    is_possible = share > 0 and excess <= share * held and may_grow(math.inf, rate, n, wanted)
+    return excess / share if is_possible else math.inf
+
+
 @kernel
 def _raise_to_value(
     facts: ItemFacts, items: Ranks, n: int, thresholds: Thresholds, least: Out[Counts]
 ) -> None:
-    """Raise each item's least count until its best case reaches the thresholds, by bisection."""
-    for i in range(len(items)):
-        if i and items[i] == items[i - 1]:
-            least[i] = least[i - 1]
-            continue
-        item, rate = items[i], facts.least_rate[items[i]]
-        guess = thresholds.min_leverage * n / (1 - rate + SLACK) * (1 - 1e-6)  # seldom far too low
-        low = probe = max(least[i], int(min(max(guess, 0.0), NEVER)))
-        high = facts.counts[item] + 1
-        while low < high:
-            if may_grow(_best_excess(facts, item, probe), rate, n, thresholds):
-                high = probe
-            else:
-                low = probe + 1
-            if high <= facts.counts[item]:
-                probe = (low + high) >> 1
-            else:  # the next count, and then whether any will do
-                probe = low if low < guess + 3 else high - 1
-        least[i] = low if low <= facts.counts[item] else NEVER
+    for i, item in enumerate(items):
+        count, lacking, rate = facts.counts[item], facts.lacking[item], facts.least_rate[item]
+        needed = max(least_amount(count, lacking, rate, n, thresholds), least[i])
+        least[i] = math.ceil(needed) if needed <= count else NEVER
 
 
 @kernel

@@ -5,27 +5,27 @@ only raise. The bounds on values are those of `bounds`, in weights.
 """
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from itemsift.arrays import Code, Codes, Counts, Flags, Floats, Int64s, Out, Rank, Ranks
 from itemsift.counting.backend import Domain
+from itemsift.counting.sampling.brackets import LOW_HALF, UNIT_BITS, high_ends, low_ends
 from itemsift.counting.tables import Tables, table_batches
 from itemsift.data.dataset import Dataset
-from itemsift.kernels.jit import kernel
+from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import BLOCK_BITS
 from itemsift.runtime.budget import check_limits
 from itemsift.search.levelwise import Batch, LevelwiseSearch
 from itemsift.search.lookup import Margins
 from itemsift.search.work import reckoned_records
-from itemsift.stats.pruning.bounds import NEVER, ItemBounds
+from itemsift.stats.pruning.bounds import NEVER, ItemBounds, least_amount
 from itemsift.stats.pruning.screening import Screened
 from itemsift.stats.pruning.screens import TrieScreen
-from itemsift.stats.scores import SLACK, Thresholds
+from itemsift.stats.scores import SLACK, Thresholds, reaches
 
-_COARSE = 0.25  # a tolerance at which nearly every word takes only a bit count
+_CACHED_SHARE = 4  # smaller batches of tables stay in the cache
 
 
 def by_p(thresholds: Thresholds) -> Thresholds:
@@ -45,7 +45,7 @@ class ItemWeights(NamedTuple):
         backend, facts = data.backend, cls(*np.empty((3, data.n_items)))
         for rows in table_batches(backend, data.n_items, 4):
             singles = np.arange(rows.start, rows.stop, dtype=Code)[:, None]
-            known, _, _, held = backend.weigh_last_against_rest(singles, 0).swapaxes(0, 1)
+            known, _, _, held = backend.weigh_last_against_rest(singles).swapaxes(0, 1)
             sure = held
             if data.has_unknowns:
                 sure = backend.subset_weights(singles, np.arange(2), Domain.COMPLETE)[:, 1]
@@ -62,18 +62,12 @@ class WeightedBounds(ItemBounds):
         super().__init__(exact.facts, exact.n_records)
         assert data.design.weight
         self._weighting, self._total = data.design.weight, data.total_weight
-        self._held, self._lacking, self._rates = (facts[order] for facts in items)
+        self._items = ItemWeights(*(facts[order] for facts in items))
 
     def min_weights(self, items: Ranks, thresholds: Thresholds) -> Floats:
         """What an itemset that holds the item must weigh, for a superset to reach the values."""
-        excess = max(thresholds.min_leverage, 0) * self._total * (1 - SLACK)
-        rates, lacking = self._rates[items], self._lacking[items]
-        least = np.zeros(len(items))
-        if excess:  # the best excess of a weight w is w * min(1 - rate, lacking / (w + lacking))
-            share = np.minimum(1 - rates + SLACK, 1 - excess / np.maximum(lacking, excess))
-            least = np.divide(excess, share, out=least + np.inf, where=share > 0)
-        too_common = rates * max(thresholds.min_lift, 0) > 1 + SLACK
-        return np.where(too_common | (least > self._held[items]), np.inf, least)
+        _least_weights(self._items, items, self._total, thresholds, least := np.empty(len(items)))
+        return least
 
     def min_counts(self, items: Ranks, thresholds: Thresholds) -> Counts:
         """At best, an itemset's records are the heaviest."""
@@ -82,8 +76,9 @@ class WeightedBounds(ItemBounds):
         return np.maximum(super().min_counts(items, by_p(thresholds)), by_value)
 
     def optimistic_estimates(self) -> tuple[Floats, Floats]:
-        rates = np.maximum(self._rates, self._held / np.maximum(self._held + self._lacking, 1))
-        return self._held * (1 - rates) / self._total, 1 / np.maximum(rates, SLACK)
+        held, lacking, rates = self._items
+        rates = np.maximum(rates, held / np.maximum(held + lacking, 1))
+        return held * (1 - rates) / self._total, 1 / np.maximum(rates, SLACK)
 
 
 class WeightedScreen(TrieScreen):
@@ -92,8 +87,6 @@ class WeightedScreen(TrieScreen):
 
     def __init__(self, exact: TrieScreen, data: Dataset, order: Codes, items: ItemWeights) -> None:
         self._exact, self._data, self._order, self._backend = exact, data, order, data.backend
-        # With more records, more words are even to within a given share.
-        self._tolerance = min(max(800 / data.n_records, 0.005), 0.06)
         self._weighing_cost = (
             4 * reckoned_records(data.n_records) / BLOCK_BITS + 25 * data.backend.n_strata
         )
@@ -112,11 +105,25 @@ class WeightedScreen(TrieScreen):
     def store(self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds) -> None:
         """Drop exactly the nodes that are too light, so that every engine goes on alike."""
         if len(nodes) and thresholds.min_leverage > 0:
-            tolerances = (_COARSE, self._tolerance, 0) if self._backend.limits.concurrent else (0,)
-            is_light = self._too_light(search.itemsets(nodes), thresholds, tolerances)
+            is_light = self._too_light(search.itemsets(nodes), thresholds)
             search.store.trie.counts[nodes[is_light]] = 0
             nodes = nodes[~is_light]
         self._exact.store(search, nodes, by_p(thresholds))
+
+    def hopeless(self, batch: Batch, thresholds: Thresholds) -> Flags:
+        """With unknown values, where the trie can tell nothing, the first weighing goes here."""
+        looks_ahead = self._data.has_unknowns and self._backend.limits.concurrent
+        if thresholds == by_p(thresholds) or not looks_ahead:
+            return self._exact.hopeless(batch, by_p(thresholds))
+        hopeless = np.ones(len(batch.counted.items), bool)
+        for part in table_batches(self._backend, len(hopeless), 4 * _CACHED_SHARE):
+            rows = np.arange(part.start, part.stop)
+            if thresholds.min_leverage > 0:
+                rows = rows[~self._surely_light(batch, rows, thresholds)]
+            leverage, lift = np.full((2, len(rows)), math.inf)
+            self._look(batch.codes(rows), thresholds, leverage, lift)
+            hopeless[rows] = lift < 0
+        return hopeless
 
     def margins(self, batch: Batch, thresholds: Thresholds) -> Margins:
         return self._exact.margins(batch, by_p(thresholds))
@@ -138,61 +145,82 @@ class WeightedScreen(TrieScreen):
 
     def _by_value(self, batch: Batch, screened: Screened, thresholds: Thresholds) -> Screened:
         """Weigh each item against the rest, from the last, whose rest its neighbours share."""
-        if thresholds.min_leverage > 0 and self._backend.limits.concurrent:
-            is_light = self._too_light(batch.itemsets(screened.rows), thresholds, [_COARSE])
+        size, is_local = batch.size, self._backend.limits.concurrent
+        if thresholds.min_leverage > 0 and is_local:
+            is_light = self._surely_light(batch, screened.rows, thresholds)
             screened.keep[screened.rows[is_light]] = False
             screened = screened.among(~is_light)
-        codes, n_looks = batch.codes(screened.rows), batch.size if batch.size > 2 else 1
+        codes, rotated = batch.codes(screened.rows), np.arange(-1, size - 1)
         screened.leverage[:] = screened.lift[:] = np.inf
-        for _ in range(n_looks if self._backend.limits.concurrent else 1):  # a job is dear on Spark
+        for _ in range(size if size > 2 and is_local else 1):  # a job is dear on Spark
             for rows in table_batches(self._backend, len(codes), 4):
-                check_limits()
-                tables = self._backend.weigh_last_against_rest(codes[rows], self._tolerance)
-                estimates = screened.leverage[rows], screened.lift[rows]
-                _lower_estimates(tables, 1 + self._tolerance, self._data.total_weight, *estimates)
-            is_left = screened.leverage >= thresholds.min_leverage
-            left = np.flatnonzero(is_left & (screened.lift >= thresholds.min_lift))
-            screened, codes = screened.among(left), np.roll(codes[left], 1, axis=1)
+                self._look(codes[rows], thresholds, screened.leverage[rows], screened.lift[rows])
+            left = (screened.lift >= 0).nonzero()[0]
+            screened, codes = screened.among(left), codes.take(left, 0).take(rotated, 1)
         return screened
 
-    def _too_light(
-        self, ranks: Ranks, thresholds: Thresholds, tolerances: Iterable[float]
-    ) -> Flags:
-        """Which itemsets surely are. Each tolerance is tried on those that the last left open."""
+    def _look(self, codes: Codes, thresholds: Thresholds, leverage: Floats, lift: Floats) -> None:
+        check_limits()
+        tables = self._backend.weigh_last_against_rest(codes, rough=True)
+        total = math.ldexp(self._data.total_weight, -UNIT_BITS)
+        _lower_estimates(tables, total, thresholds, leverage, lift)
+
+    def _surely_light(self, batch: Batch, rows: Int64s, thresholds: Thresholds) -> Flags:
+        """By a rough weighing, and the bound of the first item."""
+        least = self.bounds.min_weights(batch.parents[:, 0].copy(), thresholds)
+        most = high_ends(self._backend.itemset_weights(batch.codes(rows), rough=True))
+        return np.asarray(most < least.take(batch.counted.parents.take(rows)))
+
+    def _too_light(self, ranks: Ranks, thresholds: Thresholds) -> Flags:
+        """Only those that a rough weighing leaves open are weighed exactly."""
+        backend, is_light = self._backend, np.empty(len(ranks), bool)
         by_rank = self.bounds.min_weights(np.arange(len(self._order), dtype=Rank), thresholds)
-        codes, least = self._order.take(ranks), by_rank.take(ranks[:, 0])
-        for others in ranks.T[1:]:
-            np.maximum(least, by_rank.take(others), out=least)
-        is_light, unsure = np.zeros(len(ranks), bool), np.arange(len(ranks))
-        for tolerance in tolerances:
-            weights = np.empty(len(codes))
-            for rows in table_batches(self._backend, len(codes), 1):
-                check_limits()
-                weights[rows] = self._backend.itemset_weights(codes[rows], tolerance)
-            is_light[unsure] = surely = weights * (1 + tolerance) < least
-            left = np.flatnonzero(~surely & (weights < least))
-            unsure, codes, least = unsure[left], codes.take(left, 0), least[left]
+        for rows in table_batches(backend, len(ranks), 1):
+            check_limits()
+            codes, least = self._order.take(ranks[rows]), by_rank.take(ranks[rows].T).max(0)
+            rough = backend.itemset_weights(codes, rough=True)
+            is_light[rows] = high_ends(rough) < least
+            unsure = ((low_ends(rough) < least) & ~is_light[rows]).nonzero()[0]
+            is_light[rows][unsure] = backend.itemset_weights(codes[unsure]) < least[unsure]
         return is_light
 
 
 @kernel
-def _lower_estimates(
-    tables: Floats, most: float, total: float, leverage: Out[Floats], lift: Out[Floats]
+def _least_weights(
+    facts: ItemWeights, items: Ranks, total: float, thresholds: Thresholds, least: Out[Floats]
 ) -> None:
-    """To the best case of one partition, where each cell may weigh `most` times what it shows."""
+    for i, item in enumerate(items):
+        held, lacking, rate = facts.held[item], facts.lacking[item], facts.least_rates[item]
+        least[i] = least_amount(held, lacking, rate, total, thresholds)
+
+
+@routine
+def _ends(bracket: int) -> tuple[float, float]:
+    return float(bracket & LOW_HALF), float(bracket >> 32 & LOW_HALF)
+
+
+@kernel
+def _lower_estimates(
+    tables: Counts,  # of brackets
+    total: float,  # in their unit
+    thresholds: Thresholds,
+    leverage: Out[Floats],
+    lift: Out[Floats],  # minus infinity where the partition fails
+) -> None:
+    """To the best case of one partition.
+
+    The excess rises with the cells that agree, and falls with those that differ. The expected
+    weight falls with the cell that has neither part, and rises with the others.
+    """
     for row in range(len(tables)):
-        weight = excess = expected = 0.0
+        table, weight, excess, expected = tables[row], 0.0, 0.0, 0.0
         for t in range(tables.shape[2]):
-            n, y, z, both = (
-                tables[row, 0, t],
-                tables[row, 1, t],
-                tables[row, 2, t],
-                tables[row, 3, t],
-            )
-            neither = n - y - z + both
-            agreeing, differing = most * most * both * neither, (y - both) * (z - both)
-            excess += (agreeing - differing) / max(n + (most - 1) * (both + neither), 1)
-            expected += y * z / max(n + (most - 1) * neither, 1)
-            weight += most * both
-        leverage[row] = min(leverage[row], (excess + SLACK * weight) / total)
-        lift[row] = min(lift[row], weight * (1 + SLACK) / expected if weight else 0.0)
+            n, y, z, both = table[0, t], table[1, t], table[2, t], table[3, t]
+            (least, a), b, c = _ends(both), _ends(y - both)[0], _ends(z - both)[0]
+            d = _ends(n - y - z + both)[1]
+            excess += (a * d - b * c) / max(a + b + c + d, 1)
+            expected += (least + b) * (least + c) / max(least + b + c + d, 1)
+            weight += a
+        most = (excess + SLACK * weight) / total, weight * (1 + SLACK) / expected if weight else 0.0
+        leverage[row] = min(leverage[row], most[0])
+        lift[row] = min(lift[row], most[1]) if reaches(most[0], most[1], thresholds) else -math.inf
