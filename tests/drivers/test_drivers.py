@@ -150,6 +150,7 @@ def test_auto_stops_before_much_work_and_says_so(monkeypatch):
     data = np.random.default_rng(0).random((4000, 300)) < 0.5
     data[:, 1] = data[:, 0]
     monkeypatch.setattr(options, "WORK_BUDGET", 1e8)
+    monkeypatch.setattr("itemsift.search.work._SLIGHT", 1e8 / 20)
     found = itemsift.drivers(data, target=0, follow_ups=True)
     assert found.complete and found.run.options["max_size"] == 2 and "max_size=3" in str(found)
 

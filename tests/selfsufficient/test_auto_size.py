@@ -18,7 +18,7 @@ from itemsift.miners.selfsufficient import miner
 def allow(monkeypatch):
     def allow(work):
         monkeypatch.setattr(options, "WORK_BUDGET", work)
-        monkeypatch.setattr(miner, "_SLIGHT_WORK", work / 20)
+        monkeypatch.setattr("itemsift.search.work._SLIGHT", work / 20)
 
     return allow
 

@@ -3,6 +3,8 @@
 It is worked out from counts alone, so it is the same on any machine, thread count and engine.
 """
 
+import math
+
 import numpy as np
 
 from itemsift.arrays import Counts, Floats, Int64s, Ints
@@ -12,6 +14,7 @@ from itemsift.search.candidate_generation import PER_BLOCK, PER_CANDIDATE, PER_P
 from itemsift.search.levelwise import LevelwiseSearch
 
 WORK_BUDGET = 6e9  # for `max_size="auto"`
+_SLIGHT = WORK_BUDGET / 20  # a size with less counts as none, so it need not be reckoned
 _SAMPLED = 2048  # candidates
 
 
@@ -20,12 +23,14 @@ def reckoned_records(n_records: int) -> int:
     return min(n_records, 1 << 20)
 
 
-def most_work(search: LevelwiseSearch, cost: float) -> float:
-    """At least `estimated_work`, and quick. `cost` is that of evaluating one itemset."""
+def is_worth_reckoning(search: LevelwiseSearch, cost: float, work_left: float) -> bool:
+    """By a quick bound on `estimated_work`. `cost` is that of evaluating one itemset."""
+    if work_left == math.inf:
+        return False
     parents = search.store.level(search.size - 1)
     siblings = np.diff(search.store.trie.firsts[parents.start : parents.stop + 1]).astype(float)
     each = cost + _counting_cost(search, np.array([search.n_records]))[0]
-    return float(PER_PARENT * siblings.sum() + each * (siblings @ (siblings - 1)) / 2)
+    return bool(PER_PARENT * siblings.sum() + each * (siblings @ (siblings - 1)) / 2 >= _SLIGHT)
 
 
 def estimated_work(search: LevelwiseSearch, nodes: Int64s, least: Counts, cost: float) -> float:
@@ -48,7 +53,8 @@ def estimated_work(search: LevelwiseSearch, nodes: Int64s, least: Counts, cost: 
     counted = search.extend(Candidates(itemsets, rows, rows + 1, least[itemsets[:, 0]], tails))
     work = _counting_cost(search, trie.counts[trie.roots[itemsets[:, 0]]]).sum()
     work += cost * len(counted.items)
-    return float(PER_PARENT * len(nodes) + work * n_candidates / n_sampled)
+    work = PER_PARENT * len(nodes) + work * n_candidates / n_sampled
+    return float(work) if work >= _SLIGHT else 0.0
 
 
 def _counting_cost(search: LevelwiseSearch, branch_counts: Ints) -> Floats:

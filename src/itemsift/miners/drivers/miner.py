@@ -17,12 +17,11 @@ from itemsift.miners.drivers.rule_test import bounded
 from itemsift.miners.drivers.selection import Selection
 from itemsift.runtime.budget import Budget
 from itemsift.search.levelwise import Batch, LevelwiseSearch
-from itemsift.search.work import WORK_BUDGET, estimated_work, most_work, reckoned_records
+from itemsift.search.work import estimated_work, is_worth_reckoning, reckoned_records
 from itemsift.stats.pruning.bounds import ItemBounds, ItemFacts
 from itemsift.stats.pruning.weighted import ItemWeights, WeightedBounds
 from itemsift.stats.scores import Thresholds
 
-_SLIGHT_WORK = WORK_BUDGET / 20  # a size with less is not reckoned, which would cost more
 _PER_RULE, _PER_BLOCK, _PER_STRATUM = 150, 5, 15  # nanoseconds
 _LONG_RULE_PENALTY = 5  # rules of over three conditions are seldom worth a wait
 _BYTES_EACH = 64  # a contender, here and while it is sorted
@@ -80,7 +79,7 @@ class DriverMiner:
         per_table = _PER_BLOCK * blocks + _PER_STRATUM * backend.n_strata
         cost = _PER_RULE + per_table * 2 ** (search.size - 2)  # each condition doubles the tests
         cost *= 1 if search.size <= 3 else _LONG_RULE_PENALTY
-        if work_left == math.inf or most_work(search, cost) < _SLIGHT_WORK:
+        if not is_worth_reckoning(search, cost, work_left):
             return 0.0
         return estimated_work(search, nodes, least, cost)
 

@@ -13,13 +13,12 @@ from itemsift.runtime.budget import Budget
 from itemsift.search.levelwise import Batch, LevelwiseSearch
 from itemsift.search.lookup import Margins
 from itemsift.search.trie import new_links
-from itemsift.search.work import WORK_BUDGET, estimated_work, most_work
+from itemsift.search.work import estimated_work, is_worth_reckoning
 from itemsift.stats.pruning.bounds import NEVER
 from itemsift.stats.pruning.screening import Screened, screen
 from itemsift.stats.redundancy import are_redundant
 from itemsift.stats.scores import Scores
 
-_SLIGHT_WORK = WORK_BUDGET / 20  # a size with less is not reckoned, which would cost more
 _PREPARING_BYTES = 60  # a node, with the lists that pruning and storing it take
 
 
@@ -60,7 +59,7 @@ class TopKMiner:
         if size == 2:
             screen.store(search, np.empty(0, np.int64), thresholds)
             return 0.0
-        is_reckoned = work_left < math.inf and most_work(search, cost) >= _SLIGHT_WORK
+        is_reckoned = is_worth_reckoning(search, cost, work_left)
         if not (is_reckoned or screen.stores_margins):
             return 0.0
         self._budget.check(self.nbytes + _PREPARING_BYTES * search.store.n_nodes)
@@ -69,8 +68,9 @@ class TopKMiner:
         if (work := screen.storing_cost(counts[nodes].astype(np.int64))) > work_left:
             return work
         screen.store(search, nodes, thresholds)
-        searching = is_reckoned and estimated_work(search, nodes[counts[nodes] > 0], least, cost)
-        return work + searching * (searching >= _SLIGHT_WORK)
+        if is_reckoned:
+            work += estimated_work(search, nodes[counts[nodes] > 0], least, cost)
+        return work
 
     def evaluate(self, batch: Batch) -> Flags:
         thresholds = self._config.thresholds(batch.size, self._top.min_value)
