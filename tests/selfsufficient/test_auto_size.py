@@ -5,6 +5,7 @@ from itertools import count
 
 import numpy as np
 import pytest
+from counting.matrices import spy
 from selfsufficient.cases import KINDS, random_case, rows_of
 
 import itemsift
@@ -12,6 +13,7 @@ from itemsift.cli import main
 from itemsift.counting.local import LocalBackend
 from itemsift.miners import options
 from itemsift.miners.selfsufficient import miner
+from itemsift.stats.pruning.screens import StrataScreen
 
 
 @pytest.fixture
@@ -130,3 +132,9 @@ def test_nips_ends_by_default(shared, measure):
     found = itemsift.mine(shared / "data/benchmark/nips.dat.gz", measure=measure)
     assert found.complete and found.run.options["given"] == ["size"]
     assert len(found) + len(found.rejected) == 100
+
+
+def test_no_margins_are_stored_for_a_size_that_is_too_much_work(allow, monkeypatch, shop):
+    allow(2e7)
+    stored = spy(monkeypatch, StrataScreen, "store", lambda _, search, *__: search.size)
+    assert itemsift.mine(shop).run.options["max_size"] == 2 and stored == [1]

@@ -67,6 +67,10 @@ class TopKMiner:
         nodes, counts = search.prune(least), search.store.trie.counts
         if (work := screen.storing_cost(counts[nodes].astype(np.int64))) > work_left:
             return work
+        if is_reckoned and work > work_left / 20:  # then see first whether storing would be in vain
+            share = screen.kept_share(search, nodes, thresholds) ** size  # each subset must be kept
+            if share and work + share * estimated_work(search, nodes, least, cost) > work_left:
+                return math.inf
         screen.store(search, nodes, thresholds)
         if is_reckoned:
             work += estimated_work(search, nodes[counts[nodes] > 0], least, cost)

@@ -67,6 +67,10 @@ class TrieScreen:
     def store(self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds) -> None:
         """Get ready to extend these nodes, and drop any that cannot reach the thresholds."""
 
+    def kept_share(self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds) -> float:
+        """At least about this share of the nodes would be left by `store`."""
+        return 0.0
+
     def hopeless(self, batch: Batch, thresholds: Thresholds) -> Flags:
         """By itemset, what is known to fail before its subsets are looked up. It may be empty."""
         return _NONE_KNOWN
@@ -214,7 +218,7 @@ class StrataScreen(TrieScreen):
         return len(counts) * (50 + blocks) + 25 * int(np.minimum(counts, len(self._sizes)).sum())
 
     def store(self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds) -> None:
-        trie, backend, sizes = search.store.trie, self._backend, self._sizes
+        trie, backend = search.store.trie, self._backend
         if search.size == 1:
             self._by_node = self._by_node.take(self._order[trie.items[: len(trie.roots)]])
             return
@@ -223,10 +227,7 @@ class StrataScreen(TrieScreen):
         parts, n_entries = [self._by_node], len(self._by_node.strata)
 
         def count(part: Int64s) -> tuple[Int64s, StratumCounts]:
-            ranks, keep = search.itemsets(part), np.empty(len(part), bool)
-            found = backend.stratum_counts(self._order[ranks], trie.counts[part].astype(np.int64))
-            roots, n = trie.roots[ranks[:, 0]], self._data.n_records
-            keep_promising(found, roots, parts[0], sizes, n, thresholds, np.empty_like(sizes), keep)
+            found, keep = self._promising(search, part, thresholds)
             trie.counts[part[~keep]] = 0
             return part, found.trimmed()
 
@@ -243,6 +244,24 @@ class StrataScreen(TrieScreen):
         _, strata, counts = zip(*parts, strict=True)
         indptr[level.start :].cumsum(out=indptr[level.start :])
         self._by_node = StratumCounts(indptr, np.concatenate(strata), np.concatenate(counts))
+
+    def kept_share(self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds) -> float:
+        sample = nodes[:: len(nodes) // _NODES_AT_ONCE + 1]
+        return float(self._promising(search, sample, thresholds)[1].mean())
+
+    def _promising(
+        self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds
+    ) -> tuple[StratumCounts, Flags]:
+        """Which nodes may have a superset that reaches the thresholds, and their counts."""
+        trie, ranks, keep = search.store.trie, search.itemsets(nodes), np.empty(len(nodes), bool)
+        most, sizes = trie.counts[nodes].astype(np.int64), self._sizes
+        found, roots = (
+            self._backend.stratum_counts(self._order[ranks], most),
+            trie.roots[ranks[:, 0]],
+        )
+        n, rates = self._data.n_records, np.empty_like(sizes)
+        keep_promising(found, roots, self._by_node, sizes, n, thresholds, rates, keep)
+        return found, keep
 
     def margins(self, batch: Batch, thresholds: Thresholds) -> Margins:
         own, n = self._by_thread, self._data.n_records
