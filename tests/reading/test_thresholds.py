@@ -145,6 +145,10 @@ def sized(n_ids):
     return csv("", row, 40)
 
 
+def titled(title):
+    return csv(f"{title}/", lambda r, i: ",".join(r.sample(WORDS, 1 + i % 4)), 40)
+
+
 def noted(note):
     return csv("k,x", lambda r, i: f"{'ab'[i % 2]},{i % 3}", 40) + note + "\n"
 
@@ -180,7 +184,7 @@ def codes(*numbers, among=None):
 
 SIDES = {
     "SAMPLE_ROWS": [(lambda: sampled(some_rows), "^2 hundred")],
-    "SAMPLE_VALUES": [(lambda: sampled(lambda columns: columns[1].cells), "^(18|19|2.) hundred")],
+    "SAMPLE_VALUES": [(lambda: sampled(lambda columns: columns[1].cells), "^(9|10|11) hundred")],
     "SAMPLE_BYTES": [(footnote(3000), "3,000 records"), (footnote(5000), "3,001 records")],
     "ALL_BUT_SLIPS": [(owners(6), "id: invoice"), (owners(15), "perhaps invoice, customer")],
     "SUM_ERROR": [(totalled(10_007), "41 records"), (totalled(10_020), "42 records")],
@@ -211,6 +215,10 @@ SIDES = {
         (far_columns(0, 11), "from a table"),
     ],
     "LEADING_CELLS": [(sized(2), "its id and size"), (sized(3), "from baskets.$")],
+    "TITLE_CELLS": [
+        (titled("May sales,Leeds"), "40 records"),
+        (titled("May sales,Leeds,UK"), "41 records"),
+    ],
     "SHORTEST_WORD": [(phrases(3), "as one name"), (phrases(2), "8 items")],
     "SENTENCE_WORDS": [
         (noted("For internal use only,"), "40 records"),

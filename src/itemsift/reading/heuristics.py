@@ -17,7 +17,9 @@ YES = frozenset(["true", "yes", "y", "t", "x", "checked", "✓"])
 NO = frozenset(["false", "no", "n", "f", "unchecked"])
 FLAGS = YES | NO | {"0", "1", "0.0", "1.0", "0,0", "1,0"}
 
-TOTAL = re.compile(r"(?i)(?:grand |sub-?)?total[es]?:?|totaal|summe|gesamt(?:summe|ergebnis)?")
+TOTAL = re.compile(
+    r"(?i)(?:grand |sub-?)?total[es]?(?::| \(.*\))?|totaal|summe|gesamt(?:summe|ergebnis)?"
+)
 FOOTNOTE = re.compile(
     r"(?i)(?:sources?|notes?): .*|\(?\d+ (?:rows?|records?)(?: \w+)?\)?|[©*] ?\w.* .*"
     r"|(?:generated|printed|exported|created|downloaded) (?:on|at|by|from|with)\b.*"
@@ -96,10 +98,6 @@ def is_serial(numbers: Floats, least_run: float = np.inf) -> bool:
     room = steps.sum() // max(1, np.gcd.reduce(steps)) + 1  # the values that they could take
     is_close = len(numbers) ** 2 / 2 / room >= thresholds.EXPECTED_REPEATS
     return bool(steps.all() and (is_close or least_run <= len(numbers) == steps.sum() + 1))
-
-
-def quantity_columns(names: Sequence[Hashable]) -> list[int]:
-    return [at for at, name in enumerate(names) if {"qty", "quantity"} & {*words_of(name)}]
 
 
 def stem_of(name: Hashable) -> str | None:

@@ -2,7 +2,7 @@
 
 # How much is looked at, where it is not a whole column.
 SAMPLE_ROWS = 200  # tell a share to within a few points, in under a millisecond
-SAMPLE_VALUES = 2000  # distinct lists: enough for their answers to recur
+SAMPLE_VALUES = 1000  # distinct lists: enough for their answers to recur
 SAMPLE_BYTES = 4096  # at either end of a file: some dozens of lines
 
 # Shares of rows, cells or columns.
@@ -59,5 +59,6 @@ ITEM_COLUMNS = 12  # and so do the items
 
 # Baskets.
 LEADING_CELLS = 3  # before the items, sequence miners write two ids and a size
+TITLE_CELLS = 2  # a name and a date; a longer first line is a basket
 SHORTEST_WORD = 3  # letters: a name is not made of `a b` or `x1 y2`
 SENTENCE_WORDS = 4  # so many can make a note, and more a question; values have fewer

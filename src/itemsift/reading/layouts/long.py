@@ -15,7 +15,7 @@ from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.kernels.csr import CSR
 from itemsift.reading.context import ReadContext
-from itemsift.reading.heuristics import quantity_columns
+from itemsift.reading.heuristics import TOTAL, words_of
 from itemsift.reading.layouts.records import RecordIndex
 from itemsift.reading.numbers import is_marker
 from itemsift.reading.options import ReadConfig
@@ -23,6 +23,7 @@ from itemsift.reading.plan import Plan
 from itemsift.reading.profiles import profiles
 from itemsift.reading.sheet import Sheet, as_labels, as_text
 from itemsift.reading.splitting import split_cells
+from itemsift.reading.thresholds import ENOUGH_ROWS
 from itemsift.text import plural
 
 
@@ -94,10 +95,12 @@ def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     is_marked = is_marker(values, marks, False)
     context.dropped(data.counts[is_marked].sum(), "item", "marked as missing", loud=False)
     if not quantity:
-        amounts = profiles(sheet, quantity_columns(sheet.names), options)
-        returns = (column.name for column in amounts if (column.numbers < 0).any())
-        context.name("Kept the returns, which quantity= drops, in", returns)
-    return data.keeping((data.counts > 0) & ~is_marked)
+        amounts = (name for name in sheet.names if {"qty", "quantity"} & {*words_of(name)})
+        context.name("Kept any returns, which quantity= drops, in", amounts)
+    is_total = (data.counts == data.n_records) & (data.n_records >= ENOUGH_ROWS)
+    is_total[is_total] = [bool(TOTAL.fullmatch(x)) for x in as_text(values.filter(is_total))]
+    context.dropped(data.counts[is_total].sum(), "subtotal")
+    return data.keeping((data.counts > 0) & ~is_marked & ~is_total)
 
 
 def _amounts(sheet: Sheet, wanted: Flags, context: ReadContext) -> Floats:

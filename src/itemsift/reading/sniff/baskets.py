@@ -188,7 +188,7 @@ def are_baskets(body: Sample, sep: str | None) -> bool:
     if any(numeric) and not all(map(str.isdigit, body.cells)):
         return False
     if not body.is_pooled:
-        return bool(sep) and body.repeating < FEW and not body.has_gaps
+        return bool(sep) and body.repeating <= (0 if any(numeric) else FEW) and not body.has_gaps
     has_many_items = len(body.cells) > thresholds.MANY_VALUES and body.repeating < NEARLY_ALL
     if body.repeating < SOME or len(body) < ENOUGH_ROWS or has_many_items:
         return True

@@ -102,7 +102,8 @@ def _chance_of_title(above: Sequence[Cells], body: Sample, width: int) -> float:
     """Roughly. `width` is the header's, if a gap sets it off. A row whose cells recur is data."""
     if not above or not body:
         return 1.0
-    if any(all(a in b for a, b in zip(row, body.columns, strict=False) if a) for row in above):
+    pairs = (zip(row, body.columns, strict=False) for row in above)
+    if any(share(cell in column for cell, column in own if cell) > MOST for own in pairs):
         return 0.0
     width = max(width, math.ceil(NAMED_COLUMNS * len(body.rows[0])))
     is_narrow = all(sum(map(bool, row)) < width for row in above)
@@ -126,6 +127,8 @@ def is_header(row: Cells, body: Sample, doubt: float, is_expected: bool) -> bool
     are_letters = len(row) <= 2 and max(map(len, body.cells)) == 1 and not body.has_gaps  # baskets
     if are_flags(body.cells) and usual * len(body) > 1 and not are_letters:
         return not are_flags(names)
+    if _heads_pivot(row, body):
+        return True
     columns = _without_ticks(row, body)
     if len(row) > 1 and not any(name or any(column) for name, column in columns):
         is_open = not (body.has_gaps or is_expected or all(map(all, body.rows)))
@@ -181,6 +184,16 @@ def _is_numbered(row: Cells, body: Sample) -> bool:
     is_unlike = share(stem_of(cell) == stem for cell in {*below}) < SOME
     is_new = body.is_rectangular and chance_of_new(below) ** len(numbers) < CLEAR_CHANCE
     return (is_unlike or is_new) and {*below}.isdisjoint(row)
+
+
+def _heads_pivot(row: Cells, body: Sample) -> bool:
+    """Rising item numbers, above cells that are mostly blank or zero even on the left."""
+    codes = [int(cell) for cell in row[1:] if cell.isdecimal()]
+    if len(codes) < max(thresholds.SOME_ROWS, len(row) - 2) or codes != sorted({*codes}):
+        return False
+    return (
+        share(x in ("", "0", "0.0") for x in chain(*body.columns[1 : len(codes) // 2 + 1])) > MOST
+    )
 
 
 def _is_word(name: str) -> bool:

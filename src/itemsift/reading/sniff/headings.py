@@ -7,7 +7,7 @@ from itertools import chain
 
 from itemsift.reading import thresholds
 from itemsift.reading.context import ReadContext
-from itemsift.reading.heuristics import is_missing, is_number_or_date
+from itemsift.reading.heuristics import FOOTNOTE, TOTAL, is_missing, is_number_or_date
 from itemsift.reading.plan import undecided
 from itemsift.reading.sniff.sample import Sample, chance_of_new, extent, filled, share
 from itemsift.reading.sources.delimited import Cells
@@ -29,7 +29,7 @@ def count_title_rows(rows: Sequence[Cells], sep: str) -> int:
         Sample.of_data(rows[gap or 1 :]),
         " ".join(rows[0]).split(),
     )
-    is_narrow = sep == " " or max(map(extent, title)) <= 2
+    is_narrow = sep == " " or max(map(extent, title)) <= thresholds.TITLE_CELLS
     if not is_narrow or len(words) < 2 or not any(map(str.isalpha, words)):
         return 0
     is_apart = (gap and all(rows[gap + HEADING_ROWS : -HEADING_ROWS])) or all(
@@ -48,13 +48,16 @@ def count_subheadings(rows: Sequence[Cells], title: Sequence[Cells], context: Re
             return place + 1
     if len(rows) <= ENOUGH_ROWS:
         return 0
-    columns = Sample.of_data(x for x in rows[HEADING_ROWS:] if x not in (header, *title)).columns
+    body = (row for row in rows[HEADING_ROWS:] if row and row not in (header, *title))
+    columns = Sample.of_data(row for row in body if not FOOTNOTE.fullmatch(row[0])).columns
     is_data = (not _describes(rows[n], columns, n, context) for n in range(HEADING_ROWS))
     return next((n for n, found in enumerate(is_data) if found), HEADING_ROWS)
 
 
 def _describes(row: Cells, columns: Sequence[Cells], place: int, context: ReadContext) -> bool:
     """Whether a row has nothing that a record would have, and has labels or words above numbers."""
+    if "" in row and TOTAL.fullmatch(row[0]) and not any(row[0] in x for x in columns):
+        return True  # some reports put their totals first
     if any(is_number_or_date(cell) and not _SCALE.fullmatch(cell) for cell in row):
         return False
     pairs = [pair for pair in zip(row, columns, strict=False) if not is_missing(pair[0])]

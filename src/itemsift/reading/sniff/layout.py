@@ -96,14 +96,12 @@ def _share_absent(columns: Sequence[Profile]) -> float:
 
 
 def _is_onehot(sheet: Sheet, columns: list[Profile], options: ReadConfig) -> bool:
-    if options.missing == "item" or not all(
-        x.holds_flags or x.holds_whole_numbers for x in columns
-    ):
+    if options.missing == "item" or any(x.n_words and not x.holds_flags for x in columns):
         return False
     columns, first_rows = confirmed(sheet, columns, options), columns
     if all(column.holds_flags for column in columns):
         return any(column.yes.any() for column in columns) and all(map(_is_item, columns))
-    if len(columns) < 2 or not all(x.holds_whole_numbers for x in columns):
+    if len(columns) < 2 or any(column.n_words for column in columns):
         return False
     keys = (column for column in columns if column.role in ("record", "owner"))
     if any(len(key.values) > MOST_CATEGORIES for key in keys):  # lines of numbers
@@ -112,12 +110,16 @@ def _is_onehot(sheet: Sheet, columns: list[Profile], options: ReadConfig) -> boo
     if all(Fences(-1, LEAST_CODE).are_codes(numbers).all() for numbers in others):
         return False  # flags, but for refusal codes such as 9
     absent, lacking = _share_absent(columns), share(_share_absent([x]) for x in columns)
-    if absent < thresholds.TABLE_ZEROS or lacking < NEARLY_ALL:
+    are_counts = all(column.holds_whole_numbers for column in columns)  # if not, perhaps money
+    if (
+        absent < (thresholds.TABLE_ZEROS if are_counts else thresholds.ONEHOT_ZEROS)
+        or lacking < NEARLY_ALL
+    ):
         return False
     if _hold_baskets(first_rows, sheet.named, False):
         return False
-    if absent < thresholds.ONEHOT_ZEROS:
-        question = "these numbers count items or are the answers in a table"
+    if absent < thresholds.ONEHOT_ZEROS or not are_counts:
+        question = "these numbers are amounts of items or the answers in a table"
         raise undecided(question, "layout='onehot'", "layout='table'")
     return True
 

@@ -19,6 +19,7 @@ from itemsift.reading.thresholds import HEADING_ROWS, LEAST_ROWS, SENTENCE_WORDS
 from itemsift.text import listed, plural
 
 _MARGIN = re.compile(r"(?i)all|sum:?")  # common words, so the numbers must add up
+_MEAN = re.compile(r"(?i)(?:average|mean|median):?")  # and these must lack a cell
 _NOUNS = {
     RowKind.BLANK: "blank line",
     RowKind.EMPTY: "empty row",
@@ -65,11 +66,10 @@ def note_empty_records(n_rows: int, context: ReadContext) -> None:
 
 
 def is_sum(column: Profile, row: int) -> bool:
-    """Whether a row's number is the sum of those above it."""
-    cells = column.by_row(np.nan_to_num(column.numbers), 0)
-    return bool(
-        cells[row] and math.isclose(cells[row], cells[:row].sum(), rel_tol=thresholds.SUM_ERROR)
-    )
+    """Whether a row's number is the sum of several above it, where a tick counts as 1."""
+    cells = column.by_row(np.nan_to_num(column.numbers) + column.parsed.is_yes, 0)
+    is_equal = math.isclose(cells[row], cells[:row].sum(), rel_tol=thresholds.SUM_ERROR)
+    return bool(is_equal and cells[row] and np.count_nonzero(cells[:row]) > 1)
 
 
 def _columns(sheet: Sheet) -> Iterator[CodedColumn]:
@@ -101,13 +101,17 @@ def _count_footer(sheet: TextSheet, is_ordinary: Flags, options: ReadConfig) -> 
 
 
 def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags, options: ReadConfig) -> bool:
-    """Whether a last row starts with a word that no other has, and is a total or a note."""
+    """Whether a last row holds sums, or is a total or a note by a word that no other row has."""
     cells = sheet.cells(sheet.tail[row - len(is_ordinary)])
     (place, label), *rest = [pair for pair in enumerate(cells) if pair[1]]
     has_numbers = all(is_number_or_date(cell) for _, cell in rest)
-    is_total = has_numbers and (TOTAL.fullmatch(label) or _MARGIN.fullmatch(label))
+    if has_numbers and is_number_or_date(label):  # bare sums, as below ticks or with no label
+        is_likely = row >= thresholds.ENOUGH_ROWS and (place or len(sheet.loaded) == len(cells))
+        sums = (profiles(sheet, [i], options)[0] for i, cell in enumerate(cells) if cell)
+        return bool(is_likely) and all(is_sum(column, row) for column in sums)
+    is_total = has_numbers and any(x.fullmatch(label) for x in (TOTAL, _MARGIN, _MEAN))
     is_set_off = len(cells) == 1 or not is_ordinary[row - 1] or len(label.split()) >= SENTENCE_WORDS
-    is_prose = not rest and " " in label and is_set_off and not is_number_or_date(label)
+    is_prose = not rest and " " in label and is_set_off
     if not (is_total or is_prose or FOOTNOTE.fullmatch(label)):
         return False
     own, *others = profiles(sheet, [place, *(i for i, _ in rest)], options)
@@ -118,7 +122,7 @@ def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags, options: ReadConf
     above = np.flatnonzero(is_ordinary[:row])
     above = above[:-HEADING_ROWS] if len(above) > HEADING_ROWS else above  # which may be notes too
     lacks = (x.codes[row] < 0 <= x.codes[above].min() for x in _columns(sheet))
-    if is_prose:
+    if is_prose or _MEAN.fullmatch(label):
         is_tick = own.parsed.is_yes | (own.numbers == 1)
         return any(lacks) or bool(own.by_row(is_tick, True)[above].all())
     has_words = [x.by_row(x.is_word, False)[above].any() for x in (own, *others)]

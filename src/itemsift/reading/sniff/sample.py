@@ -79,7 +79,8 @@ class Sample:
         if len(set(map(len, self.rows))) != 1 or len(self.columns) < 2:
             return set()
         markers = {*filter(is_missing, self.columns[-1]), *_FILLERS} - {""}
-        return markers - {a for row in self.rows for a, b in pairwise(row) if not is_missing(b)}
+        pairs = (pair for row in self.rows for pair in pairwise(row) if pair[0] in markers)
+        return markers - {a for a, b in pairs if not is_missing(b)}
 
 
 def sample_rows(grid: Grid) -> list[Cells]:

@@ -6,7 +6,7 @@ from itertools import chain
 
 from itemsift.errors import InputError
 from itemsift.reading.context import FittedReader, ReadContext
-from itemsift.reading.heuristics import is_index_name, quantity_columns, role_of
+from itemsift.reading.heuristics import is_index_name, role_of
 from itemsift.reading.numbers import likely_decimal
 from itemsift.reading.options import ReadConfig, unpacked
 from itemsift.reading.plan import Plan
@@ -89,7 +89,6 @@ def _prepare(sheet: Sheet, context: ReadContext) -> tuple[list[int], list[int]]:
         likely = [sheet.find(options.item), *(x for x in roles if roles[x] in wanted)]
     elif options.implied_layout in (None, "long") and has_key and "item" in roles.values():
         likely = [x for x in columns if x in roles or is_index_name(sheet.names[x])]
-    likely = [*likely, *quantity_columns(sheet.names)] if options.quantity is None else likely
     sheet.load([*ids, *aside, *likely] or [0])
     return ids, columns
 

@@ -132,7 +132,7 @@ class TextSheet(Sheet):
             cells = piece.cells["0"].fill_null("").str.strip_chars()
             first = CodedColumn(cells, np.arange(len(cells)))
         is_odd = first.values.is_in(["", *(row[0] for row in self.headings)])
-        is_odd |= first.values.str.contains("^[-=_]{3}|(?i:total:?)$")
+        is_odd |= first.values.str.contains(r"^[-=_]{3}|(?i:total:?|^page \d+ of \d+)$")
         places = np.flatnonzero(first.by_row(is_odd.to_numpy(), True))
         kinds = np.zeros(len(piece.cells), np.uint8)
         if len(places):
@@ -147,6 +147,7 @@ class TextSheet(Sheet):
             kinds[places[is_subtotal.to_numpy()]] = RowKind.SUBTOTAL
             headings = [re.sub(f"[{gap}\x1f]", "", "".join(row)) for row in self.headings]
             is_heading = lines.str.replace_all(f"[{gap}\x1e\x1f]", "").is_in(headings)
+            is_heading |= lines.str.contains(rf"(?i)^page \d+ of \d+[{gap}]*$")
             kinds[places[is_heading.to_numpy()]] = RowKind.HEADING
         return kinds
 

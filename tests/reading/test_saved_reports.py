@@ -1,0 +1,126 @@
+"""Pivots, reports and sorted files, as programs export them, give the clean file's records."""
+
+import io
+import random
+
+import pandas as pd
+import pytest
+from oracles.reading import held_by
+
+from itemsift import InputError, read
+
+WORDS = ["tea", "jam", "rye", "oil", "egg", "ham", "cod", "fig", "nut", "pea", "soy", "yam", "kale"]
+_rng = random.Random(5)
+BASKETS = [_rng.sample(WORDS, _rng.randint(1, 5)) for _ in range(120)]
+NUMBERS = [[str(100 + WORDS.index(item)) for item in basket] for basket in BASKETS]
+LINES = pd.DataFrame(
+    [(1000 + i, item, _rng.randint(1, 30)) for i, basket in enumerate(BASKETS) for item in basket],
+    columns=["Order", "Product", "Qty"],
+)
+PIVOT = LINES.pivot_table("Qty", "Order", "Product", "sum")
+MARGINS = LINES.pivot_table("Qty", "Order", "Product", "sum", margins=True, margins_name="Total")
+PEOPLE = pd.DataFrame(
+    [(_rng.randint(18, 80), _rng.choice("MF"), 100 * _rng.randint(10, 99)) for _ in BASKETS],
+    columns=["age", "sex", "pay"],
+)
+TABLE, PAY = PEOPLE.to_csv(index=False), PEOPLE.pay.sum()
+TICKS = pd.DataFrame(
+    [["x" * (item in basket) for item in WORDS] for basket in BASKETS], None, WORDS
+)
+
+
+def covers(content):
+    data = read(io.StringIO(content) if isinstance(content, str) else content)
+    return data.n_records, sorted(held_by(data).values())
+
+
+def joined(rows, sep=","):
+    return "".join(sep.join(map(str, row)) + "\n" for row in rows)
+
+
+def paged(content):
+    header, *rows = content.splitlines(keepends=True)
+    pages = ("".join(rows[start : start + 40]) for start in range(0, len(rows), 40))
+    return "".join(f"Report\n{header}{page}Page {i + 1} of 9\n" for i, page in enumerate(pages))
+
+
+def workbook(rows):
+    stream = io.BytesIO()
+    pd.DataFrame(rows).to_excel(stream, header=False, index=False, engine="xlsxwriter")
+    return io.BytesIO(stream.getvalue())
+
+
+OF_BASKETS = {
+    "a pivot with its margins": "Sum of Qty,Column Labels\n" + MARGINS.to_csv(),
+    "a pivot by item number": PIVOT.set_axis(range(1, 14), axis=1).fillna(0).to_csv(),
+    "a pivot by numbered code": PIVOT.set_axis([f"SKU{i}" for i in range(13)], axis=1).to_csv(),
+    "a pivot with ids of words": PIVOT.rename(index="C{}".format).rename_axis("Beleg").to_csv(),
+    "ticks and their counts": TICKS.to_csv(index=False) + joined([(TICKS == "x").sum()]),
+    "ticks and a note": TICKS.to_csv(index=False) + "Made by the front desk" + "," * 12 + "\n",
+    "pages of lines": paged(LINES.to_csv(index=False)),
+    "a total in each order": "Order,Product\n"
+    + joined((i, item) for i, basket in enumerate(BASKETS) for item in [*basket, "Total"]),
+    "a stamp below baskets": joined(BASKETS) + "Generated on 3 May 2024 by admin\n",
+    "padded numbers": pd.DataFrame(NUMBERS).to_csv(index=False),
+    "numbers after ids": joined([(7 * i % 120, *x) for i, x in enumerate(NUMBERS)], " "),
+    "a worksheet of the same": workbook([(7 * i % 120, *x) for i, x in enumerate(NUMBERS)]),
+}
+
+
+@pytest.mark.parametrize("name", OF_BASKETS)
+def test_exports_of_baskets(name):
+    assert covers(OF_BASKETS[name]) == covers(BASKETS)
+
+
+OF_TABLE = {
+    "a total with no label": f"{TABLE},,{PAY}\n",
+    "a total and a mean": f"{TABLE}Total (n=120),,{PAY}\nAverage,,{PAY / 120}\n",
+    "a total first": TABLE.replace("\n", f"\nTotal,,{PAY}\n", 1),
+    "a title of two cells": "Report,May 2024,\n,,\n" + TABLE,
+    "pages": paged(TABLE),
+    "units and pages": paged(TABLE).replace("pay\n", "pay\nyears,,EUR\n", 1),
+}
+
+
+@pytest.mark.parametrize("name", OF_TABLE)
+def test_exports_of_a_table(name):
+    assert covers(OF_TABLE[name]) == covers(TABLE)
+
+
+@pytest.mark.parametrize("first", [",,\n", "tea,jam,rye\n"])
+def test_ticks_sorted_so_that_the_first_rows_are_all_alike(first):
+    data = read(io.StringIO("tea,jam,rye\n" + first * 1500 + "tea,,rye\n,jam,\n" * 50))
+    assert (data.n_records, data.n_items) == (1600, 3)
+
+
+def test_a_table_keeps_the_amounts_that_it_is_sorted_by():
+    frame = PEOPLE.assign(pay=sorted(random.Random(0).sample(range(20_000, 90_000), 120)))
+    assert "Binned: age, pay" in read(frame).summary
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ((PIVOT * 1.25).to_csv(), "amounts of items"),
+        (joined([(97 * i * i + 200, *x) for i, x in enumerate(NUMBERS)], " "), "id=0"),
+        (joined([(i, " ".join(x)) for i, x in enumerate(NUMBERS)], "\t"), "sep='space'"),
+        (LINES.set_axis([*"abc"], axis=1).sample(frac=1, random_state=0), "long data.*perhaps a"),
+        ("order,item\n" + "1,\n1,\n2,\n" * 20, "blank in every row"),
+    ],
+    ids=["money", "far ids", "ids and a tab", "shuffled lines", "no items"],
+)
+def test_what_is_not_plain_is_asked_about(content, message):
+    with pytest.raises(InputError, match=message):
+        covers(content)
+
+
+def test_a_table_sorted_by_a_few_groups_is_no_order_lines():
+    frame = PEOPLE.assign(arm=sorted("abc" * 40))
+    assert read(frame).n_records == 120
+
+
+def test_whole_numbers_with_no_header_are_a_table_if_their_columns_differ():
+    rows = [
+        (age, 1 + i % 5, pay, 1 + i % 31 // 10 * 4) for i, (age, _, pay) in enumerate(PEOPLE.values)
+    ]
+    assert "column2=5" in read(io.StringIO(joined([(*row[:3], row[3] + 4) for row in rows]))).items
