@@ -1,4 +1,4 @@
-"""False findings in surveys, and what `weight=` adds to a search, in processor time."""
+"""False findings in surveys, and the processor time that weights and clusters add to a search."""
 
 import sys
 import time
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import realistic
 from harness import SHARED, print_header, print_row
 
 import itemsift
@@ -74,6 +75,39 @@ def cost():
             print_row(f"{name}, by {measure}", plain, weighted, weighted / plain, whole)
 
 
+def shop(n_baskets, n_items):
+    (items, sizes), rng = (
+        realistic.order_lines(n_baskets, n_items, 10, seed=31),
+        np.random.default_rng(31),
+    )
+    weights = rng.lognormal(0, 0.6, n_baskets).round(4)
+    lines = {
+        "basket": np.arange(n_baskets).repeat(sizes),
+        "item": items,
+        "w": weights.repeat(sizes),
+    }
+    return itemsift.read(pl.DataFrame(lines), id="basket", item="item")
+
+
+def other_designs():
+    def people(n, n_columns, blank, column):
+        frame = survey(n, n_columns, blank).with_columns(w=column)
+        return itemsift.read(frame, layout="table", exclude=["w"])
+
+    print_header("Top 100, a repeated search", "Without, s", "With, s", "Ratio")
+    row, weight, cluster = pl.int_range(pl.len()), {"weight": "w"}, {"cluster": "w"}
+    for name, data, named, design in [
+        ("50,000 people, six weights", people(50_000, 45, 0.1, 1 + row % 6), {}, weight),
+        ("60,000 people in households", people(60_000, 50, 0, row * 2 // 5), {}, cluster),
+        ("60,000 people in 150 units", people(60_000, 50, 0, row // 400), {}, cluster),
+        ("80,000 weighted baskets, given size", shop(80_000, 4000), {"given": "size"}, weight),
+    ]:
+        for measure in "leverage", "lift":
+            mine = partial(itemsift.mine, data, measure=measure, max_size=3, threads=1, **named)
+            plain, designed = seconds(mine), seconds(partial(mine, **design))
+            print_row(f"{name}, by {measure}", plain, designed, designed / plain)
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["false_findings", "cost"]:
+    for part in sys.argv[1:] or ["false_findings", "cost", "other_designs"]:
         globals()[part]()

@@ -51,3 +51,14 @@ NULLS = {  # each gives the data, and the options that the user has to name
 
 def read(table):
     return itemsift.read(table, layout="table")
+
+
+def weighted_shop(n, rng):
+    """Rare items, some in threes, in baskets of uneven size."""
+    baskets = np.repeat(np.arange(n), rng.geometric(0.3, n))
+    items = rng.integers(150, size=len(baskets))
+    kits = np.flatnonzero((items < 36) & (items % 3 == 0) & (rng.random(len(items)) < 0.6))
+    baskets = np.concatenate([baskets, baskets[kits], baskets[kits[::2]]])
+    items = np.concatenate([items, items[kits] + 1, items[kits[::2]] + 2])
+    weights = rng.lognormal(0, 0.7, n).round(3) * (rng.random(n) > 0.02)
+    return pl.DataFrame({"basket": baskets, "item": items, "w": weights[baskets]})

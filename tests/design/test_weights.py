@@ -7,6 +7,7 @@ from itertools import permutations, product
 import numpy as np
 import polars as pl
 import pytest
+from design.shops import weighted_shop
 from design.surveys import NULLS, survey
 from oracles.design import WeightedOracle
 from oracles.opus import exact_log10
@@ -23,11 +24,12 @@ import itemsift
 from itemsift.cli import main
 from itemsift.counting import tables as tables_module
 from itemsift.counting.sampling import weights as weights_module
-from itemsift.counting.sampling.brackets import bracketed_tables, high_ends, low_ends
+from itemsift.counting.sampling.brackets import UNIT_BITS, bracketed_tables, high_ends, low_ends
 from itemsift.design.resolve import with_design
 from itemsift.errors import InputError
 from itemsift.stats.odds import two_by_two
 from itemsift.stats.pruning.weighted import _lower_estimates
+from itemsift.stats.pruning.weighted_bounds import ItemWeights, WeightsByStratum
 from itemsift.stats.scores import ANY_SCORE
 
 
@@ -271,6 +273,31 @@ def test_rough_sums_lose_nothing():
         every = rows_of(itemsift.mine(data, k=None, **options, **more))[0]
         for k in 2, 9, 25:
             assert rows_of(itemsift.mine(data, k=k, **options, **more))[0] == every[:k]
+
+
+@pytest.mark.parametrize("measure", ["leverage", "lift"])
+def test_bounds_by_stratum_lose_nothing(measure):
+    data = itemsift.read(weighted_shop(4000, np.random.default_rng(0)), id="basket", item="item")
+    options = {"weight": "w", "given": "size", "measure": measure, "filter": False, "max_size": 3}
+    every = itemsift.mine(data, k=None, **options, alpha=0.01, correction=False)
+    assert any(len(items) == 3 for items in every["items"][:60])
+    for k in 3, 20, 60:
+        found = itemsift.mine(data, k=k, **options, alpha=0.01, correction=False)
+        assert rows_of(found)[0] == rows_of(every)[0][:k]
+
+    designed, exact = every.data, ItemWeights.of(every.data)
+    by_stratum = WeightsByStratum.of(designed)
+    for code, (held, lacking, rate) in enumerate(zip(*by_stratum.item_weights(), strict=True)):
+        cover = designed.covers.row(code)
+        cover = cover[designed.strata[cover] >= 0]
+        units = np.ceil(designed.sampling.weights[cover] / 2**UNIT_BITS)
+        wanted = np.bincount(designed.strata[cover], units)
+        _, strata, weights = by_stratum.items.take(np.array([code]))
+        assert np.array_equal(np.bincount(strata, weights), wanted)
+        assert (
+            exact.held[code] <= held <= 1.01 * exact.held[code] and exact.lacking[code] <= lacking
+        )
+        assert 0.99 * exact.least_rates[code] <= rate <= exact.least_rates[code]
 
 
 def test_estimates_from_rough_tables_are_never_too_low():

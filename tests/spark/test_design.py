@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from design.shops import weighted_shop
 from polars.testing import assert_frame_equal
 from retail.test_substitutes import shop
 from spark.samples import baskets, on_spark
@@ -78,3 +79,12 @@ def test_a_survey_with_weights_and_design_strata(spark):
     assert remote.to_json() == local.to_json()
     ours, theirs = (found.rules().to_polars() for found in (local, remote))
     assert_frame_equal(ours, theirs, rel_tol=1e-10, abs_tol=0)
+
+
+def test_weighted_baskets_in_strata(spark):
+    lines = weighted_shop(2000, np.random.default_rng(0)).to_arrow()
+    local, remote = (
+        itemsift.mine(data, k=15, max_size=3, weight="w", given="size")
+        for data in both_engines(spark, lines, id="basket", item="item")
+    )
+    assert len(remote) and remote.to_json() == local.to_json()

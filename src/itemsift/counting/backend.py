@@ -133,8 +133,13 @@ class CountingBackend(Protocol):
         `plain`, there are no weights, and each record is its own cluster.
         """
 
-    def stratum_counts(self, itemsets: Codes, most: Counts) -> StratumCounts:
-        """Each itemset's count in the strata where it occurs. `most` is at least their sum."""
+    def stratum_counts(
+        self, itemsets: Codes, most: Counts, weighted: bool = False
+    ) -> StratumCounts:
+        """Each itemset's count in the strata where it occurs. `most` is at least their sum.
+
+        If `weighted`, a record counts as its weight, rounded up to the unit of `brackets`.
+        """
 
     def last_against_rest(self, itemsets: Codes, n_within: int = 0) -> Counts:
         """The table of each itemset as a pair, its last item and the rest, on `KNOWN`.

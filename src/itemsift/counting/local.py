@@ -158,14 +158,17 @@ class LocalBackend:
         assert self._sampling, "the records have no clusters"
         return ClusterIndex(self._bitmaps, self._strata, self._sampling)
 
-    def stratum_counts(self, itemsets: Codes, most: Counts) -> StratumCounts:
+    def stratum_counts(
+        self, itemsets: Codes, most: Counts, weighted: bool = False
+    ) -> StratumCounts:
         bitmaps, (n, size) = self._bitmaps, itemsets.shape
         packed = self._worth_packing if size > 1 else np.zeros_like(self._worth_packing)
         rows = itemsets[packed[itemsets]]
         layout = BitmapLayout(*bitmaps.holding(rows), bitmaps.width, bitmaps.boundaries)
         scratch = aligned_words(size * bitmaps.width), np.append(np.zeros(self.n_strata, int), 1)
         found = StratumCounts.with_room(n, np.minimum(most, self.n_strata).sum() + 1)
-        known = bitmaps.cover_positions, self._stratum_at, packed
+        amounts = self._by_weight.rounded_up if weighted else np.empty(0, np.uint32)
+        known = bitmaps.cover_positions, self._stratum_at, amounts, packed
         count_by_stratum(layout, *known, np.ascontiguousarray(itemsets), most, *scratch, found)
         return found
 

@@ -66,10 +66,18 @@ def _has_bit(words: Words, start: int, position: int) -> bool:
 
 
 @routine
-def _tally(stratum: int, tallies: Out[Counts], found: Out[StratumCounts], end: int) -> int:
-    found.strata[unsigned(end)] = stratum
-    tallies[unsigned32(stratum)] += 1
-    return int(end + (tallies[unsigned32(stratum)] == 1))
+def _tally(
+    stratum_at: Int32s,
+    amounts: UInt32s,
+    position: int,
+    tallies: Out[Counts],
+    found: Out[StratumCounts],
+    end: int,
+) -> int:
+    t, amount = stratum_at[unsigned(position)], amounts[unsigned(position)] if len(amounts) else 1
+    found.strata[unsigned(end)], before = t, tallies[unsigned32(t)]
+    tallies[unsigned32(t)] = before + amount
+    return int(end + (before == 0))
 
 
 @kernel
@@ -77,6 +85,7 @@ def count_by_stratum(
     layout: BitmapLayout,
     covers: CSR,  # of positions
     stratum_at: Int32s,  # by position; one past the last for a record in no stratum
+    amounts: UInt32s,  # by position, what a record counts as; empty for 1
     packed: Flags,  # by code, whether to use its bitmap or else its cover
     itemsets: Codes,  # [itemset, position]
     most: Counts,  # by itemset, at least its count
@@ -110,8 +119,8 @@ def count_by_stratum(
             for i in range(covers.indptr[item], covers.indptr[item + 1]):
                 position = covers.indices[unsigned(i)]
                 if not last or _has_bit(masks, rest, position):
-                    end = _tally(stratum_at[unsigned32(position)], tallies, found, end)
-        elif most[row] < 2 * n_strata:
+                    end = _tally(stratum_at, amounts, position, tallies, found, end)
+        elif most[row] < 2 * n_strata or len(amounts):
             at = layout.offsets[item]
             for word in range(0, width, LANES):
                 lanes = nonzero_lanes(load(masks, rest + word) & load(words, at + word))
@@ -119,8 +128,8 @@ def count_by_stratum(
                     lane, lanes = word + trailing_zeros(lanes), lanes & (lanes - 1)
                     bits = masks[unsigned(rest + lane)] & words[unsigned(at + lane)]
                     while bits:
-                        position = unsigned(64 * lane + trailing_zeros(bits))
-                        end = _tally(stratum_at[position], tallies, found, end)
+                        position = 64 * lane + trailing_zeros(bits)
+                        end = _tally(stratum_at, amounts, position, tallies, found, end)
                         bits &= bits - unsigned(1)
         else:
             at = layout.offsets[item]

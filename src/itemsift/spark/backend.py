@@ -101,9 +101,11 @@ class SparkBackend:
         count = partial(_tables, self._strata if by_stratum else None, ask)
         return self._cached.sum(count, n_counts, n_counts).dense(n_counts).reshape(shape)
 
-    def stratum_counts(self, itemsets: Codes, most: Counts) -> StratumCounts:
+    def stratum_counts(
+        self, itemsets: Codes, most: Counts, weighted: bool = False
+    ) -> StratumCounts:
         n, n_strata = len(itemsets), self.n_strata
-        count = partial(_stratum_counts, self._strata, itemsets, most)
+        count = partial(_stratum_counts, self._strata, itemsets, most, weighted)
         keys, counts = self._cached.sum(count, n * n_strata, np.minimum(most, n_strata).sum())
         indptr = keys.searchsorted(np.arange(n + 1) * n_strata)
         return StratumCounts(indptr, (keys % n_strata).astype(np.int32), counts.astype(np.uint32))
@@ -180,9 +182,9 @@ def _tables(numbers: Mapping[Stratum, int] | None, ask: Question, block: Block) 
 
 
 def _stratum_counts(
-    numbers: Mapping[Stratum, int], itemsets: Codes, most: Counts, block: Block
+    numbers: Mapping[Stratum, int], itemsets: Codes, most: Counts, weighted: bool, block: Block
 ) -> Tally:
-    indptr, strata, counts = block.backend.stratum_counts(itemsets, most).trimmed()
+    indptr, strata, counts = block.backend.stratum_counts(itemsets, most, weighted).trimmed()
     keys = (np.arange(len(itemsets)) * len(numbers)).repeat(np.diff(indptr))
     tally = Tally(keys + _own(numbers, block)[strata], counts.astype(np.int64))
     return tally.take(tally.keys.argsort())

@@ -22,7 +22,8 @@ from itemsift.counting.tables import (
 from itemsift.data.dataset import Dataset
 from itemsift.stats.design_effect import Scaled, scale, score_cells
 from itemsift.stats.pruning.screens import TrieScreen
-from itemsift.stats.pruning.weighted import ItemWeights, WeightedScreen, by_p
+from itemsift.stats.pruning.weighted import WeightedScreen
+from itemsift.stats.pruning.weighted_bounds import ItemWeights, WeightsByStratum, by_p
 from itemsift.stats.scores import ANY_SCORE, Scores, Thresholds
 from itemsift.stats.tests import FisherTest, StratifiedTest, exact_test
 from itemsift.stats.weighted import weighted_scores
@@ -139,11 +140,12 @@ class WeightedTest(DesignBasedTest):
         return domains, scores._replace(log_p=tested.log_p)
 
     def screen(self, order: Codes) -> TrieScreen:
-        return WeightedScreen(super().screen(order), self.data, order, self._item_weights)
+        return WeightedScreen(super().screen(order), self.data, order, *self._item_weights)
 
     @cached_property
-    def _item_weights(self) -> ItemWeights:
-        return ItemWeights.of(self.data)
+    def _item_weights(self) -> tuple[ItemWeights, WeightsByStratum | None]:
+        by_stratum = WeightsByStratum.of(self.data)
+        return by_stratum.item_weights() if by_stratum else ItemWeights.of(self.data), by_stratum
 
 
 class WeightedStratifiedTest(WeightedTest, StratifiedTest):

@@ -12,8 +12,12 @@ UNIT_BITS = 21
 LOW_HALF = (1 << 32) - 1
 
 
+def rounded_up(weights: Int64s) -> Int64s:
+    return -(-weights >> UNIT_BITS)
+
+
 def brackets(least: Int64s, most: Int64s) -> Counts:
-    return least >> UNIT_BITS | -(-most >> UNIT_BITS) << 32
+    return least >> UNIT_BITS | rounded_up(most) << 32
 
 
 def bracketed_tables(tables: Counts) -> Counts:

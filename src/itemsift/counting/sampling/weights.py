@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from itemsift.arrays import Codes, Counts, Flags, Floats, Int64s, Ints
+from itemsift.arrays import Codes, Counts, Flags, Floats, Int64s, Ints, UInt32s
 from itemsift.counting.bitmap_cache import BitmapCache
 from itemsift.counting.margins import Rest, mark_items
-from itemsift.counting.sampling.brackets import brackets
+from itemsift.counting.sampling.brackets import brackets, rounded_up
 from itemsift.counting.sampling.weight_sums import ByWeight, weigh_covers, weigh_last_against_rest
 from itemsift.counting.subset_counts import BitmapLayout
 from itemsift.kernels.bitmaps import aligned_words
@@ -42,6 +42,10 @@ class WeightIndex:
         uneven = self._most - self._least >= (widths[n_even] if n_even < len(widths) else np.inf)
         each = _aligned(brackets(self._weights, self._weights)) if uneven.any() else self._weights
         return _units(each, brackets(self._least, self._most), uneven)
+
+    @cached_property
+    def rounded_up(self) -> UInt32s:
+        return rounded_up(self._weights).astype(np.uint32)
 
     def covers(self, itemsets: Codes, rough: bool) -> Counts:
         def weigh(layout: BitmapLayout, units: ByWeight, part: Codes, sums: Counts) -> None:

@@ -19,7 +19,7 @@ from itemsift.runtime.budget import Budget
 from itemsift.search.levelwise import Batch, LevelwiseSearch
 from itemsift.search.work import estimated_work, is_worth_reckoning, reckoned_records
 from itemsift.stats.pruning.bounds import ItemBounds, ItemFacts
-from itemsift.stats.pruning.weighted import ItemWeights, WeightedBounds
+from itemsift.stats.pruning.weighted_bounds import ItemWeights, WeightedBounds
 from itemsift.stats.scores import Thresholds
 
 _PER_RULE, _PER_BLOCK, _PER_STRATUM = 150, 5, 15  # nanoseconds

@@ -1,92 +1,53 @@
-"""The bounds and the screen of a search that is ranked by weighted values.
+"""The screen of a search that is ranked by weighted values.
 
-The search still counts records. The exact test's screen rules out by p alone, which weights can
-only raise. The bounds on values are those of `bounds`, in weights.
+The exact test's screen rules out by p alone, which weights can only raise. What it leaves is
+weighed roughly, in interval arithmetic.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Code, Codes, Counts, Flags, Floats, Int64s, Out, Rank, Ranks
-from itemsift.counting.backend import Domain
+from itemsift.arrays import Codes, Counts, Flags, Floats, Int64s, Out, Rank, Ranks
 from itemsift.counting.sampling.brackets import LOW_HALF, UNIT_BITS, high_ends, low_ends
 from itemsift.counting.tables import Tables, table_batches
 from itemsift.data.dataset import Dataset
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import BLOCK_BITS
 from itemsift.runtime.budget import check_limits
+from itemsift.runtime.threads import map_in_threads
 from itemsift.search.levelwise import Batch, LevelwiseSearch
 from itemsift.search.lookup import Margins
 from itemsift.search.work import reckoned_records
-from itemsift.stats.pruning.bounds import NEVER, ItemBounds, least_amount
 from itemsift.stats.pruning.screening import Screened
 from itemsift.stats.pruning.screens import TrieScreen
+from itemsift.stats.pruning.strata_margins import keep_promising
+from itemsift.stats.pruning.weighted_bounds import (
+    ItemWeights,
+    WeightedBounds,
+    WeightsByStratum,
+    by_p,
+)
 from itemsift.stats.scores import SLACK, Thresholds, reaches
 
+_NODES_AT_ONCE = 1 << 12
 _CACHED_SHARE = 4  # smaller batches of tables stay in the cache
-
-
-def by_p(thresholds: Thresholds) -> Thresholds:
-    return thresholds._replace(min_leverage=-math.inf, min_lift=-math.inf)
-
-
-class ItemWeights(NamedTuple):
-    """By code, the facts of `ItemFacts` in weights."""
-
-    held: Floats
-    lacking: Floats
-    least_rates: Floats
-
-    @classmethod
-    def of(cls, data: Dataset) -> "ItemWeights":
-        assert data.design.weight
-        backend, facts = data.backend, cls(*np.empty((3, data.n_items)))
-        for rows in table_batches(backend, data.n_items, 4):
-            singles = np.arange(rows.start, rows.stop, dtype=Code)[:, None]
-            known, _, _, held = backend.weigh_last_against_rest(singles).swapaxes(0, 1)
-            sure = held
-            if data.has_unknowns:
-                sure = backend.subset_weights(singles, np.arange(2), Domain.COMPLETE)[:, 1]
-            fewest, lacking = np.maximum(sure, data.design.weight.least), known - held
-            facts.least_rates[rows] = (fewest / (fewest + lacking)).min(
-                1, where=held > 0, initial=1
-            )
-            facts.held[rows], facts.lacking[rows] = held.sum(1), lacking.sum(1)
-        return facts
-
-
-class WeightedBounds(ItemBounds):
-    def __init__(self, exact: ItemBounds, data: Dataset, order: Codes, items: ItemWeights) -> None:
-        super().__init__(exact.facts, exact.n_records)
-        assert data.design.weight
-        self._weighting, self._total = data.design.weight, data.total_weight
-        self._items = ItemWeights(*(facts[order] for facts in items))
-
-    def min_weights(self, items: Ranks, thresholds: Thresholds) -> Floats:
-        """What an itemset that holds the item must weigh, for a superset to reach the values."""
-        _least_weights(self._items, items, self._total, thresholds, least := np.empty(len(items)))
-        return least
-
-    def min_counts(self, items: Ranks, thresholds: Thresholds) -> Counts:
-        """At best, an itemset's records are the heaviest."""
-        weights = self.min_weights(items, thresholds)
-        by_value = np.minimum(self._weighting.fewest_records(weights), NEVER).astype(np.int64)
-        return np.maximum(super().min_counts(items, by_p(thresholds)), by_value)
-
-    def optimistic_estimates(self) -> tuple[Floats, Floats]:
-        held, lacking, rates = self._items
-        rates = np.maximum(rates, held / np.maximum(held + lacking, 1))
-        return held * (1 - rates) / self._total, 1 / np.maximum(rates, SLACK)
 
 
 class WeightedScreen(TrieScreen):
     bounds: WeightedBounds
     stores_margins = True
 
-    def __init__(self, exact: TrieScreen, data: Dataset, order: Codes, items: ItemWeights) -> None:
+    def __init__(
+        self,
+        exact: TrieScreen,
+        data: Dataset,
+        order: Codes,
+        items: ItemWeights,
+        by_stratum: WeightsByStratum | None,
+    ) -> None:
         self._exact, self._data, self._order, self._backend = exact, data, order, data.backend
+        self._by_stratum = by_stratum
         self._weighing_cost = (
             4 * reckoned_records(data.n_records) / BLOCK_BITS + 25 * data.backend.n_strata
         )
@@ -103,9 +64,12 @@ class WeightedScreen(TrieScreen):
         return self._exact.storing_cost(counts) + self._weighing_cost * len(counts)
 
     def store(self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds) -> None:
-        """Drop exactly the nodes that are too light, so that every engine goes on alike."""
-        if len(nodes) and thresholds.min_leverage > 0:
-            is_light = self._too_light(search.itemsets(nodes), thresholds)
+        """What is dropped does not depend on the engine, so that all go on alike."""
+        if len(nodes) and max(thresholds.min_leverage, thresholds.min_lift) > 0:
+            if self._by_stratum:
+                is_light = self._too_light_in_strata(search, nodes, thresholds)
+            else:
+                is_light = self._too_light(search.itemsets(nodes), thresholds)
             search.store.trie.counts[nodes[is_light]] = 0
             nodes = nodes[~is_light]
         self._exact.store(search, nodes, by_p(thresholds))
@@ -173,7 +137,9 @@ class WeightedScreen(TrieScreen):
 
     def _too_light(self, ranks: Ranks, thresholds: Thresholds) -> Flags:
         """Only those that a rough weighing leaves open are weighed exactly."""
-        backend, is_light = self._backend, np.empty(len(ranks), bool)
+        backend, is_light = self._backend, np.zeros(len(ranks), bool)
+        if thresholds.min_leverage <= 0:
+            return is_light
         by_rank = self.bounds.min_weights(np.arange(len(self._order), dtype=Rank), thresholds)
         for rows in table_batches(backend, len(ranks), 1):
             check_limits()
@@ -184,14 +150,28 @@ class WeightedScreen(TrieScreen):
             is_light[rows][unsure] = backend.itemset_weights(codes[unsure]) < least[unsure]
         return is_light
 
+    def _too_light_in_strata(
+        self, search: LevelwiseSearch, nodes: Int64s, thresholds: Thresholds
+    ) -> Flags:
+        """The bound on values that `StrataScreen` takes in counts."""
+        assert self._by_stratum
+        (items, sizes), limits = self._by_stratum, self._backend.limits
+        total, wanted = (
+            int(self._data.total_weight) >> UNIT_BITS,
+            thresholds._replace(max_log_p=0.0),
+        )
 
-@kernel
-def _least_weights(
-    facts: ItemWeights, items: Ranks, total: float, thresholds: Thresholds, least: Out[Floats]
-) -> None:
-    for i, item in enumerate(items):
-        held, lacking, rate = facts.held[item], facts.lacking[item], facts.least_rates[item]
-        least[i] = least_amount(held, lacking, rate, total, thresholds)
+        def promising(part: Int64s) -> Flags:
+            check_limits()
+            codes, keep = self._order.take(search.itemsets(part)), np.empty(len(part), bool)
+            counts = search.store.trie.counts[part].astype(np.int64)
+            found, firsts = self._backend.stratum_counts(codes, counts, True), codes[:, 0].copy()
+            keep_promising(found, firsts, items, sizes, total, wanted, np.empty_like(sizes), keep)
+            return keep
+
+        step = _NODES_AT_ONCE if limits.concurrent else limits.table_counts // 8
+        parts = (nodes[start : start + step] for start in range(0, len(nodes), step))
+        return ~np.concatenate(map_in_threads(promising, parts, search.threads))
 
 
 @routine
@@ -216,6 +196,8 @@ def _lower_estimates(
         table, weight, excess, expected = tables[row], 0.0, 0.0, 0.0
         for t in range(tables.shape[2]):
             n, y, z, both = table[0, t], table[1, t], table[2, t], table[3, t]
+            if not (y and z):
+                continue
             (least, a), b, c = _ends(both), _ends(y - both)[0], _ends(z - both)[0]
             d = _ends(n - y - z + both)[1]
             excess += (a * d - b * c) / max(a + b + c + d, 1)
