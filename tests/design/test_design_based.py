@@ -105,14 +105,14 @@ def test_mine_explain_rules_and_validate(seed, kind):
 
 
 @pytest.mark.parametrize("plain", [False, True])
-@pytest.mark.parametrize("n_clusters", [3, 40, 900])
-def test_sums_by_cluster(n_clusters, plain, monkeypatch):
+@pytest.mark.parametrize(("n_clusters", "heaviest"), [(1, 1), (2, 8), (40, 8), (900, 8)])
+def test_sums_by_cluster(n_clusters, heaviest, plain, monkeypatch):
     """Of more partitions than a block has lanes, with clusters that span several words."""
-    monkeypatch.setattr(cluster_index, "_RECORDS_AT_ONCE", 9 * 3 * 1024)
-    rng, n = np.random.default_rng(n_clusters), 1000
+    monkeypatch.setattr(cluster_index, "_RECORDS_AT_ONCE", 9 * 3 * 2048)
+    rng, n = np.random.default_rng(n_clusters), 2000
     cells, strata = rng.random((n, 7)) < np.linspace(0.03, 0.99, 7), rng.integers(-1, 3, n)
     clusters, drawn_in = rng.integers(n_clusters, size=n), rng.choice([0, 1, 3], n)
-    sampling = Sampling(clusters, rng.integers(1, 9, n).astype(float), drawn_in, 4)
+    sampling = Sampling(clusters, 3.0 * rng.integers(1, heaviest + 1, n), drawn_in, 4)
     covers = CSR.from_lengths(cells.sum(0), np.nonzero(cells.T)[1])
     backend = LocalBackend(n, covers, strata, sampling=sampling)
     itemsets, scores = np.array(list(combinations(range(6), 3))), rng.normal(size=(20, 3, 4, 3))

@@ -63,7 +63,7 @@ class LocalBackend:
         if (
             sampling and covers.n_rows <= _FEW_ITEMS
         ):  # contenders are dear, and one batch has fewest
-            self.limits = self.limits._replace(least_work=2e6, opening_work=2e7)
+            self.limits = self.limits._replace(opening_work=2e7)
 
     def support_counter(self, order: Codes) -> LocalSupportCounter:
         return LocalSupportCounter(self.n_records, self._items, self._bitmaps, order)

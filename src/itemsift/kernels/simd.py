@@ -221,6 +221,18 @@ def fill_float(_: Any, value: Any) -> Any:
 
 
 @intrinsic
+def as_floats(_: Any, block: Any) -> Any:
+    """A block of floats, from one of whole numbers."""
+
+    def emit(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        return builder.bitcast(
+            builder.sitofp(*given, ir.VectorType(ir.DoubleType(), LANES)), _BLOCK
+        )
+
+    return _block(_block), emit
+
+
+@intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c`, for blocks of floats."""
 

@@ -6,12 +6,13 @@ of a block follows one partition, so that one pass over the records serves eight
 
 from typing import Any, NamedTuple
 
-from itemsift.arrays import Codes, Floats, Int32s, Int64s, Out, Words
+from itemsift.arrays import Codes, Flags, Floats, Int32s, Int64s, Out, Words
 from itemsift.kernels.casts import unsigned, wide
 from itemsift.kernels.csr import CSR
 from itemsift.kernels.jit import kernel, routine
 from itemsift.kernels.simd import (
     LANES,
+    as_floats,
     choose,
     fill,
     fill_float,
@@ -34,6 +35,7 @@ class ClusteredRecords(NamedTuple):
     stratum: Int32s
     weight: Floats
     lasts: Int64s  # a bitmap of each cluster's last record
+    is_even: Flags  # by word, whether its records have one stratum and one weight
     starts: Int64s  # by design stratum, its first record; then the end
 
 
@@ -108,6 +110,14 @@ def _sum_lanes(records: ClusteredRecords, h: int, lanes: Out[Lanes], sums: Out[F
         domain = load(bits, (3 * word + 2) * LANES) & fill(-1) << low & fill(-1) >> 64 - high
         n_clusters, in_domain = _count_marked(domain, fill(lasts), n_clusters, in_domain)
         n_holding, holding = _count_marked(domain & left & right, fill(lasts), n_holding, holding)
+        if not lasts and records.is_even[word]:  # within a large cluster, bit counts will do
+            at, counted = 4 * LANES * wide(records.stratum[64 * word]), fill(0)
+            for cell in range(4):
+                held = domain & (left ^ fill(-(cell >> 1))) & (right ^ fill(-(cell & 1)))
+                score = load(scores, at + cell * LANES)
+                counted = multiply_add(as_floats(popcount(held)), score, counted)
+            summed = multiply_add(counted, fill_float(records.weight[64 * word]), summed)
+            continue
         bit = fill(1) << low
         for place in range(low, high):
             record = unsigned(64 * word + place)

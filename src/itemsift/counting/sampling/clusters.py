@@ -35,23 +35,31 @@ class ClusterIndex:
 
         strata = np.zeros(n, np.int32) if strata is None else strata.astype(np.int32, copy=False)
         clusters[strata < 0] = n_clusters  # they are never read
-        members = CSR.from_pairs(clusters, np.arange(n, dtype=np.int32), n_clusters + 1)
+        order = np.arange(n, dtype=np.int32)
+        if n > 64 * n_clusters:  # they span whole words, which are quicker in one stratum
+            order = CSR.from_pairs(strata + 1, order, int(strata.max()) + 2).indices
+        members = CSR.from_pairs(clusters.take(order), order, n_clusters + 1)
         kinds = drawn_in * _SIZES + np.minimum(members.lengths[:-1], _SIZES - 1)
         alike = CSR.from_pairs(kinds, np.arange(n_clusters), (n_design_strata + 1) * _SIZES)
         starts, order = members.take(alike.indices)
         is_first, positions = np.zeros(n // 64 * 64 + 65, bool), np.full(n, n - 1)
         is_first[starts], positions[order] = True, np.arange(len(order))
         self._bitmaps = bitmaps.reordered(None, positions)
+        stratum = strata.take(order)
+        weight = np.ones(len(order)) if sampling.weights is None else sampling.weights.take(order)
+        is_alike = np.ones(len(is_first) - 1, bool)  # as the record before
+        is_alike[1 : len(order)] = (stratum[1:] == stratum[:-1]) & (weight[1:] == weight[:-1])
         self._records = ClusteredRecords(
-            strata.take(order),
-            np.ones(len(order)) if sampling.weights is None else sampling.weights.take(order),
+            stratum,
+            weight,
             np.packbits(is_first[1:], bitorder="little").view(np.int64),
+            is_alike.reshape(-1, 64)[:, 1:].all(1),
             starts[alike.indptr[:-1:_SIZES]],
         )
 
     @cached_property
     def _plain_records(self) -> ClusteredRecords:
-        _, weight, lasts, _ = self._records
+        weight, lasts = self._records.weight, self._records.lasts
         return self._records._replace(weight=np.ones_like(weight), lasts=np.full_like(lasts, -1))
 
     def sums(self, splits: Partitions, plain: bool) -> Floats:
