@@ -53,7 +53,7 @@ class ClusterIndex:
             stratum,
             weight,
             np.packbits(is_first[1:], bitorder="little").view(np.int64),
-            is_alike.reshape(-1, 64)[:, 1:].all(1),
+            np.asarray(is_alike.reshape(-1, 64)[:, 1:].all(1)),
             starts[alike.indptr[:-1:_SIZES]],
         )
 
