@@ -61,6 +61,7 @@ OF_BASKETS = {
     "a total in each order": "Order,Product\n"
     + joined((i, item) for i, basket in enumerate(BASKETS) for item in [*basket, "Total"]),
     "a stamp below baskets": joined(BASKETS) + "Generated on 3 May 2024 by admin\n",
+    "a bare Total below named baskets": "items\n" + joined(BASKETS) + "Total\n",
     "padded numbers": pd.DataFrame(NUMBERS).to_csv(index=False),
     "numbers after ids": joined([(7 * i % 120, *x) for i, x in enumerate(NUMBERS)], " "),
     "a worksheet of the same": workbook([(7 * i % 120, *x) for i, x in enumerate(NUMBERS)]),
@@ -106,8 +107,12 @@ def test_a_table_keeps_the_amounts_that_it_is_sorted_by():
         (joined([(i, " ".join(x)) for i, x in enumerate(NUMBERS)], "\t"), "sep='space'"),
         (LINES.set_axis([*"abc"], axis=1).sample(frac=1, random_state=0), "long data.*perhaps a"),
         ("order,item\n" + "1,\n1,\n2,\n" * 20, "blank in every row"),
+        (
+            joined((f"visit_{i}", f"doc_{x}") for i, own in enumerate(NUMBERS[:15]) for x in own),
+            "layout='long'",
+        ),
     ],
-    ids=["money", "far ids", "ids and a tab", "shuffled lines", "no items"],
+    ids=["money", "far ids", "ids and a tab", "shuffled lines", "no items", "no header"],
 )
 def test_what_is_not_plain_is_asked_about(content, message):
     with pytest.raises(InputError, match=message):
@@ -124,3 +129,24 @@ def test_whole_numbers_with_no_header_are_a_table_if_their_columns_differ():
         (age, 1 + i % 5, pay, 1 + i % 31 // 10 * 4) for i, (age, _, pay) in enumerate(PEOPLE.values)
     ]
     assert "column2=5" in read(io.StringIO(joined([(*row[:3], row[3] + 4) for row in rows]))).items
+
+
+def test_margins_are_found_where_an_item_was_bought_once():
+    with pytest.raises(InputError, match="holds the totals"):
+        read(MARGINS.assign(Total=[1, *[0] * 119, 1]).rename(columns={"Total": "caviar"}))
+
+
+def test_a_last_row_that_happens_to_be_a_sum_is_a_record():
+    content = "a,b,c\n" + "1,,\n,1,\n" * 20 + ",,1\n,,1\n,,2\n"
+    assert read(io.StringIO(content), layout="onehot").n_records == 43
+
+
+def test_a_box_that_no_one_ticked():
+    assert read(io.StringIO("tea,jam,rye\n" + "tea,,\n,,rye\n,,\n" * 9)).n_records == 27
+    with pytest.raises(InputError, match="header=True"):
+        read(io.StringIO("tea,jam\n" + "tea,\n,\n" * 20))
+
+
+def test_a_total_below_a_row_with_every_tick():
+    content = "tea,jam\n" + "tea,\n,jam\ntea,jam\n" * 9 + "Grand Total,\n"
+    assert read(io.StringIO(content)).n_records == 27

@@ -124,7 +124,7 @@ def ids(n_twice):
 def far_columns(n_before, n_between):
     """Order lines of unknown names, with columns of fractions before the id and the items."""
     names = [*"abcdefghij"[:n_before], "Beleg", *"klmnopqrstuvwxyz"[:n_between], "Ware"]
-    cells = {"Beleg": lambda i: i // 3, "Ware": lambda i: WORDS[i % 11]}
+    cells = {"Beleg": lambda i: i // 3, "Ware": lambda i: f"w{i % 17}"}
     return csv(
         ",".join(names),
         lambda r, i: ",".join(str(cells[x](i) if x in cells else r.random()) for x in names),

@@ -92,9 +92,10 @@ def _equal_shares(counts: Ints, n_bins: int) -> list[int]:
 def roundest(below: float, above: float, is_whole: bool) -> float:
     """The roundest number that is over `below` and at most `above`."""
     if not math.isinf(above):
-        for digits in range(-15, 1 if is_whole else 16):
-            edge = math.floor(above * 10.0**digits) / 10.0**digits
-            if below < edge and below < (edge := round(edge, digits)) <= above:
+        n_digits = len(str(int(min(max(-below, above), 1e14))))  # more would only give zero again
+        for digits in range(-n_digits, 1 if is_whole else 16):
+            edge = round(math.floor(above * 10.0**digits) / 10.0**digits, digits)
+            if below < edge <= above:
                 return float(edge)
     return float(above)
 

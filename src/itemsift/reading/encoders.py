@@ -69,16 +69,11 @@ def answers_of(encoder: ColumnEncoder, values: pl.Series) -> tuple[list[str], CS
     if encoder.missing == "item":
         words += ["missing"] * ("missing" not in words)
         blanks = np.flatnonzero(is_blank)
-        owners, codes = (
-            np.append(owners, blanks),
-            np.append(codes, np.full_like(blanks, words.index("missing"))),
-        )
+        owners = np.append(owners, blanks)
+        codes = np.append(codes, np.full_like(blanks, words.index("missing")))
+    lists = CSR.from_pairs(owners, codes, len(is_blank))
     labels = [f"{encoder.name}={word}" for word in words]
-    return (
-        labels,
-        CSR.from_pairs(owners, codes, len(is_blank)),
-        is_blank & (encoder.missing == "unknown"),
-    )
+    return labels, lists, is_blank & (encoder.missing == "unknown")
 
 
 def _words(column: Profile, wanted: Flags, is_numeric: bool) -> list[str]:

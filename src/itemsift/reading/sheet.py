@@ -136,7 +136,7 @@ class CodedColumn(NamedTuple):
 
     def tally(self) -> ValueCounts:
         n_values = len(self.values)
-        if n_values <= 4:  # quicker, as it does not widen the codes
+        if n_values <= 4 and len(self.codes) > _SHORT:  # quicker, as it keeps the codes narrow
             counts = np.array([np.count_nonzero(self.codes == i) for i in range(n_values)], int)
         else:
             counts = np.bincount(self.codes[self.codes >= 0], minlength=n_values)

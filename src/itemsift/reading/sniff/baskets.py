@@ -77,7 +77,7 @@ def count_footer(text: Delimited, context: ReadContext, end: bytes) -> int:
     n_lines = 0
     for cells in filter(None, (text.cells(line.decode()) for line in reversed(lines))):
         label, *rest = row = list(filter(None, cells))
-        is_total = rest and heuristics.TOTAL.fullmatch(label) and is_numeric(rest)
+        is_total = heuristics.TOTAL.fullmatch(label) and (is_numeric(rest) if rest else text.header)
         is_note = is_total or heuristics.FOOTNOTE.fullmatch(" ".join(row))
         if not is_note or end.count(label.encode()) > 1:
             break
@@ -177,9 +177,9 @@ def are_baskets(body: Sample, sep: str | None) -> bool:
         return True
     if body.repeating and are_flags(body.cells):
         return False
-    keys, *others = body.columns
-    is_keyed = len(others) == 1 and all(others[0]) and all(map(RECORD_ID.fullmatch, keys))
-    if is_keyed and not body.is_pooled and len({*keys}) >= ENOUGH_ROWS:
+    are_pairs = len(body.columns) == 2 and all(body.columns[1]) and not body.is_pooled
+    are_varied = len({*map(tuple, body.rows)}) * thresholds.LEAST_LINES >= len(body)
+    if are_pairs and are_varied and len({*body.columns[0]}) >= ENOUGH_ROWS:
         return False  # they may be order lines
     numeric = list(map(is_numeric, body.columns))
     has_spare = not any(chain(*body.columns[-2:]))  # padding, which a table has no use for

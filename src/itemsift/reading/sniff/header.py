@@ -130,7 +130,7 @@ def is_header(row: Cells, body: Sample, doubt: float, is_expected: bool) -> bool
     if _heads_pivot(row, body):
         return True
     columns = _without_ticks(row, body)
-    if len(row) > 1 and not any(name or any(column) for name, column in columns):
+    if len(row) > 1 and not any(any(column) for _, column in columns):
         is_open = not (body.has_gaps or is_expected or all(map(all, body.rows)))
         if is_open and len(body) >= thresholds.ENOUGH_ROWS:
             raise _cannot_tell(row)
@@ -170,7 +170,7 @@ def _without_ticks(row: Cells, body: Sample) -> list[tuple[str, Cells]]:
         elif not (n_ticks and n_blank and len(column) - n_ticks - n_blank <= 1 + FEW * n_ticks):
             others.append((name, column))  # though a few ticks may differ
     n_boxes = min(len(row), len(body.columns)) - len(others) - len(full)
-    return others if n_boxes > 1 or not others else others + full
+    return others if n_boxes > 1 or not any(any(x) for _, x in others) else others + full
 
 
 def _is_numbered(row: Cells, body: Sample) -> bool:

@@ -36,10 +36,10 @@ def labelling_columns(columns: Sequence[Profile], options: ReadConfig) -> list[P
     elif columns[0] not in found and _labels_rows(columns[0], columns[1:]):
         found.insert(0, columns[0])
     rest = [column for column in columns if column not in found]
-    if len(rest) > 2:
-        found += [rest[0]] * _is_size(rest[0], rest[1:]) + [rest[-1]] * _is_total(
-            rest[-1], rest[:-1]
-        )
+    if len(rest) > 2 and _is_size(rest[0], rest[1:]):
+        found.append(rest[0])
+    if len(rest) > 2 and _is_total(rest[-1], rest[:-1]):
+        found.append(rest[-1])
     return found
 
 
@@ -95,9 +95,10 @@ def offer_jobs(
             f"Left out as sampling weights: {sheet.listed(weights)}. "
             f"{'To' if is_weighted else offer} get items from such a column, name it in bins=."
         )
-    for last in columns[-1:] if context.options.frequency is None else ():
-        name = last.name
-        if _FREQUENCY.fullmatch(str(name).lower()) and last.holds_whole_numbers > last.holds_flags:
+    if columns and context.options.frequency is None:
+        last, name = columns[-1], columns[-1].name
+        are_counts = last.holds_whole_numbers and not last.holds_flags
+        if are_counts and _FREQUENCY.fullmatch(str(name).lower()):
             context.warn(
                 f"Each row counts once. If {name} counts the rows, pass frequency={name!r}."
             )

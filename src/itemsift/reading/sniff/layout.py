@@ -111,10 +111,8 @@ def _is_onehot(sheet: Sheet, columns: list[Profile], options: ReadConfig) -> boo
         return False  # flags, but for refusal codes such as 9
     absent, lacking = _share_absent(columns), share(_share_absent([x]) for x in columns)
     are_counts = all(column.holds_whole_numbers for column in columns)  # if not, perhaps money
-    if (
-        absent < (thresholds.TABLE_ZEROS if are_counts else thresholds.ONEHOT_ZEROS)
-        or lacking < NEARLY_ALL
-    ):
+    least = thresholds.TABLE_ZEROS if are_counts else thresholds.ONEHOT_ZEROS
+    if absent < least or lacking < NEARLY_ALL:
         return False
     if _hold_baskets(first_rows, sheet.named, False):
         return False
@@ -142,12 +140,9 @@ def _hold_baskets(columns: Sequence[Profile], is_named: bool, is_chosen: bool) -
     if is_numbered and role_of(min(map(str, stems))) == "item" and (fill_up or columns[0].n_words):
         return len(body.cells - FLAGS) > MOST_CATEGORIES or body.repeating < SOME  # else a scale's
     if any(column.holds_amounts(False) for column in columns):  # as a lottery's draws are
-        are_places = (is_numbered or is_chosen) and all(x.holds_whole_numbers for x in columns)
-        are_places = (
-            are_places
-            and not body.repeating
-            and (body.is_padded or len(body) >= thresholds.MANY_ROWS)
-        )
+        are_drawn = all(x.holds_whole_numbers for x in columns) and not body.repeating
+        are_enough = body.is_padded or len(body) >= thresholds.MANY_ROWS
+        are_places = (is_numbered or is_chosen) and are_drawn and are_enough
     else:
         are_places = is_numbered or (body.is_padded and (is_chosen or stems == {None}))
     return are_places and body.repeating < FEW and body.is_pooled

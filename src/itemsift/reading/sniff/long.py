@@ -255,7 +255,8 @@ def _groups(key: Profile, item: Profile, is_first: bool, is_pair: bool) -> bool 
     is_rare = is_rare and (is_pair or len(item.values) > thresholds.MOST_CATEGORIES)
     if is_first and n_keys > thresholds.MANY_VALUES and (is_rare or is_pair or item.role == "item"):
         return bool(is_rare or in_runs or item.role == "item")
-    return False if in_runs and (is_first or n_keys > thresholds.MOST_CATEGORIES) else None
+    are_many = min(n_keys, item.n_values) > thresholds.MOST_CATEGORIES
+    return False if in_runs and (is_first or are_many) else None
 
 
 def _n_pairs(counts: Ints) -> float:

@@ -15,7 +15,7 @@ from itemsift.reading.options import ReadConfig
 from itemsift.reading.profiles import Profile, profiles
 from itemsift.reading.sheet import CodedColumn, Sheet
 from itemsift.reading.sources.text_sheet import RowKind, TextSheet
-from itemsift.reading.thresholds import HEADING_ROWS, LEAST_ROWS, SENTENCE_WORDS, TITLE_ROWS
+from itemsift.reading.thresholds import ENOUGH_ROWS, HEADING_ROWS, SENTENCE_WORDS, TITLE_ROWS
 from itemsift.text import listed, plural
 
 _MARGIN = re.compile(r"(?i)all|sum:?")  # common words, so the numbers must add up
@@ -65,11 +65,11 @@ def note_empty_records(n_rows: int, context: ReadContext) -> None:
         context.warn(f"Kept {rows}, as any cell may be blank; keep_empty=False drops spacers.")
 
 
-def is_sum(column: Profile, row: int) -> bool:
-    """Whether a row's number is the sum of several above it, where a tick counts as 1."""
+def is_sum(column: Profile, row: int, least_terms: int = 1) -> bool:
+    """Whether a row's number is the sum of those above it, where a tick counts as 1."""
     cells = column.by_row(np.nan_to_num(column.numbers) + column.parsed.is_yes, 0)
     is_equal = math.isclose(cells[row], cells[:row].sum(), rel_tol=thresholds.SUM_ERROR)
-    return bool(is_equal and cells[row] and np.count_nonzero(cells[:row]) > 1)
+    return is_equal and int(np.count_nonzero(cells[:row])) >= least_terms
 
 
 def _columns(sheet: Sheet) -> Iterator[CodedColumn]:
@@ -95,7 +95,8 @@ def _like_data(sheet: Sheet, rows: Ints, is_ordinary: Flags) -> Ints:
 def _count_footer(sheet: TextSheet, is_ordinary: Flags, options: ReadConfig) -> int:
     first = len(is_ordinary) - len(sheet.tail)
     rows = first + np.flatnonzero(is_ordinary[first:])[::-1]
-    rows = rows[: max(0, min(TITLE_ROWS, int(is_ordinary.sum()) + 1 - LEAST_ROWS))]
+    n_spare = int(is_ordinary.sum()) + 1 - thresholds.LEAST_ROWS
+    rows = rows[: max(0, min(TITLE_ROWS, n_spare))]
     is_data = (not _is_footer(sheet, row, is_ordinary, options) for row in rows.tolist())
     return next((place for place, found in enumerate(is_data) if found), len(rows))
 
@@ -106,9 +107,11 @@ def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags, options: ReadConf
     (place, label), *rest = [pair for pair in enumerate(cells) if pair[1]]
     has_numbers = all(is_number_or_date(cell) for _, cell in rest)
     if has_numbers and is_number_or_date(label):  # bare sums, as below ticks or with no label
-        is_likely = row >= thresholds.ENOUGH_ROWS and (place or len(sheet.loaded) == len(cells))
-        sums = (profiles(sheet, [i], options)[0] for i, cell in enumerate(cells) if cell)
-        return bool(is_likely) and all(is_sum(column, row) for column in sums)
+        places = [i for i, _ in reversed(rest)] + [place]
+        columns = (profiles(sheet, [i], options)[0] for i in places)  # loaded one by one
+        if (place or len(sheet.loaded) == len(cells)) and all(is_sum(x, row, 0) for x in columns):
+            return any(is_sum(x, row, ENOUGH_ROWS) for x in profiles(sheet, places, options))
+        return False
     is_total = has_numbers and any(x.fullmatch(label) for x in (TOTAL, _MARGIN, _MEAN))
     is_set_off = len(cells) == 1 or not is_ordinary[row - 1] or len(label.split()) >= SENTENCE_WORDS
     is_prose = not rest and " " in label and is_set_off
@@ -122,7 +125,7 @@ def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags, options: ReadConf
     above = np.flatnonzero(is_ordinary[:row])
     above = above[:-HEADING_ROWS] if len(above) > HEADING_ROWS else above  # which may be notes too
     lacks = (x.codes[row] < 0 <= x.codes[above].min() for x in _columns(sheet))
-    if is_prose or _MEAN.fullmatch(label):
+    if not is_total or _MEAN.fullmatch(label):
         is_tick = own.parsed.is_yes | (own.numbers == 1)
         return any(lacks) or bool(own.by_row(is_tick, True)[above].all())
     has_words = [x.by_row(x.is_word, False)[above].any() for x in (own, *others)]
