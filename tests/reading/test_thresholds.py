@@ -219,6 +219,7 @@ SIDES = {
         (titled("May sales,Leeds"), "40 records"),
         (titled("May sales,Leeds,UK"), "41 records"),
     ],
+    "NAME_WORDS": [(titled("Sales " * 15), "40 records"), (titled("Sales " * 25), "41 records")],
     "SHORTEST_WORD": [(phrases(3), "as one name"), (phrases(2), "8 items")],
     "SENTENCE_WORDS": [
         (noted("For internal use only,"), "40 records"),

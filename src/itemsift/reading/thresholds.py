@@ -60,5 +60,6 @@ ITEM_COLUMNS = 12  # and so do the items
 # Baskets.
 LEADING_CELLS = 3  # before the items, sequence miners write two ids and a size
 TITLE_CELLS = 2  # a name and a date; a longer first line is a basket
+NAME_WORDS = 20  # no name or title has more, so longer lines need no closer look
 SHORTEST_WORD = 3  # letters: a name is not made of `a b` or `x1 y2`
 SENTENCE_WORDS = 4  # so many can make a note, and more a question; values have fewer

@@ -135,6 +135,8 @@ def _are_names(lines: list[str], context: ReadContext) -> bool:
     Words in baskets combine freely, so there are more different lines than words, and many a line
     is part of another.
     """
+    if share(line.count(" ") >= thresholds.NAME_WORDS for line in lines) > MOST:
+        return False
     phrases = {frozenset(line.split()): line.strip() for line in lines}
     words = set().union(*phrases)
     if max(map(len, phrases), default=0) < 2 or len(words) < len(phrases):

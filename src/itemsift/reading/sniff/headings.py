@@ -11,7 +11,7 @@ from itemsift.reading.heuristics import FOOTNOTE, TOTAL, is_missing, is_number_o
 from itemsift.reading.plan import undecided
 from itemsift.reading.sniff.sample import Sample, chance_of_new, extent, filled, share
 from itemsift.reading.sources.delimited import Cells
-from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, HEADING_ROWS, MOST
+from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, HEADING_ROWS, MOST, NAME_WORDS
 from itemsift.text import listed
 
 _SCALE = re.compile(r"\(?\d+ ?- ?\d+\)?")
@@ -30,7 +30,7 @@ def count_title_rows(rows: Sequence[Cells], sep: str) -> int:
         " ".join(rows[0]).split(),
     )
     is_narrow = sep == " " or max(map(extent, title)) <= thresholds.TITLE_CELLS
-    if not is_narrow or len(words) < 2 or not any(map(str.isalpha, words)):
+    if not is_narrow or not 1 < len(words) <= NAME_WORDS or not any(map(str.isalpha, words)):
         return 0
     is_apart = (gap and all(rows[gap + HEADING_ROWS : -HEADING_ROWS])) or all(
         map(str.isdigit, body.cells)
