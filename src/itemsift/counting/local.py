@@ -60,9 +60,7 @@ class LocalBackend:
         blocks = self._bitmaps.width // LANES
         table_counts = min(1 << 19, (1 << 23) * self.n_strata // (blocks + self.n_strata))
         self.limits = BatchLimits(6e5, 4e7, n_records, table_counts, concurrent=True)
-        if (
-            sampling and covers.n_rows <= _FEW_ITEMS
-        ):  # contenders are dear, and one batch has fewest
+        if sampling and covers.n_rows <= _FEW_ITEMS:  # a single batch has the fewest contenders
             self.limits = self.limits._replace(opening_work=2e7)
 
     def support_counter(self, order: Codes) -> LocalSupportCounter:
@@ -181,10 +179,7 @@ class LocalBackend:
         rows = np.append(used.nonzero(), unknown[used])
         layout = BitmapLayout(*bitmaps.holding(rows[rows >= 0]), bitmaps.width, bitmaps.boundaries)
         tables = np.empty((len(itemsets), 4, self.n_strata), np.int64)
-        scratch = (
-            Rest.with_room(bitmaps.width, self.n_strata),
-            np.full(self._bitmaps.n_rows + 1, -1),
-        )
+        scratch = Rest.with_room(bitmaps.width, self.n_strata), np.full(bitmaps.n_rows + 1, -1)
         count_last_against_rest(layout, itemsets, n_within, unknown, *scratch, tables)
         return tables
 

@@ -218,10 +218,8 @@ def count_last_against_rest(
         for t in range(tables.shape[2]):
             table[2, t], table[3, t] = _count_within(rest, t, words, offsets[item], 0)
             if alike >= first_row:
-                table[0, t], table[1, t] = (
-                    tables[unsigned(alike), 0, t],
-                    tables[unsigned(alike), 1, t],
-                )
+                for cell in range(2):
+                    table[cell, t] = tables[unsigned(alike), cell, t]
             elif blank >= 0:
                 table[0, t], table[1, t] = _count_within(rest, t, words, offsets[blank], -1)
             else:
