@@ -11,10 +11,9 @@ from selfsufficient.cases import KINDS, Case, baskets, random_case, random_optio
 import itemsift
 from itemsift.counting import window
 from itemsift.counting.local import LocalBackend
-from itemsift.miners.selfsufficient import closures, search, topk
+from itemsift.miners.selfsufficient import closures, miner, search, topk
 from itemsift.stats import supersets
 from itemsift.stats.pruning import screens
-from itemsift.stats.tests import FisherTest
 
 
 @pytest.fixture
@@ -35,7 +34,7 @@ def cramp(monkeypatch):
         monkeypatch.setattr(screens, "_NODES_AT_ONCE", 2)
         monkeypatch.setattr(window, "_PIECE", 1)
         monkeypatch.setattr(topk, "_SPARE", 0)
-        monkeypatch.setattr(FisherTest, "least_step", 1)
+        monkeypatch.setattr(miner, "_LEAST_STEP", 1)
         monkeypatch.setattr(search, "_QUICK_FILTER", 0)
         monkeypatch.setattr(supersets, "_LOOKS_AT_ONCE", 1)
         monkeypatch.setattr(closures, "_CANDIDATES_AT_ONCE", 9)

@@ -73,7 +73,7 @@ def _cell_scores(tables: Counts | Floats) -> tuple[Floats, Floats]:
 class DesignBasedTest(FisherTest):
     """It goes before any exact test among a class's bases."""
 
-    takes_sparse_tables, least_step = False, 64
+    takes_sparse_tables = False
 
     def score(self, tables: Tables, thresholds: Thresholds = ANY_SCORE) -> Scores:
         return self._scaled(tables, super().score(tables, thresholds), thresholds)

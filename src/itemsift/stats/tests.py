@@ -30,7 +30,6 @@ class FisherTest:
     """The paper's test, on the records where an itemset's columns are known."""
 
     takes_sparse_tables = True  # whether `score` need not know which stratum is which
-    least_step = 256  # contenders to score before another look at the k-th value
 
     def __init__(self, data: Dataset) -> None:
         self.data = data

@@ -19,6 +19,7 @@ from itemsift.stats.pruning.screening import Screened, screen
 from itemsift.stats.redundancy import are_redundant
 from itemsift.stats.scores import Scores
 
+_LEAST_STEP = 64  # contenders to score before another look at the k-th value
 _PREPARING_BYTES = 60  # a node, with the lists that pruning and storing it take
 
 
@@ -91,7 +92,7 @@ class TopKMiner:
         limits = self._test.backend.limits
         step = max(limits.table_counts // (self._screen.table_width(batch, rows) << batch.size), 1)
         if k is not None and limits.concurrent:
-            step = min(step, max(k, self._test.least_step))
+            step = min(step, max(k, _LEAST_STEP))
         for start in range(0, len(rows), step):
             self._budget.check(self.nbytes)
             part = slice(start, start + step)
