@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from oracles.reading import held_by
 
-from itemsift import InputError, read
+from itemsift import InputError, read, sniff
 
 WORDS = ["tea", "jam", "rye", "oil", "egg", "ham", "cod", "fig", "nut", "pea", "soy", "yam", "kale"]
 _rng = random.Random(5)
@@ -17,6 +17,7 @@ LINES = pd.DataFrame(
     [(1000 + i, item, _rng.randint(1, 30)) for i, basket in enumerate(BASKETS) for item in basket],
     columns=["Order", "Product", "Qty"],
 )
+FEW_LINES = LINES[LINES.Order < 1030].set_axis(["Beleg", "Ware", "Menge"], axis=1)
 PIVOT = LINES.pivot_table("Qty", "Order", "Product", "sum")
 MARGINS = LINES.pivot_table("Qty", "Order", "Product", "sum", margins=True, margins_name="Total")
 PEOPLE = pd.DataFrame(
@@ -57,6 +58,12 @@ OF_BASKETS = {
     "a pivot with ids of words": PIVOT.rename(index="C{}".format).rename_axis("Beleg").to_csv(),
     "ticks and their counts": TICKS.to_csv(index=False) + joined([(TICKS == "x").sum()]),
     "ticks and a note": TICKS.to_csv(index=False) + "Made by the front desk" + "," * 12 + "\n",
+    "ticks and a far note": TICKS.to_csv(index=False) + ("," * 12 + "\n") * 99 + "Sam" + "," * 12,
+    "ticks and a stray cell": workbook([WORDS, *TICKS.to_numpy(), *[[]] * 99, [""] * 15 + [1]]),
+    "lists in a worksheet's one column": workbook([["Basket"], *([", ".join(x)] for x in BASKETS)]),
+    "lines with no header and a spare comma": "".join(
+        f"{order},{product},\n" for order, product, _ in LINES.to_numpy()
+    ),
     "pages of lines": paged(LINES.to_csv(index=False)),
     "a total in each order": "Order,Product\n"
     + joined((i, item) for i, basket in enumerate(BASKETS) for item in [*basket, "Total"]),
@@ -107,12 +114,13 @@ def test_a_table_keeps_the_amounts_that_it_is_sorted_by():
         (joined([(i, " ".join(x)) for i, x in enumerate(NUMBERS)], "\t"), "sep='space'"),
         (LINES.set_axis([*"abc"], axis=1).sample(frac=1, random_state=0), "long data.*perhaps a"),
         ("order,item\n" + "1,\n1,\n2,\n" * 20, "blank in every row"),
+        (FEW_LINES.sample(frac=1, random_state=0), "long data.*perhaps Beleg"),
         (
-            joined((f"visit_{i}", f"doc_{x}") for i, own in enumerate(NUMBERS[:15]) for x in own),
-            "layout='long'",
+            joined((i, WORDS.index(x)) for i, own in enumerate(BASKETS) for x in own),
+            "pair of items",
         ),
     ],
-    ids=["money", "far ids", "ids and a tab", "shuffled lines", "no items", "no header"],
+    ids=["money", "far ids", "ids and a tab", "shuffled", "no items", "few", "numbers"],
 )
 def test_what_is_not_plain_is_asked_about(content, message):
     with pytest.raises(InputError, match=message):
@@ -150,3 +158,55 @@ def test_a_box_that_no_one_ticked():
 def test_a_total_below_a_row_with_every_tick():
     content = "tea,jam\n" + "tea,\n,jam\ntea,jam\n" * 9 + "Grand Total,\n"
     assert read(io.StringIO(content)).n_records == 27
+
+
+@pytest.mark.parametrize(
+    ("header", "key", "n"), [("", "{}", 3), ("", "visit_{}", 15), ("Beleg,Ware\n", "{}", 3)]
+)
+def test_a_few_orders_in_two_columns(header, key, n):
+    rows = ((key.format(i), item) for i, basket in enumerate(BASKETS[:n]) for item in basket)
+    assert covers(header + joined(rows)) == covers(BASKETS[:n])
+
+
+def test_lists_that_all_differ_are_no_ids():
+    baskets = [WORDS[i : i + 2 + i % 3] for i in range(8)]
+    assert covers(pd.DataFrame({"TID": range(8), "Basket": map(";".join, baskets)})) == covers(
+        baskets
+    )
+
+
+def test_two_columns_that_repeat_as_chance_would_are_a_table():
+    rng = random.Random(0)
+    frame = pd.DataFrame(
+        {"km": rng.choices(range(18, 70), k=120), "job": rng.choices(WORDS, k=120)}
+    )
+    assert read(frame).n_records == 120
+
+
+def test_ages_beside_products_are_no_orders():
+    assert read(PEOPLE.assign(product=[basket[0] for basket in BASKETS])).n_records == 120
+
+
+def test_sorted_pairs_of_numbers_are_baskets():
+    rng = random.Random(0)
+    pairs = sorted(sorted(rng.sample(range(12), 2)) for _ in range(40))
+    assert read(io.StringIO(joined(pairs))).n_records == 40
+
+
+def test_the_only_tick_of_a_box_is_no_stray_cell():
+    assert read(io.StringIO("a,b,c\n" + "x,,\n,x,\n" * 9 + ",,\n" * 40 + ",,x\n")).n_records == 59
+
+
+@pytest.mark.parametrize("sep", ", ")
+@pytest.mark.parametrize("page", [30, 110])
+def test_a_title_on_each_page_of_baskets(saved, sep, page):
+    path = saved(
+        "".join(f"Sales in May\n\n{joined(x, sep)}" for x in (BASKETS[:page], BASKETS[page:]))
+    )
+    assert covers(path) == covers(BASKETS)
+    assert read(path, **sniff(path).options).n_records == len(BASKETS)
+    assert read(path, skip_rows=0).n_records == len(BASKETS) + 2
+
+
+def test_a_repeated_first_basket_is_no_title():
+    assert covers("tea jam\n\ntea jam\n" + joined(BASKETS, " "))[0] == len(BASKETS) + 2

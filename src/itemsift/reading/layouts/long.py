@@ -96,7 +96,7 @@ def read_long(sheet: Sheet, plan: Plan, context: ReadContext) -> Transactions:
     context.dropped(data.counts[is_marked].sum(), "item", "marked as missing", loud=False)
     if not quantity:
         amounts = (name for name in sheet.names if {"qty", "quantity"} & {*words_of(name)})
-        context.name("Kept any returns, which quantity= drops, in", amounts)
+        context.name("Did not look for returns, which quantity= drops, in", amounts)
     is_total = (data.counts == data.n_records) & (data.n_records >= ENOUGH_ROWS)
     is_total[is_total] = [bool(TOTAL.fullmatch(x)) for x in as_text(values.filter(is_total))]
     context.dropped(data.counts[is_total].sum(), "subtotal")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
+from operator import lt
 
 import numpy as np
 
@@ -17,7 +18,9 @@ from itemsift.reading.sources.delimited import Cells, Delimited, Grid
 from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, LEAST_ROWS, NEARLY_ALL, SOME, TITLE_ROWS
 
 _WRAPPED = re.compile(r"\{.*\}|\w*\d: .*")
+_SET_OFF = re.compile(rb"([^\r\n]{0,99}[A-Za-z] [^\r\n]{1,99})(\r?\n)([,;\t]*\r?\n)")
 _NUMBERS = re.compile(rb"(?:\d[\d ]*+\r?\n){1,%d}" % ENOUGH_ROWS)
+PAIRS_OR_LINES = "each line is a pair of items, or an id and an item"
 _Leading = tuple[str, ...]  # for each cell before the items: `id`, `size` or `date`
 
 
@@ -54,7 +57,11 @@ def basket_plan(
         return _plan(("id",) * has_id, header, ()) if overflow and is_list else None
     if isinstance(grid, Delimited) and not options.notation:
         grid.dialect = grid.dialect._replace(notation=_notation(body.rows, grid.sep))
-    if not header and options.skip_rows is None and _may_start_with_title(body.rows):
+    may_be_titled = options.skip_rows is None and not (header or grid.dialect.comment)
+    if may_be_titled and isinstance(grid, Delimited) and (title := _repeated_title(grid)):
+        grid.dialect = grid.dialect._replace(comment=title)
+        context.warn(f"Took a repeated title for a comment; skip_rows=0 keeps it: {title[0]}.")
+    elif not header and options.skip_rows is None and _may_start_with_title(body.rows):
         first = body.rows[0][0]
         context.warn(f"Took the first line as a basket; skip_rows=1 if it is a title: {first}.")
     if grid.dialect.notation not in (None, "plain"):
@@ -117,12 +124,24 @@ def _notation(rows: Sequence[Cells], sep: str) -> str | None:
     return "quoted" if share(sep in row[0] for row in rows) > SOME else None
 
 
+def _repeated_title(text: Delimited) -> tuple[str, ...]:
+    """A first line that is set off and heads each page. Some cell of it is in no other line."""
+    if not (top := _SET_OFF.match(start := text.file.start)):
+        return ()
+    title, n_copies = top[1].decode(), 1 + start.count(b"\n" + top[1] + top[2])
+    is_rare = start.count(top[2] + top[3]) <= 2 * n_copies + 1 < SOME * start.count(b"\n")
+    is_own = any(start.count(cell.encode()) == n_copies for cell in text.cells(title) if cell)
+    is_narrow = text.sep == " " or extent(text.cells(title)) <= thresholds.TITLE_CELLS
+    return (title,) if n_copies > 1 and is_rare and is_own and is_narrow else ()
+
+
 def _may_start_with_title(rows: Sequence[Cells]) -> bool:
-    """Whether the first basket is a lone phrase that never recurs, where nearly all items do."""
+    """Whether the first basket is a lone phrase that keeps no company, where most items recur."""
     if len(rows) < ENOUGH_ROWS or extent(rows[0]) != 1 or " " not in rows[0][0]:
         return False
-    cells = list(chain(*rows[1:]))
-    return rows[0][0] not in cells and chance_of_new(cells) < SOME
+    cells = list(chain(*(row for row in rows if row != rows[0])))
+    is_lone = rows.count(rows[0]) == 1 or max(map(extent, rows)) > 1
+    return is_lone and rows[0][0] not in cells and chance_of_new(cells) < SOME
 
 
 def _leading(grid: Grid, body: Sample, is_baskets: bool) -> _Leading:
@@ -171,6 +190,16 @@ def _size_places(rows: Sequence[Cells]) -> list[int]:
     ]
 
 
+def _may_be_lines(body: Sample) -> bool:
+    """Two numbers a row, sorted by the first, which repeats; but not pairs written in order."""
+    if {*map(len, body.rows)} != {2} or not all(map(str.isdecimal, chain(*body.rows))):
+        return False
+    ids, items = ([*map(float, column)] for column in body.columns)
+    is_grouped = thresholds.SOME_ROWS <= len({*ids}) <= len(ids) / thresholds.LEAST_LINES
+    are_ordered = not {*ids}.isdisjoint(items) and all(map(lt, ids, items))
+    return is_grouped and ids == sorted(ids) and not are_ordered
+
+
 def are_baskets(body: Sample, sep: str | None) -> bool:
     """Whether rows with no header are baskets, or have columns. Those of a frame have no `sep`."""
     if not body.is_rectangular or len(body) < LEAST_ROWS or max(map(extent, body.rows)) < 2:
@@ -181,6 +210,8 @@ def are_baskets(body: Sample, sep: str | None) -> bool:
     are_varied = len({*map(tuple, body.rows)}) * thresholds.LEAST_LINES >= len(body)
     if are_pairs and are_varied and len({*body.columns[0]}) >= ENOUGH_ROWS:
         return False  # they may be order lines
+    if sep and _may_be_lines(body):
+        raise undecided(PAIRS_OR_LINES, "layout='baskets'", "layout='long'")
     numeric = list(map(is_numeric, body.columns))
     has_spare = not any(chain(*body.columns[-2:]))  # padding, which a table has no use for
     if sep == " " or (body.is_padded and (body.is_pooled or has_spare or not any(numeric))):

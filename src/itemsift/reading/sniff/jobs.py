@@ -10,6 +10,7 @@ from itemsift.reading.heuristics import is_serial, words_of
 from itemsift.reading.options import ReadConfig
 from itemsift.reading.profiles import Profile
 from itemsift.reading.sheet import Sheet
+from itemsift.reading.sniff.lists import list_separator
 from itemsift.reading.thresholds import MOST, NEARLY_ALL, SOME_ROWS
 
 _KIND = "sampl(?:e|ing)|survey|svy|design|final|fin|fnl|base|person|pers?|household|hh|case|resp"
@@ -26,11 +27,16 @@ _BODY = {"height", "ht", "bmi", "length", "width", "waist", "mpg"}  # then `weig
 _FREQUENCY = re.compile("freq|frequency|counts?|n")
 
 
+def numbers_rows(column: Profile) -> bool:
+    """Lists under a name such as `Basket` may all differ too."""
+    return column.holds_ids and not (column.n_words and list_separator(column))
+
+
 def labelling_columns(columns: Sequence[Profile], options: ReadConfig) -> list[Profile]:
     """Those that number the rows of baskets or one-hot data, or count their items."""
     if len(columns) < 2:
         return []
-    found = [x for x in columns if x.holds_ids and x.role != "item" and not x.holds_flags]
+    found = [x for x in columns if numbers_rows(x) and x.role != "item" and not x.holds_flags]
     if options.frequency is not None:  # a value that stands once may count often
         found = [column for column in found if column.is_named_as_id]
     elif columns[0] not in found and _labels_rows(columns[0], columns[1:]):

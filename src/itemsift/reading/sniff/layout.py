@@ -14,7 +14,7 @@ from itemsift.reading.profiles import Profile, confirmed, profiles, some_rows
 from itemsift.reading.refusals import LEAST_CODE, Fences
 from itemsift.reading.sheet import Sheet
 from itemsift.reading.sniff.baskets import are_baskets
-from itemsift.reading.sniff.jobs import labelling_columns, offer_jobs, weight_columns
+from itemsift.reading.sniff.jobs import labelling_columns, numbers_rows, offer_jobs, weight_columns
 from itemsift.reading.sniff.lists import list_separator, table_lists
 from itemsift.reading.sniff.long import OrderLines
 from itemsift.reading.sniff.rows import is_sum
@@ -37,6 +37,7 @@ def layout_plan(sheet: Sheet, ids: list[int], places: list[int], context: ReadCo
     columns = [column for column in columns if column.place not in unused]
     labelling = [] if options.columns or layout == "table" else labelling_columns(columns, options)
     content = [column for column in columns if column not in labelling]
+    unused.update(x.place for x in columns if not (sheet.named or len(x.values)))  # spare commas
     lines.places, lines.aside = [x for x in lines.places if x not in unused], design + weights
     if layout is None and content:
         if _is_onehot(sheet, content, options):
@@ -72,7 +73,7 @@ def _table_plan(
     binned = sheet.binnings(options)
     unsettled = [column for column in columns if column.place not in binned]
     may_be_ids = len(columns) > 1 and not options.columns and options.frequency is None
-    numbering = [x.place for x in unsettled if may_be_ids and x.holds_ids]
+    numbering = [x.place for x in unsettled if may_be_ids and numbers_rows(x)]
     numbering = [place for place in numbering if sheet.distinct_share(place) == 1]
     context.name("Left out as row ids", (sheet.names[place] for place in numbering), loud=True)
     lists = table_lists(sheet, [x for x in unsettled if x.place not in numbering], context)

@@ -9,17 +9,19 @@ import numpy as np
 
 from itemsift.arrays import Ints
 from itemsift.errors import InputError
-from itemsift.reading import thresholds
+from itemsift.reading import heuristics, thresholds
 from itemsift.reading.heuristics import is_date, is_index_name, is_key_name, role_of, words_of
 from itemsift.reading.options import ReadConfig
 from itemsift.reading.plan import Plan, undecided
 from itemsift.reading.profiles import Profile, profiles
 from itemsift.reading.sheet import CodedColumn, Sheet
+from itemsift.reading.sniff.baskets import PAIRS_OR_LINES
 from itemsift.reading.sniff.lists import holds_literals, list_separator
 from itemsift.reading.sniff.sample import share
-from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, MOST, NEARLY_ALL, SOME
+from itemsift.reading.thresholds import ENOUGH_ROWS, FEW, MOST, MOST_CATEGORIES, NEARLY_ALL, SOME
 
 _CODE = re.compile("(?:id|code|sku|upc|ean|no|nr|num|number|key|ref)$")
+_MEASURES = {"age", "year", "score"}  # whole numbers that often come first, and are no ids
 
 
 @dataclass
@@ -44,7 +46,7 @@ class OrderLines:
         if not (keys and self._with_role(self.places, "item")):
             return False
         # With few values, they could be the counts of words such as `order` and `title`.
-        is_varied = (len(x.values) > thresholds.MOST_CATEGORIES for x in self.sheet.load(keys[0]))
+        is_varied = (len(x.values) > MOST_CATEGORIES for x in self.sheet.load(keys[0]))
         return any(is_varied) and any(map(self._repeats, keys))
 
     def are_likely(self, content: Sequence[Profile]) -> bool:
@@ -63,7 +65,7 @@ class OrderLines:
             return True
         if self.ids or self.options.frequency is not None:  # a cross-table's rows group too
             return False
-        n_attributes = sum(len(x.values) <= thresholds.MOST_CATEGORIES for x in content)
+        n_attributes = sum(len(x.values) <= MOST_CATEGORIES for x in content)
         if n_attributes <= thresholds.MOST_ATTRIBUTES:
             return self._has_unnamed_key(content[: thresholds.ITEM_COLUMNS])
         return not keys and self._has_unnamed_key(items)
@@ -175,13 +177,12 @@ class OrderLines:
         places = [*self.places[: thresholds.KEY_COLUMNS], *self.sheet.index]
         keys = [x for x in map(self._profile, places) if _may_hold_codes(x) and x.role != "item"]
         for key, item in product(keys, filter(_may_hold_codes, items)):
-            is_first = key.place == self.places[0]
+            is_first = key.place == self.places[0] and _MEASURES.isdisjoint(words_of(key.name))
             is_pair = is_first and len(self.places) == 2
             if key is item or (is_sure := _groups(key, item, is_first, is_pair)) is None:
                 continue
             if is_pair and not self.sheet.named and not (is_sure and item.n_words):
-                question = "each line is a pair of items, or an id and an item"
-                raise undecided(question, "layout='baskets'", "layout='long'")
+                raise undecided(PAIRS_OR_LINES, "layout='baskets'", "layout='long'")
             if is_pair and is_sure:
                 return True
             raise self._question([key.place], [x.place for x in items if x is not key])
@@ -250,12 +251,22 @@ def _groups(key: Profile, item: Profile, is_first: bool, is_pair: bool) -> bool 
         return None
     # An order lists an item once, so fewer lines agree in both columns than chance would have.
     expected = _n_pairs(key.counts) * _n_pairs(item.counts) / _n_pairs(np.array([n]))
-    is_rare = expected >= thresholds.EXPECTED_REPEATS and _n_pairs(counts) < FEW * expected
-    in_runs = np.count_nonzero(np.diff(key.column.codes)) < (1 + FEW) * n_keys
-    is_rare = is_rare and (is_pair or len(item.values) > thresholds.MOST_CATEGORIES)
-    if is_first and n_keys > thresholds.MANY_VALUES and (is_rare or is_pair or item.role == "item"):
-        return bool(is_rare or in_runs or item.role == "item")
-    are_many = min(n_keys, item.n_values) > thresholds.MOST_CATEGORIES
+    is_rare = _n_pairs(counts) < FEW * expected and (is_pair or item.n_values > MOST_CATEGORIES)
+    n_runs = 1 + np.count_nonzero(np.diff(key.column.codes))
+    in_runs = n_runs - 1 < (1 + FEW) * n_keys
+    if is_first and n_keys > thresholds.MANY_VALUES:
+        is_sure = is_rare and expected >= thresholds.EXPECTED_REPEATS
+        if is_sure or item.role == "item" or (is_pair and in_runs):
+            return True
+        if is_pair and _n_pairs(counts) <= SOME * expected:
+            return False
+    is_grouped = is_pair and n_runs == n_keys and item.n_words
+    if is_grouped and None not in map(heuristics.stem_of, key.cells):  # by a numbered id
+        return len(counts) == n
+    is_suspect = is_first and is_rare and expected >= SOME * thresholds.EXPECTED_REPEATS
+    if is_suspect and heuristics.is_serial(key.numbers[key.known], least_run=ENOUGH_ROWS):
+        return False
+    are_many = min(n_keys, item.n_values) > MOST_CATEGORIES
     return False if in_runs and (is_first or are_many) else None
 
 

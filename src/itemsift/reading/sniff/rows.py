@@ -39,10 +39,12 @@ def settle_rows(sheet: TextSheet, context: ReadContext) -> int:
     end = len(kinds)
     if n_footer:
         end = int(np.flatnonzero(is_ordinary)[-n_footer:].min(initial=end))
-        lines = sheet.tail[end - len(kinds) :][:1]
-        reason = f"of totals or notes at the end: {listed(filter(None, sheet.cells(*lines)), 4)}"
+        cells = list(filter(None, sheet.cells(*sheet.tail[end - len(kinds) :][:1])))
+        reason = f"of totals or notes at the end: {listed(cells, 4)}"
         context.dropped(n_footer, "row", reason, loud=options.skip_footer is None)
         is_ordinary[end:] = False
+        if len(cells) == 1 and _is_far(end, is_ordinary) and not options.keep_empty:
+            end = int(np.flatnonzero(is_ordinary).max(initial=-1)) + 1  # the gap holds no records
     is_kept, is_empty = is_ordinary.copy(), np.isin(kinds[:end], [RowKind.BLANK, RowKind.EMPTY])
     is_kept[_like_data(sheet, np.flatnonzero(kinds[:end] > RowKind.BLANK), is_ordinary)] = True
     if options.keep_empty is not None:
@@ -92,6 +94,10 @@ def _like_data(sheet: Sheet, rows: Ints, is_ordinary: Flags) -> Ints:
     return rows
 
 
+def _is_far(row: int, is_ordinary: Flags) -> bool:
+    return not is_ordinary[:row][-thresholds.MANY_ROWS :].any()
+
+
 def _count_footer(sheet: TextSheet, is_ordinary: Flags, options: ReadConfig) -> int:
     first = len(is_ordinary) - len(sheet.tail)
     rows = first + np.flatnonzero(is_ordinary[first:])[::-1]
@@ -105,6 +111,11 @@ def _is_footer(sheet: TextSheet, row: int, is_ordinary: Flags, options: ReadConf
     """Whether a last row holds sums, or is a total or a note by a word that no other row has."""
     cells = sheet.cells(sheet.tail[row - len(is_ordinary)])
     (place, label), *rest = [pair for pair in enumerate(cells) if pair[1]]
+    is_outside = place > 0 and sheet.names[place] == "" and not is_ordinary[row - 1]
+    if not rest and len(sheet.names) > 1 and (is_outside or _is_far(row, is_ordinary)):
+        (own,) = profiles(sheet, [place], options)
+        if own.by_row(own.counts, 0)[row] == 1 and (is_outside or own.n_values > 1):
+            return True  # a stray cell, and not a box's only tick
     has_numbers = all(is_number_or_date(cell) for _, cell in rest)
     if has_numbers and is_number_or_date(label):  # bare sums, as below ticks or with no label
         places = [i for i, _ in reversed(rest)] + [place]

@@ -6,6 +6,8 @@ from typing import Any
 from itemsift.data.labels import match_name
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
+from itemsift.reading.heuristics import role_of
+from itemsift.reading.options import ReadConfig
 from itemsift.reading.plan import Plan
 from itemsift.reading.sniff.baskets import are_plain_numbers, basket_plan, count_footer
 from itemsift.reading.sniff.dialect import settle_dialect
@@ -43,7 +45,7 @@ def sniff_source(source: Any, context: ReadContext) -> tuple[Any, Plan]:
 
 def _sniff_grid(grid: Grid, context: ReadContext) -> tuple[Any, Plan]:
     options = context.options
-    grid = _as_text_if_pasted(grid)
+    grid = _as_text_if_pasted(grid, options)
     grid.start = options.skip_rows or 0
     is_like_table = context.like and context.like.layout == "table" and not options.layout
     is_open = options.implied_layout in (None, "baskets") and not is_like_table
@@ -83,10 +85,14 @@ def _sniff_grid(grid: Grid, context: ReadContext) -> tuple[Any, Plan]:
     return grid_plan(text_sheet(grid, headings, rows), plan, context)
 
 
-def _as_text_if_pasted(grid: Grid) -> Grid:
-    """A worksheet with lines of a CSV file in its one column."""
+def _as_text_if_pasted(grid: Grid, options: ReadConfig) -> Grid:
+    """A worksheet with lines of a CSV file in its one column, unless that is a column of lists."""
     rows = [] if isinstance(grid, Delimited) else grid.rows(MANY_ROWS)
     if share(len(row) == 1 and "," in row[0] for row in rows) <= SOME:
+        return grid
+    name = next(filter(None, rows))[0]
+    is_named = role_of(name) or match_name(name, map(str, options.named_columns))
+    if is_named and "," not in name and options.layout != "baskets":
         return grid
     text = "\n".join("".join(row) for row in grid.rows(None))
     return Delimited(
