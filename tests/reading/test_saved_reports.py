@@ -187,6 +187,18 @@ def test_ages_beside_products_are_no_orders():
     assert read(PEOPLE.assign(product=[basket[0] for basket in BASKETS])).n_records == 120
 
 
+@pytest.mark.parametrize("items", [[*WORDS, "milk", "beer"], range(15)])
+def test_a_few_pairs_that_seldom_change_places_are_baskets(items):
+    places = [(5 * i % 13, 13 + i % 2) for i in range(16)] + [(1, 2)]
+    pairs = [(items[a], items[b]) for a, b in places]
+    assert covers(joined(pairs)) == covers(pairs)
+
+
+def test_a_short_basket_above_a_long_one_is_no_title():
+    baskets = [WORDS[:3], [*WORDS[3:8], "tea"], WORDS[8:11], ["tea"], ["tea", "nut", "soy", "yam"]]
+    assert covers(workbook(baskets)) == covers(baskets)
+
+
 def test_sorted_pairs_of_numbers_are_baskets():
     rng = random.Random(0)
     pairs = sorted(sorted(rng.sample(range(12), 2)) for _ in range(40))

@@ -209,7 +209,9 @@ def are_baskets(body: Sample, sep: str | None) -> bool:
     are_pairs = len(body.columns) == 2 and all(body.columns[1]) and not body.is_pooled
     are_varied = len({*map(tuple, body.rows)}) * thresholds.LEAST_LINES >= len(body)
     if are_pairs and are_varied and len({*body.columns[0]}) >= ENOUGH_ROWS:
-        return False  # they may be order lines
+        both = {*body.columns[0]} & {*body.columns[1]}  # ids that are items too
+        if not both or (len(body) > thresholds.MANY_ROWS and all(map(str.isdigit, both))):
+            return False  # they may be order lines
     if sep and _may_be_lines(body):
         raise undecided(PAIRS_OR_LINES, "layout='baskets'", "layout='long'")
     numeric = list(map(is_numeric, body.columns))

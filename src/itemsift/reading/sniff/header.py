@@ -102,6 +102,8 @@ def _chance_of_title(above: Sequence[Cells], body: Sample, width: int) -> float:
     """Roughly. `width` is the header's, if a gap sets it off. A row whose cells recur is data."""
     if not above or not body:
         return 1.0
+    if len(body) < thresholds.ENOUGH_ROWS and not body.cells.isdisjoint(chain(*above)):
+        return 0.0
     pairs = (zip(row, body.columns, strict=False) for row in above)
     if any(share(cell in column for cell, column in own if cell) > MOST for own in pairs):
         return 0.0
