@@ -91,6 +91,20 @@ def _raise_to_value(
 
 
 @kernel
+def least_weights(
+    held: Floats,
+    lacking: Floats,
+    rates: Floats,
+    items: Ranks,
+    total: float,
+    thresholds: Thresholds,
+    least: Out[Floats],
+) -> None:
+    for i, item in enumerate(items):
+        least[i] = least_amount(held[item], lacking[item], rates[item], total, thresholds)
+
+
+@kernel
 def _estimate(facts: ItemFacts, n: int, leverage: Out[Floats], lift: Out[Floats]) -> None:
     for item, count in enumerate(facts.counts):
         expected = count - _best_excess(facts, item, count)

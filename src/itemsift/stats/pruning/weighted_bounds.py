@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itemsift.arrays import Code, Codes, Counts, Floats, Out, Ranks
+from itemsift.arrays import Code, Codes, Counts, Floats, Ranks
 from itemsift.counting.backend import Domain
 from itemsift.counting.margins import StratumCounts
 from itemsift.counting.sampling.brackets import UNIT_BITS
 from itemsift.counting.tables import table_batches
 from itemsift.data.dataset import Dataset
-from itemsift.kernels.jit import kernel
-from itemsift.stats.pruning.bounds import NEVER, ItemBounds, least_amount
+from itemsift.stats.pruning.bounds import NEVER, ItemBounds, least_weights
 from itemsift.stats.scores import SLACK, Thresholds
 
 _SPARSE = 0.05  # of the records, that the mean item is in
@@ -85,7 +84,7 @@ class WeightedBounds(ItemBounds):
 
     def min_weights(self, items: Ranks, thresholds: Thresholds) -> Floats:
         """What an itemset that holds the item must weigh, for a superset to reach the values."""
-        _least_weights(self._items, items, self._total, thresholds, least := np.empty(len(items)))
+        least_weights(*self._items, items, self._total, thresholds, least := np.empty(len(items)))
         return least
 
     def min_counts(self, items: Ranks, thresholds: Thresholds) -> Counts:
@@ -98,12 +97,3 @@ class WeightedBounds(ItemBounds):
         held, lacking, rates = self._items
         rates = np.maximum(rates, held / np.maximum(held + lacking, 1))
         return held * (1 - rates) / self._total, 1 / np.maximum(rates, SLACK)
-
-
-@kernel
-def _least_weights(
-    facts: ItemWeights, items: Ranks, total: float, thresholds: Thresholds, least: Out[Floats]
-) -> None:
-    for i, item in enumerate(items):
-        held, lacking, rate = facts.held[item], facts.lacking[item], facts.least_rates[item]
-        least[i] = least_amount(held, lacking, rate, total, thresholds)
