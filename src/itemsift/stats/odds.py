@@ -4,7 +4,7 @@ import numpy as np
 
 from itemsift.arrays import Floats, Ints
 from itemsift.counting.backend import CountingBackend
-from itemsift.counting.tables import batches_by_size, partition_weights
+from itemsift.counting.tables import batches_by_size, partition_cells
 from itemsift.kernels.csr import CSR
 
 
@@ -30,6 +30,10 @@ def least_odds_ratios(backend: CountingBackend, itemsets: CSR) -> Floats:
     """For each row of codes, the least over its partitions."""
     ratios = np.empty(itemsets.n_rows)
     for rows, codes in batches_by_size(backend, itemsets):
-        pairs = partition_weights(backend, codes, np.arange(1, 1 << (codes.shape[1] - 1)))
+        size = codes.shape[1]
+        weights = backend.subset_weights(codes, np.arange(1 << size))
+        telling = weights[:, 1 << np.arange(size)].all(1).any(0)  # the other strata add nothing
+        cells = partition_cells(np.arange(1, 1 << (size - 1)), size)
+        pairs = weights.compress(telling, -1)[:, cells]
         ratios[rows] = mantel_haenszel(two_by_two(pairs))[0].min(1)
     return ratios
