@@ -2,7 +2,7 @@
 
 usage: python benchmarks/adjusted.py --release PATH/TO/src [--cutoff SECONDS] [--only PART]
 
-Each version runs in a process of its own, one after the other, on data that has been read.
+Each version has a process of its own. They take turns, on data that has been read.
 """
 
 import argparse
@@ -14,12 +14,24 @@ import math
 import os
 import subprocess
 import sys
+import time
 import warnings
 from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import product
 from statistics import geometric_mean
+from subprocess import PIPE
 
 import realistic
-from harness import BENCHMARK_SETS, SHARED, best_time, print_header, print_row
+from harness import (
+    BENCHMARK_SETS,
+    SHARED,
+    best_time,
+    best_times,
+    least_in_turns,
+    print_header,
+    print_row,
+)
 
 import itemsift
 
@@ -76,37 +88,42 @@ CASES = {  # by part and name: the data, and the options
 PAPER = {"adjust": False} if "adjust" in inspect.signature(itemsift.mine).parameters else {}
 
 
-def timed(data, **options):
-    """The seconds and the result. Each run gets a copy, so that it builds its own strata."""
-    found = []
-    seconds = best_time(
-        lambda: found.append(itemsift.mine(replace(data), **options)), runs=9, patience=1
-    )
-    return seconds, found[-1]
+def search(data, **options):
+    """Each run gets a copy, so that it builds its own strata."""
+    return itemsift.mine(replace(data), **PAPER | options)
 
 
-def run_cases(part, cutoff):
-    """Print a line of JSON for each case."""
-    for load, options in CASES[part].values():
-        data = load()
-        itemsift.mine(data, **PAPER | options | {"k": 5, "time_limit": 1})  # compiles
-        for measure in "leverage", "lift":
-            seconds, found = timed(data, measure=measure, time_limit=cutoff, **PAPER | options)
-            result = [str(found["items"]), found["log10_p"].sum()] if found.complete else None
-            print(json.dumps([seconds, result]), flush=True)
+def serve(part, cutoff):
+    """For each line of JSON that names a case, search once and print a line of JSON."""
+    loaded = lru_cache(1)(lambda name: CASES[part][name][0]())
+    for name, measure in map(json.loads, sys.stdin):
+        data, started = loaded(name), time.perf_counter()
+        found = search(data, measure=measure, time_limit=cutoff, **CASES[part][name][1])
+        seconds = time.perf_counter() - started
+        result = [str(found["items"]), found["log10_p"].sum()] if found.complete else None
+        print(json.dumps([seconds, result]), flush=True)
+
+
+def run_cases(part, release, cutoff):
+    """For each case: its name, both versions' seconds, and their results."""
+    command = [sys.executable, __file__, "--worker", "--only", part, "--cutoff", str(cutoff)]
+    start, results = partial(subprocess.Popen, command, stdin=PIPE, stdout=PIPE, text=True), {}
+
+    def ask(worker, case):
+        print(json.dumps(case), file=worker.stdin, flush=True)
+        seconds, results[worker] = json.loads(worker.stdout.readline())
+        return seconds
+
+    with start(env=os.environ | {"PYTHONPATH": release}) as old, start() as new:
+        for case in product(CASES[part], ["leverage", "lift"]):
+            timers = partial(ask, old, case), partial(ask, new, case)
+            yield case, least_in_turns(*timers, runs=25, patience=4), (results[old], results[new])
 
 
 def compare(part, release, cutoff):
-    def results(environment):
-        command = [sys.executable, __file__, "--worker", "--only", part, "--cutoff", str(cutoff)]
-        done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return map(json.loads, done.stdout.splitlines())
-
-    names = [(name, measure) for name in CASES[part] for measure in ("leverage", "lift")]
-    runs, ratios = zip(names, results({"PYTHONPATH": release}), results({}), strict=True), {}
+    ratios = {}
     print_header(part.capitalize(), "Measure", "Release, ms", "Now, ms", "Ratio")
-    for (name, measure), (before, wanted), (now, found) in runs:
+    for (name, measure), (before, now), (wanted, found) in run_cases(part, release, cutoff):
         if wanted and found:
             assert wanted[0] == found[0] and math.isclose(wanted[1], found[1], rel_tol=1e-9), name
         ratios[name, measure] = before / now
@@ -133,10 +150,12 @@ def allowances():
             ("shop, 8,000 buyers", data, SIZE | {"cluster": "buyer"}, "no clusters", SIZE),
             ("Online Retail", retail, SIZE | {"cluster": "CustomerID"}, "no clusters", SIZE),
         ]:
-            times = [timed(its_data, measure=measure, **PAPER | x)[0] for x in (options, plainer)]
+            works = (partial(search, its_data, measure=measure, **x) for x in (options, plainer))
+            times = best_times(*works, runs=15, patience=6)
             print_row(name, measure, 1000 * times[0], other, 1000 * times[1], times[0] / times[1])
-    seconds, found = timed(data, k=None, max_size=2, **PAPER | SIZE)
-    print(f"\nAll {len(found):,} pairs of 150,000 baskets, size allowed for: {seconds:.2f} s")
+    pairs = partial(search, data, k=None, max_size=2, **SIZE)
+    seconds = best_time(pairs)
+    print(f"\nAll {len(pairs()):,} pairs of 150,000 baskets, size allowed for: {seconds:.2f} s")
 
 
 def main():
@@ -149,7 +168,7 @@ def main():
     warnings.simplefilter("ignore", itemsift.PartialResultWarning)
     with contextlib.redirect_stderr(io.StringIO()):
         if args.worker:
-            return run_cases(args.only, args.cutoff)
+            return serve(args.only, args.cutoff)
         for part in CASES if args.release else ():
             if args.only in (None, part):
                 compare(part, args.release, args.cutoff)

@@ -112,13 +112,11 @@ def alone(name, frame, **options):
     options |= {"target": "ill=yes", "layout": "table"}
     with tempfile.TemporaryDirectory() as folder:
         frame.write_csv(path := Path(folder, "table.csv"))
-        itemsift.drivers(frame[:4000, [0, 1, 2, 3, -1]], **options)  # loads the kernels
-        started, cpu = time.perf_counter(), time.process_time()
-        found = itemsift.drivers(path, **options)
-    seconds = time.perf_counter() - started, time.process_time() - cpu
+        found = itemsift.drivers(path, **options)  # also compiles
+        seconds = best_time(lambda: itemsift.drivers(path, **options), runs=1)
     size = found.run.options["max_size"] or "all"
-    print_header("Default options, from CSV", "Conditions", "Sizes", "Drivers", "Seconds", "CPU")
-    print_row(name, found.data.n_items - 1, size, len(found), *seconds)
+    print_header("Default options, from CSV", "Conditions", "Sizes", "Drivers", "Seconds")
+    print_row(name, found.data.n_items - 1, size, len(found), seconds)
 
 
 def survey():

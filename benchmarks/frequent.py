@@ -19,7 +19,17 @@ from itertools import product
 from pathlib import Path
 
 import fim
-from harness import SHARED, best_time, in_new_process, one_core, print_header, print_row, unpacked
+from harness import (
+    SHARED,
+    best_time,
+    best_times,
+    in_new_process,
+    least_in_turns,
+    one_core,
+    print_header,
+    print_row,
+    unpacked,
+)
 
 import itemsift
 
@@ -106,7 +116,7 @@ def pyfim(records, kind, support, miner=fim.fpgrowth):
 def against_pyfim(names, kinds):
     """pyfim has one thread and returns tuples, so the last way is the one that is like for like."""
     print_header("data", "kind", "support", "rows", "pyfim, s", *WAYS)
-    timed, ratios = partial(best_time, runs=15, patience=0.2), []
+    ratios = []
     for name in names:
         for kind in kinds:
             for support in SUPPORTS[name][kind]:
@@ -115,8 +125,11 @@ def against_pyfim(names, kinds):
                 miners = [fim.fpgrowth] + [fim.eclat] * (
                     (name, kind, support) not in SLOW_FOR_ECLAT
                 )
-                peer = min(timed(partial(pyfim, *case, miner)) for miner in miners)
-                ratios.append([peer / timed(partial(ours, *case, *way)) for way in WAYS.values()])
+                works = [partial(ours, *case, *way) for way in WAYS.values()]
+                works += [partial(pyfim, *case, miner) for miner in miners]
+                times = best_times(*works, runs=15, patience=3)
+                peer = min(times[len(WAYS) :])
+                ratios.append([peer / seconds for seconds in times[: len(WAYS)]])
                 print_row(name, kind, f"{support:g}", rows, peer, *ratios[-1])
     print_header("times the speed of pyfim", "geometric mean", "least", "cases slower")
     for way, column in zip(WAYS, zip(*ratios, strict=True), strict=True):
@@ -134,10 +147,9 @@ def command_time(source, data, kind, support, output):
     return best_time(partial(python, source, "-m", "itemsift", "frequent", data, *options), runs=3)
 
 
-def file_times(source, data, kind, support, output):
-    """Seconds for writing a finished result, and for the whole command, with this source."""
-    writing = float(python(source, "-c", WRITING, data, kind, support, output))  # it also compiles
-    return writing, command_time(source, data, kind, support, output)
+def writing_time(source, data, kind, support, output):
+    """Seconds for writing a finished result, with this source."""
+    return float(python(source, "-c", WRITING, data, kind, support, output))
 
 
 def file_cases(folder):
@@ -152,11 +164,13 @@ def files(release):
     print_header("data", "kind", "support", "format", "MB", *names, *against * bool(release))
     with tempfile.TemporaryDirectory() as folder:
         for (title, case), extension in product(file_cases(folder), ["csv", "txt"]):
-            own = file_times(SOURCE, *case, path := Path(folder, f"new.{extension}"))
-            cells = [*title, extension, path.stat().st_size / 1e6, *own]
+            path, old_path = (Path(folder, f"{stem}.{extension}") for stem in ("new", "old"))
+            versions = [(SOURCE, *case, path)] + [(release, *case, old_path)] * bool(release)
+            writing = least_in_turns(*(partial(writing_time, *x) for x in versions), runs=3)
+            command = [command_time(*version) for version in versions]
+            cells = [*title, extension, path.stat().st_size / 1e6, writing[0], command[0]]
             if release:
-                old = file_times(release, *case, old_path := path.with_stem("old"))
-                cells += old[0], old[0] / own[0], old[1], old[1] / own[1]
+                cells += writing[1], writing[1] / writing[0], command[1], command[1] / command[0]
                 cells.append("yes" if filecmp.cmp(path, old_path, shallow=False) else "NO")
             print_row(*cells)
 

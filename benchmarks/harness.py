@@ -8,21 +8,38 @@ import shutil
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 SHARED = Path(__file__).parents[2] / "shared"
 BENCHMARK_SETS = ["chess", "connect", "mushroom", "retail", "T10I4D100K", "nips"]
 
 
-def best_time(work, *, runs=5, patience=2.0, before=lambda: None, clock=time.perf_counter):
-    """The shortest of several runs, in seconds. Stops repeating after `patience` seconds."""
-    times = []
-    while len(times) < runs and sum(times) < patience:
+def least_in_turns(*timers, runs=5, patience=2.0):
+    """The fewest seconds that each returns. They take turns, so that a slow spell favours none.
+
+    Stops after `patience` seconds, which leave out the first turn, as that may compile.
+    """
+    turns = []
+    while len(turns) < runs and sum(map(sum, turns[1:])) < patience:
+        turns.append([timer() for timer in timers])
+    return list(map(min, zip(*turns, strict=True)))
+
+
+def best_times(*works, before=lambda: None, clock=time.perf_counter, **limits):
+    """The shortest of several runs of each, in seconds."""
+
+    def seconds(work):
         before()
         started = clock()
         work()
-        times.append(clock() - started)
-    return min(times)
+        return clock() - started
+
+    return least_in_turns(*(partial(seconds, work) for work in works), **limits)
+
+
+def best_time(work, **options):
+    return best_times(work, **options)[0]
 
 
 @contextmanager

@@ -13,12 +13,14 @@ import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
+from subprocess import DEVNULL
 
 import realistic
-from harness import BENCHMARK_SETS, SHARED, best_time, print_header, print_row, unpacked
+from harness import BENCHMARK_SETS, SHARED, best_time, best_times, print_header, print_row, unpacked
 
 import itemsift
 from itemsift import synthetic
@@ -48,19 +50,15 @@ def as_basket_file(name, folder):
     return path
 
 
-def run_webb(program, path, measure, k, cutoff):
+def run_webb(command, cutoff):
     """Its seconds and its k-th value, or the cutoff and None."""
-    output = path.with_suffix(".out")
-    command = [program, f"-k{k}", *(["-l"] if measure == "lift" else []), path, output]
     started = time.perf_counter()
     try:
-        subprocess.run(command, stdout=subprocess.DEVNULL, timeout=cutoff, check=True)
+        subprocess.run(command, stdout=DEVNULL, timeout=cutoff, check=True)
     except subprocess.TimeoutExpired:
         return float(cutoff), None
     seconds = time.perf_counter() - started
-    if seconds < 0.5:  # waiting with a timeout polls, which would add to a short time
-        seconds = best_time(lambda: subprocess.run(command, stdout=subprocess.DEVNULL), runs=3)
-    values = re.findall(r"\[\d+,(\S+) ", output.read_text())
+    values = re.findall(r"\[\d+,(\S+) ", command[-1].read_text())
     return seconds, min(map(float, values), default=math.inf)
 
 
@@ -71,18 +69,20 @@ def compare(program, path, measure, k, cutoff):
         with contextlib.redirect_stderr(io.StringIO()):
             return itemsift.mine(path, k=k, measure=measure, adjust=False, **options)
 
+    def process(command):
+        return partial(subprocess.run, command, stdout=DEVNULL, stderr=DEVNULL, check=True)
+
     found = mine(time_limit=cutoff)
     if not found.complete:
         print_row(path.stem, measure, k, "not run", f"stopped after size {found.exact_up_to}")
         return None
     command = [sys.executable, "-m", "itemsift", "mine", path, "-k", str(k), "--measure", measure]
-    command.append("--no-adjust")
-    ours = [
-        best_time(mine, runs=9, patience=1),
-        best_time(lambda: mine(threads=1), patience=1),
-        best_time(lambda: subprocess.run(command, capture_output=True, check=True), runs=2),
-    ]
-    theirs, kth_value = run_webb(program, path, measure, k, cutoff)
+    webb = [program, f"-k{k}", *["-l"] * (measure == "lift"), path, path.with_suffix(".out")]
+    theirs, kth_value = run_webb(webb, cutoff)
+    again = [process(webb)] * (theirs < 2)  # a short run is repeated, in turn with ours
+    times = best_times(mine, partial(mine, threads=1), *again, runs=25, patience=3)
+    theirs = min([theirs, *times[2:]])
+    ours = [*times[:2], best_time(process([*command, "--no-adjust"]), runs=3)]
     if kth_value is not None:
         least = min([*found[measure], *found.rejected[measure]], default=math.inf)
         assert math.isclose(least, kth_value, rel_tol=1e-5, abs_tol=1e-6), (least, kth_value)

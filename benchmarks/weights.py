@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import realistic
-from harness import SHARED, print_header, print_row
+from harness import SHARED, best_times, print_header, print_row
 
 import itemsift
 
@@ -47,13 +47,8 @@ def survey(n, n_columns, blank=0.0):
     return pl.DataFrame(columns)
 
 
-def seconds(work):
-    times = []
-    while len(times) < 2 or (len(times) < 9 and sum(times) < 1):
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-    return min(times)
+def seconds(*works):
+    return best_times(*works, runs=9, patience=3, clock=time.process_time)
 
 
 def cases():
@@ -69,10 +64,10 @@ def cost():
         data, reading = itemsift.read(frame, layout="table", exclude=["w"]), {"layout": "table"}
         for measure in "leverage", "lift":
             mine = partial(itemsift.mine, measure=measure, max_size=3, threads=1, **named)
-            plain, weighted = seconds(partial(mine, data)), seconds(partial(mine, data, weight="w"))
-            whole = seconds(partial(mine, frame, weight="w", **reading))
-            whole /= seconds(partial(mine, frame, exclude=["w"], **reading))
-            print_row(f"{name}, by {measure}", plain, weighted, weighted / plain, whole)
+            plain, weighted = seconds(partial(mine, data), partial(mine, data, weight="w"))
+            whole = partial(mine, frame, **reading)
+            before, after = seconds(partial(whole, exclude=["w"]), partial(whole, weight="w"))
+            print_row(f"{name}, by {measure}", plain, weighted, weighted / plain, after / before)
 
 
 def shop(n_baskets, n_items):
@@ -104,7 +99,7 @@ def other_designs():
     ]:
         for measure in "leverage", "lift":
             mine = partial(itemsift.mine, data, measure=measure, max_size=3, threads=1, **named)
-            plain, designed = seconds(mine), seconds(partial(mine, **design))
+            plain, designed = seconds(mine, partial(mine, **design))
             print_row(f"{name}, by {measure}", plain, designed, designed / plain)
 
 
