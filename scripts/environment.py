@@ -10,8 +10,8 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
-if sys.version_info < (3, 11):  # noqa: UP036
-    sys.exit(f"itemsift needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+if sys.version_info < (3, 15):  # noqa: UP036
+    sys.exit(f"itemsift needs Python 3.15 or later, and this is {sys.version.split()[0]}.")
 
 
 def install(name, *arguments, required=True):

@@ -3,7 +3,9 @@
 `Code` and `Rank` are both int32 at run time, but a type checker keeps them apart.
 """
 
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,5 +31,4 @@ Flags = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 Words = NDArray[np.uint64]
 
-_Array = TypeVar("_Array")
-Out = Annotated[_Array, "written"]  # a kernel only reads its other parameters
+type Out[Array] = Annotated[Array, "written"]  # a kernel only reads its other parameters

@@ -32,12 +32,9 @@ class UnknownItemWarning(UserWarning):
 
 def shown(value: object) -> str:
     """An option's value for a message, however long it is."""
-    brief = reprlib.Repr()
-    brief.maxstring = brief.maxother = 200
-    try:
-        return brief.repr(value)
-    except ValueError:  # Python refuses to spell it
+    if isinstance(value, int) and value.bit_length() > 10_000:
         return "a number of thousands of digits"
+    return reprlib.Repr(maxstring=200, maxother=200).repr(value)
 
 
 def whole_number(name: str, value: object, least: int = 1, most: float | None = None) -> int:

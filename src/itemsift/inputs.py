@@ -10,7 +10,6 @@ from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError, refusing_surrogates
 from itemsift.reading.context import ReadContext
 from itemsift.reading.finishing import finished, with_aliases
-from itemsift.reading.items import AnyDataset
 from itemsift.reading.local import read_source
 from itemsift.reading.options import ReadOptions
 from itemsift.reading.plan import Plan
@@ -23,7 +22,7 @@ _ITEMS = "target", "including", "excluding", "negate"  # and those that name ite
 
 
 @overload
-def read(source: AnyDataset, **options: Unpack[ReadOptions]) -> AnyDataset: ...  # type: ignore[overload-overlap]
+def read[AnyDataset: Dataset](source: AnyDataset, **options: Unpack[ReadOptions]) -> AnyDataset: ...  # type: ignore[overload-overlap]
 @overload
 def read(source: object, **options: Unpack[ReadOptions]) -> Transactions: ...
 def read(source: object, **options: Unpack[ReadOptions]) -> Dataset:

@@ -92,7 +92,9 @@ def test_kernels_import_only_in_the_form_that_the_cache_key_follows():
     waiting = [path for path, text in sources.items() if re.search("@(kernel|routine)", text)]
     assert len(waiting) > 20
     for path in waiting:
-        for line in re.findall(r"^ *(?:from|import) (?:itemsift|\.).*", sources[path], re.M):
+        for line in re.findall(
+            r"^ *(?:lazy )?(?:from|import) (?:itemsift|\.).*", sources[path], re.M
+        ):
             module = re.match(r"from itemsift\.([\w.]+) import", line)
             imported = module and package / f"{module[1].replace('.', '/')}.py"
             assert imported in sources, (path.name, line)

@@ -45,9 +45,13 @@ def paged(content):
     return "".join(f"Report\n{header}{page}Page {i + 1} of 9\n" for i, page in enumerate(pages))
 
 
+def padded(rows):
+    return pd.DataFrame(dict(enumerate(row)) for row in rows)
+
+
 def workbook(rows):
     stream = io.BytesIO()
-    pd.DataFrame(rows).to_excel(stream, header=False, index=False, engine="xlsxwriter")
+    padded(rows).to_excel(stream, header=False, index=False, engine="xlsxwriter")
     return io.BytesIO(stream.getvalue())
 
 
@@ -69,7 +73,7 @@ OF_BASKETS = {
     + joined((i, item) for i, basket in enumerate(BASKETS) for item in [*basket, "Total"]),
     "a stamp below baskets": joined(BASKETS) + "Generated on 3 May 2024 by admin\n",
     "a bare Total below named baskets": "items\n" + joined(BASKETS) + "Total\n",
-    "padded numbers": pd.DataFrame(NUMBERS).to_csv(index=False),
+    "padded numbers": padded(NUMBERS).to_csv(index=False),
     "numbers after ids": joined([(7 * i % 120, *x) for i, x in enumerate(NUMBERS)], " "),
     "a worksheet of the same": workbook([(7 * i % 120, *x) for i, x in enumerate(NUMBERS)]),
 }

@@ -109,7 +109,7 @@ def test_given_adjusts_the_measures_that_compare_with_chance():
     ]
     a, b, c, d = np.array(tables).T
     n = a + b + c + d
-    expected = float(sum(map(Fraction, ((a + b) * (a + c)).tolist(), n.tolist())))
+    expected = float(sum(map(Fraction, ((a + b) * (a + c)).tolist(), n.tolist(), strict=True)))
     distribution = [1.0]
     for size, left, right in zip(n, a + b, a + c, strict=True):
         chances = stats.hypergeom.pmf(range(size + 1), size, left, right)

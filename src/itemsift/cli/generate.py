@@ -17,6 +17,7 @@ from itemsift.cli.status import Status
 from itemsift.errors import InputError
 from itemsift.results import files, formats
 from itemsift.text import note, plural
+lazy from itemsift.results.plain import json_text
 
 # By option: its type, whether it is a pair, and its meaning.
 _OPTIONS = {
@@ -74,8 +75,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from itemsift.results.plain import json_text
-
     output = Output(args)
     if output.path and (format := formats.named_format(output.path)) not in (None, "table"):
         raise InputError(f"Baskets are written as plain text, not {format}. Name a .txt file.")

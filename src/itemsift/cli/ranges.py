@@ -13,7 +13,6 @@ examples:
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 import itemsift
 from itemsift.cli.options.limits import add_limit_arguments, limit_options
@@ -22,10 +21,9 @@ from itemsift.cli.options.output import SENTENCE_FORMATS, Output, add_output_arg
 from itemsift.cli.options.source import add_source_arguments, read_source
 from itemsift.cli.status import Status
 from itemsift.errors import InputError
-
-if TYPE_CHECKING:
-    from itemsift.miners.ranges.answers import Report
-    from itemsift.miners.ranges.model import RangeModel
+lazy from itemsift.miners.frequent.thresholds import count_for
+lazy from itemsift.miners.ranges.answers import Report
+lazy from itemsift.miners.ranges.model import RangeModel
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -88,9 +86,6 @@ def run(args: Namespace) -> int:
 
 
 def _report(model: RangeModel, args: Namespace, support: float) -> Report:
-    from itemsift.miners.frequent.thresholds import count_for
-    from itemsift.miners.ranges.answers import Report
-
     data, mark = model.data, model.run.partial_mark
     items, x, y = (
         typed_names(data, n) or [] for n in (args.bounds, args.antecedent, args.consequent)

@@ -22,6 +22,7 @@ from itemsift.cli.options.output import Output, add_output_arguments
 from itemsift.cli.options.source import add_source_arguments, read_other, read_source
 from itemsift.cli.rules import add_rule_arguments, find_rules
 from itemsift.errors import InputError, UnknownItemWarning
+lazy from itemsift.rules.generate import indexable
 
 _UNTYPED = object()
 
@@ -66,8 +67,6 @@ def _asks_for_rules(args: Namespace) -> bool:
 
 
 def run(args: Namespace) -> int:
-    from itemsift.rules.generate import indexable
-
     output, options = Output(args), {} if args.n is None else {"n": args.n}
     warnings.simplefilter("ignore", UnknownItemWarning)  # the output names them
     advisor: Any

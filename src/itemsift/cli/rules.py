@@ -12,7 +12,6 @@ examples:
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 import itemsift
 from itemsift.cli.frequent import add_frequent_arguments, frequent_options
@@ -22,10 +21,9 @@ from itemsift.cli.options.names import NAMES, typed_names
 from itemsift.cli.options.output import Output, add_output_arguments
 from itemsift.cli.options.source import add_source_arguments, read_source
 from itemsift.errors import InputError
-
-if TYPE_CHECKING:
-    from itemsift.miners.itemsets import Itemsets
-    from itemsift.rules.table import Rules
+lazy from itemsift.miners.itemsets import Itemsets
+lazy from itemsift.rules.options import RuleOptions
+lazy from itemsift.rules.table import Rules
 
 
 def add_rule_arguments(parser: ArgumentParser) -> None:
@@ -41,8 +39,6 @@ def add_rule_arguments(parser: ArgumentParser) -> None:
 
 
 def find_rules(args: Namespace, sort_by: str | None = None) -> Rules:
-    from itemsift.rules.options import RuleOptions
-
     options = {
         name: getattr(args, name) for name in ("min_confidence", "min_lift", "max_consequent")
     }

@@ -11,6 +11,7 @@ from argparse import ArgumentParser, Namespace
 from itemsift.cli.options.source import add_source_arguments, reading_options
 from itemsift.cli.status import Status
 from itemsift.text import printable
+lazy from itemsift.inputs import sniff
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,7 +19,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Status:
-    from itemsift.inputs import sniff
-
     print(printable(sniff(args.file, **reading_options(args)).flags))
     return Status.DONE

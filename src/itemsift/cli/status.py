@@ -10,7 +10,7 @@ class Status(IntEnum):
     INTERRUPTED = 130
 
     @classmethod
-    def after(cls, stopped_by: str | None) -> "Status":
+    def after(cls, stopped_by: str | None) -> Status:
         """The status for a search that ended in this way."""
         if stopped_by is None:
             return cls.DONE

@@ -28,11 +28,11 @@ class ExclusiveDomain(NamedTuple):
     starts: Int64s
     itemsets: CSR
 
-    def part(self, start: int, stop: int) -> "ExclusiveDomain":
+    def part(self, start: int, stop: int) -> ExclusiveDomain:
         starts = self.starts[start : stop + 1]
         return ExclusiveDomain(starts - starts[0], self.itemsets.part(starts[0], starts[-1]))
 
-    def take(self, rows: Ints) -> "ExclusiveDomain":
+    def take(self, rows: Ints) -> ExclusiveDomain:
         n = self.starts[-1]
         taken = CSR(self.starts, np.arange(n, dtype=np.int32)).take(rows)
         return ExclusiveDomain(taken.indptr, self.itemsets.take(taken.indices))

@@ -43,7 +43,7 @@ class BitmapCache:
         self._lock = threading.Lock()
         self._start_afresh(0)
 
-    def reordered(self, strata: Ints | None, positions: Int64s) -> "BitmapCache":
+    def reordered(self, strata: Ints | None, positions: Int64s) -> BitmapCache:
         """Another, of the same rows."""
         return BitmapCache(len(positions), self._covers, strata, positions, self._more)
 

@@ -22,7 +22,7 @@ class Candidates(NamedTuple):
     min_counts: Counts  # at least 1
     tails: Ranks
 
-    def part(self, start: int, stop: int) -> "Candidates":
+    def part(self, start: int, stop: int) -> Candidates:
         rows = slice(start, stop)
         return Candidates(
             self.parents[rows],
@@ -41,14 +41,14 @@ class Counted(NamedTuple):
     counts: Counts
 
     @classmethod
-    def empty(cls, length: int) -> "Counted":
+    def empty(cls, length: int) -> Counted:
         return cls(np.empty(length, np.int32), np.empty(length, Rank), np.empty(length, np.int64))
 
     @classmethod
-    def join(cls, parts: "list[Counted]") -> "Counted":
+    def join(cls, parts: list[Counted]) -> Counted:
         return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, rows: Ints | slice) -> "Counted":
+    def take(self, rows: Ints | slice) -> Counted:
         return Counted(self.parents[rows], self.items[rows], self.counts[rows])
 
 

@@ -36,17 +36,17 @@ class StratumCounts(NamedTuple):
     counts: UInt32s
 
     @classmethod
-    def with_room(cls, n_rows: int, n_entries: int) -> "StratumCounts":
+    def with_room(cls, n_rows: int, n_entries: int) -> StratumCounts:
         entries = np.empty(n_entries, np.int32), np.empty(n_entries, np.uint32)
         return cls(np.zeros(n_rows + 1, np.int64), *entries)
 
-    def take(self, rows: Ints) -> "StratumCounts":
+    def take(self, rows: Ints) -> StratumCounts:
         strata, counts = (
             CSR(self.indptr, entries.view(np.int32)).take(rows) for entries in self[1:]
         )
         return StratumCounts(*strata, counts.indices.view(np.uint32))
 
-    def trimmed(self) -> "StratumCounts":
+    def trimmed(self) -> StratumCounts:
         end = self.indptr[-1]
         return StratumCounts(self.indptr, self.strata[:end].copy(), self.counts[:end].copy())
 
@@ -154,7 +154,7 @@ class Rest(NamedTuple):
     firsts: Int64s  # stratum t has the pieces firsts[t]:firsts[t + 1]
 
     @classmethod
-    def with_room(cls, width: int, n_strata: int) -> "Rest":
+    def with_room(cls, width: int, n_strata: int) -> Rest:
         n_pieces = width // LANES + n_strata
         places = np.empty(n_pieces, np.int64), np.zeros(n_strata + 1, np.int64)
         return cls(aligned_words(2 * LANES * n_pieces), *places)

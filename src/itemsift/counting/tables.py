@@ -26,7 +26,7 @@ class Tables(NamedTuple):
     @classmethod
     def of(
         cls, backend: CountingBackend, itemsets: Codes, without: ExclusiveDomain | None = None
-    ) -> "Tables":
+    ) -> Tables:
         subsets = np.arange(1 << itemsets.shape[1])
         return cls(itemsets, backend.subset_counts(itemsets, subsets, without=without), without)
 

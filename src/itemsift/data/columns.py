@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+lazy import polars as pl
 
 from itemsift.arrays import Floats, Int32s, Ints
 from itemsift.runtime.forks import require_polars
-
-if TYPE_CHECKING:
-    import polars as pl
 
 
 class Columns(NamedTuple):
@@ -31,8 +30,6 @@ class RecordColumn(NamedTuple):
 
 def places_in(values: pl.Series, texts: pl.Series) -> Int32s:
     """The place of each text among distinct values, or -1."""
-    import polars as pl  # slow to import, and baskets do without it
-
     require_polars()
     places = texts.cast(pl.Enum(values), strict=False).to_physical()
     return places.cast(pl.Int32).fill_null(-1).to_numpy()

@@ -1,7 +1,5 @@
 """What every data set knows about its items, wherever its records are."""
 
-from __future__ import annotations
-
 import difflib
 from abc import ABC, abstractmethod
 from collections import Counter

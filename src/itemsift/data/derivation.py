@@ -1,7 +1,5 @@
 """What a data set's items mean, and finding the same items in other records."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain

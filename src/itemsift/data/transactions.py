@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,9 +20,7 @@ from itemsift.data.design import ClusterCount, Design, Strata, stratify
 from itemsift.data.recipe import Recipe
 from itemsift.kernels.csr import CSR
 from itemsift.runtime.threads import map_in_threads, thread_count
-
-if TYPE_CHECKING:
-    from itemsift.counting.local import LocalBackend
+lazy from itemsift.counting.local import LocalBackend
 
 _PART = 300_000  # occurrences that are worth another thread
 _CACHES = "backend", "designs", "_loaded"
@@ -70,8 +68,6 @@ class Transactions(Dataset):
 
     @cached_property
     def backend(self) -> LocalBackend:
-        from itemsift.counting.local import LocalBackend
-
         column_of = self.columns.of_item if self.columns and self.has_unknowns else None
         return LocalBackend(
             self.n_records, self.covers, self.strata, self.unknown, column_of, self.sampling

@@ -9,6 +9,7 @@ from itemsift.data.dataset import Dataset
 from itemsift.data.design import Covariate, Weighting
 from itemsift.errors import InputError
 from itemsift.text import listed, plural
+lazy from itemsift.reading.numbers import parse_values
 
 _TOTAL_BITS = 51  # so that every sum of the weights is exact in a float
 _WIDEST_SPAN = 1e12  # from the least weight to their mean
@@ -24,8 +25,6 @@ def weighting(data: Dataset, name: str) -> Weighting:
         )
     numbers = column.numbers
     if numbers is None:
-        from itemsift.reading.numbers import parse_values  # Polars is slow to import
-
         numbers = parse_values([column.values])[0].numbers(None)
 
     def refuse(bad: Flags, what: str) -> None:

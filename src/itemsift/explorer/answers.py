@@ -57,7 +57,7 @@ class Answers(ABC):
         return {label: f"{self.kind}.{extension}" for label, extension in formats.items()}
 
     @abstractmethod
-    def again(self, settings: Json, progress: Callable[[Progress], None]) -> "Answers":
+    def again(self, settings: Json, progress: Callable[[Progress], None]) -> Answers:
         """Search the same data, with the values from the page's form."""
 
     def table(self, name: str) -> Table[Any] | None:

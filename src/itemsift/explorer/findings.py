@@ -43,7 +43,7 @@ class Findings(Answers):
         super().__init__(found, form, options | {"measure": as_measure(options["measure"]).name})
         self._model = lru_cache(maxsize=2)(self._make_model)
 
-    def again(self, settings: Json, progress: Callable[[Progress], None]) -> "Findings":
+    def again(self, settings: Json, progress: Callable[[Progress], None]) -> Findings:
         changes = self._options(settings)
         if (
             callable(own := self._first.get("measure"))

@@ -43,7 +43,7 @@ class Explorer:
         self._server.shutdown()
         self._server.server_close()
 
-    def __enter__(self) -> "Explorer":
+    def __enter__(self) -> Explorer:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -1,7 +1,5 @@
 """Lists of integers in compressed sparse row (CSR) form, transposed by counting sort."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from itertools import accumulate, chain, pairwise

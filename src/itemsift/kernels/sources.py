@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import cached_property
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
+lazy import hashlib
 
 _IMPORT = re.compile(rb"^from (itemsift\.[\w.]+) import", re.MULTILINE)
 
@@ -21,8 +22,6 @@ class ModuleSource:
     @cached_property
     def digest(self) -> bytes:
         """Of this module, and of those that it imports at top level, at any depth."""
-        import hashlib
-
         imported = (sources.get(name.decode()) for name in _IMPORT.findall(self._text))
         digests = b"".join(source.digest for source in imported if source)
         return hashlib.sha256(self._text + digests).digest()

@@ -1,7 +1,7 @@
 """The first steps of a verb that allows for a design: reading, and the options of that design."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from itemsift.data.transactions import Transactions
 from itemsift.design.resolve import with_design
 from itemsift.errors import InputError, flag
 from itemsift.inputs import as_dataset
-
-Data = TypeVar("Data", bound=Dataset)
 
 
 def read_here(
@@ -29,7 +27,9 @@ def read_here(
     return data
 
 
-def checked_design(data: Data, *, given: Names, adjust: bool, **sampling: Hashable) -> Data:
+def checked_design[Data: Dataset](
+    data: Data, *, given: Names, adjust: bool, **sampling: Hashable
+) -> Data:
     """As `with_design`, from options as the user gave them. Not every verb takes weights."""
     if data.derivation is not None or (data.design.is_survey and "weight" not in sampling):
         raise InputError("Pass the data as it was read, not the `data` of a result.")

@@ -1,7 +1,5 @@
 """Cutting a column of numbers into ranges, given its distinct values and their counts."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Iterable
 from itertools import pairwise

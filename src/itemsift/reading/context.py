@@ -1,7 +1,5 @@
 """One call of `read`: its options, and what it has to tell the user."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, SupportsInt

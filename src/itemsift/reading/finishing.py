@@ -1,21 +1,20 @@
 """The last steps of reading, whatever the layout and the engine."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
+from itemsift.data.dataset import Dataset
 from itemsift.data.labels import text_of
 from itemsift.data.transactions import Transactions
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
-from itemsift.reading.items import AnyDataset, dropping, reconcile_spellings, renamed, spelled_like
+from itemsift.reading.items import dropping, reconcile_spellings, renamed, spelled_like
 from itemsift.reading.naming import descriptions, distinct_names, shared_note
 from itemsift.reading.options import check_size, unpacked
 from itemsift.text import note, plural
 
 
-def finished(data: AnyDataset, context: ReadContext) -> AnyDataset:
+def finished[AnyDataset: Dataset](data: AnyDataset, context: ReadContext) -> AnyDataset:
     if isinstance(data, Transactions):
         check_size(data.n_records, data.n_items)
     if not data.n_records:
@@ -39,7 +38,9 @@ def finished(data: AnyDataset, context: ReadContext) -> AnyDataset:
     return data
 
 
-def with_aliases(data: AnyDataset, names: Mapping[Hashable, str]) -> AnyDataset:
+def with_aliases[AnyDataset: Dataset](
+    data: AnyDataset, names: Mapping[Hashable, str]
+) -> AnyDataset:
     """With these names for the items as they were read, in the place of any that they have."""
     if names == data.aliases:
         return data
@@ -50,7 +51,7 @@ def with_aliases(data: AnyDataset, names: Mapping[Hashable, str]) -> AnyDataset:
     return replace(renamed(data, labels), aliases=names)
 
 
-def _without_excluded(
+def _without_excluded[AnyDataset: Dataset](
     data: AnyDataset, described: Mapping[Hashable, str], context: ReadContext
 ) -> AnyDataset:
     items = [str(name).strip() if context.from_file else name for name in context.options.exclude]

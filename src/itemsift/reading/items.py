@@ -1,12 +1,10 @@
 """Dropping and merging items, whatever layout they were read from."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -18,14 +16,12 @@ from itemsift.kernels.csr import CSR
 from itemsift.reading.context import FittedReader, ReadContext
 from itemsift.text import listed
 
-AnyDataset = TypeVar("AnyDataset", bound=Dataset)
-
 
 def pick(ids: Sequence[Any], records: Ints) -> list[Any]:
     return [ids[record] for record in records.tolist()]
 
 
-def dropping(
+def dropping[AnyDataset: Dataset](
     data: AnyDataset, items: Collection[Any], context: ReadContext, why: str, loud: bool = False
 ) -> AnyDataset:
     if not items:
@@ -36,7 +32,7 @@ def dropping(
     return data.keeping(wanted)
 
 
-def renamed(data: AnyDataset, labels: Sequence[Hashable]) -> AnyDataset:
+def renamed[AnyDataset: Dataset](data: AnyDataset, labels: Sequence[Hashable]) -> AnyDataset:
     """With new labels, by code. Items that get the same one merge; None drops an item."""
     data = replace(data, labels=labels)
     if None in labels:
@@ -51,7 +47,7 @@ def renamed(data: AnyDataset, labels: Sequence[Hashable]) -> AnyDataset:
     return data.derived(merging, None)
 
 
-def spelled_like(data: AnyDataset, like: FittedReader) -> AnyDataset:
+def spelled_like[AnyDataset: Dataset](data: AnyDataset, like: FittedReader) -> AnyDataset:
     """With labels as text if the earlier data's were, and in its case if it merged cases."""
     labels = [str(label) for label in data.labels] if like.from_file else data.labels
     if like.options.get("merge_case"):
@@ -60,7 +56,7 @@ def spelled_like(data: AnyDataset, like: FittedReader) -> AnyDataset:
     return data if labels == data.labels else renamed(data, labels)
 
 
-def reconcile_spellings(data: AnyDataset, context: ReadContext) -> AnyDataset:
+def reconcile_spellings[AnyDataset: Dataset](data: AnyDataset, context: ReadContext) -> AnyDataset:
     """Merge names that look the same; merge or report names that differ in case."""
     try:
         text = "".join(data.labels)  # type: ignore[arg-type]
@@ -96,6 +92,6 @@ def _twins(data: Dataset, key: Callable[[str], str]) -> list[list[Hashable]]:
     return sorted([x for _, x in sorted(group)] for group in groups.values() if len(group) > 1)
 
 
-def _merged(data: AnyDataset, twins: list[list[Hashable]]) -> AnyDataset:
+def _merged[AnyDataset: Dataset](data: AnyDataset, twins: list[list[Hashable]]) -> AnyDataset:
     leader = {label: group[0] for group in twins for label in group}
     return renamed(data, [leader.get(label, label) for label in data.labels])

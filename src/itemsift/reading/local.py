@@ -13,6 +13,7 @@ from itemsift.reading.sources.basket_text import read_basket_text
 from itemsift.reading.sources.delimited import Delimited
 from itemsift.reading.sources.lists import read_lists
 from itemsift.reading.sources.matrices import read_matrix
+lazy from itemsift.reading.layouts.sheets import read_sheet
 
 
 def read_source(source: Any, context: ReadContext) -> Transactions:
@@ -20,8 +21,6 @@ def read_source(source: Any, context: ReadContext) -> Transactions:
     if isinstance(opened, Delimited):
         return read_basket_text(opened, plan, context, partial(count_footer, opened, context))
     if plan.items:
-        from itemsift.reading.layouts.sheets import read_sheet
-
         return read_sheet(opened, plan, context)
     if plan.layout == "onehot":
         return read_matrix(opened, context)

@@ -1,7 +1,5 @@
 """What cells stand for: a missing value, or a number such as `1,234.5`, `1.234,5`, `$12`, `(3)`."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import accumulate, pairwise, starmap
 from typing import Any, NamedTuple

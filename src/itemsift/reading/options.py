@@ -1,7 +1,5 @@
 """The reading options, and the limits on input."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """What a column holds as a whole. Guesses read this, so the order of the rows cannot sway them."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -23,7 +23,7 @@ class Fences(NamedTuple):
     high: float = math.inf
 
     @classmethod
-    def of(cls, numbers: Floats) -> "Fences":
+    def of(cls, numbers: Floats) -> Fences:
         values = np.unique(numbers[np.isfinite(numbers)])
         plain = np.flatnonzero(~look_like_codes(values))
         if len(plain) < 2:

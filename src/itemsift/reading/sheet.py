@@ -1,7 +1,5 @@
 """Rows and columns from any source. A column is held as its distinct values and a code a row."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence

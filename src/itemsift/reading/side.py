@@ -16,14 +16,13 @@ from itemsift.reading.sources.delimited import Delimited, Grid
 from itemsift.reading.sources.files import File
 from itemsift.reading.sources.opening import is_file, is_json, open_file, open_source
 from itemsift.text import listed, note
+lazy from itemsift.reading.sources.formats import parse_json
 
 
 def read_rows(source: Any) -> Sequence[Any]:
     """All the rows. A text file's header is one, and harmless, as no item has its name."""
     context = ReadContext.of({})
     if is_file(source) and is_json(file := File.of(source, None)):
-        from itemsift.reading.sources.formats import parse_json
-
         source = parse_json(file)
     elif is_file(source):
         source = open_file(file, context)

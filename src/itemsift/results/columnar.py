@@ -1,13 +1,11 @@
 """Rows held as columns, which become Python objects only when they are read."""
 
-from __future__ import annotations
-
 import copy
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast, overload
+from typing import Any, ClassVar, NamedTuple, Self, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,9 +27,6 @@ class Row(SimpleNamespace):
         return hash(tuple(value for value in vars(self).values() if isinstance(value, tuple)))
 
 
-RowType = TypeVar("RowType", bound=Row)
-
-
 class Lookup(NamedTuple):
     """Columns whose values follow from a small whole number, which is their row in `values`."""
 
@@ -39,7 +34,7 @@ class Lookup(NamedTuple):
     values: Mapping[str, NDArray[Any]]
 
 
-class Columnar(Outcome, Generic[RowType]):
+class Columnar[RowType: Row](Outcome):
     """Rows of a result. A subclass names them, and may override `appendices` and `footnotes`."""
 
     noun: ClassVar[str] = "row"  # its plural is the key of the rows in JSON

@@ -118,11 +118,11 @@ def _grid(table: Columnar[Any], room: int | None) -> Iterator[str]:
     for number, piece in enumerate(table.pieces()):
         columns = [([name] if number == 0 else []) + cells(piece, name) for name in names]
         needed = [min(max(map(width, column)), _WIDEST) for column in columns]
-        widths = list(map(max, widths, needed))
+        widths = list(map(max, widths, needed, strict=True))
         if room:
             widths = _narrowed(widths, numeric, room)
             columns = _wrapped(columns, widths, numeric)
-        padded = map(_padded, columns, widths, numeric)
+        padded = map(_padded, columns, widths, numeric, strict=True)
         yield "\n".join(_GAP.join(row).rstrip() for row in zip(*padded, strict=True))
 
 
@@ -170,7 +170,7 @@ def _wrapped(columns: list[list[str]], widths: list[int], numeric: list[bool]) -
     """The columns, with long cells continued on further lines."""
     lines: list[tuple[str, ...]] = []
     for row in zip(*columns, strict=True):
-        lines += zip_longest(*map(_wrap, row, widths, numeric), fillvalue="")
+        lines += zip_longest(*map(_wrap, row, widths, numeric, strict=True), fillvalue="")
     return [list(column) for column in zip(*lines, strict=True)]
 
 

@@ -21,7 +21,7 @@ class Choice(NamedTuple):
     picks: NDArray[Any] | int = 0  # by line, or the same for all
 
     @classmethod
-    def of(cls, texts: Iterable[str], picks: NDArray[Any] | int = 0) -> "Choice":
+    def of(cls, texts: Iterable[str], picks: NDArray[Any] | int = 0) -> Choice:
         encoded = [text.encode() for text in texts]
         return cls(b"".join(encoded), np.fromiter(map(len, encoded), np.int64), picks)
 

@@ -27,7 +27,7 @@ class Run:
     stopped_step: str = "the search"
     procedure: tuple[str, ...] = ()  # sentences for a paper, if there is more to say than `method`
 
-    def cut_short(self, step: str, by: str, exact_up_to: int | None, note: str) -> "Run":
+    def cut_short(self, step: str, by: str, exact_up_to: int | None, note: str) -> Run:
         """This run, followed by a step that was stopped."""
         if self.stopped_by == by:
             step = f"{self.stopped_step} and {step}"

@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import io
-from typing import TYPE_CHECKING, BinaryIO, Self
+from typing import BinaryIO, Self
+
+lazy import pandas as pd
+lazy import polars as pl
+lazy import pyarrow as pa
 
 from itemsift.errors import refusing_surrogates
 from itemsift.report.page import Json, page, plain_page
 from itemsift.results import display
-from itemsift.results.columnar import Columnar, RowType
+from itemsift.results.columnar import Columnar, Row
 from itemsift.results.files import FilePath, replacing
 from itemsift.results.formats import choose_format
 from itemsift.results.markdown import write_markdown
 from itemsift.results.methods import methods
 from itemsift.runtime.forks import require_polars
 from itemsift.runtime.signals import unwinding_on_termination
-
-if TYPE_CHECKING:
-    import pandas as pd
-    import polars as pl
-    import pyarrow as pa
+lazy from itemsift.results.frames import metadata, optional, to_pandas, to_polars
+lazy from itemsift.results.workbook import write_workbook
+lazy from itemsift.results.writers import WRITERS
 
 
-class Table(Columnar[RowType]):
+class Table[RowType: Row](Columnar[RowType]):
     def __repr__(self) -> str:
         return display.preview(self.folded())
 
@@ -36,22 +38,16 @@ class Table(Columnar[RowType]):
     @refusing_surrogates()
     def to_pandas(self) -> pd.DataFrame:
         """A pandas frame, with tuples of items. Its `attrs` say how it was made."""
-        from itemsift.results.frames import to_pandas
-
         return to_pandas(self)
 
     @refusing_surrogates()
     def to_polars(self) -> pl.DataFrame:
         """A Polars frame, with lists of items."""
-        from itemsift.results.frames import to_polars
-
         return to_polars(self)
 
     @refusing_surrogates()
     def to_arrow(self) -> pa.Table:
         """An Arrow table, with lists of items. Its metadata says how it was made."""
-        from itemsift.results.frames import metadata, optional
-
         optional("pyarrow", "to_arrow")
         return self.to_polars().to_arrow().replace_schema_metadata(metadata(self))
 
@@ -101,14 +97,10 @@ class Table(Columnar[RowType]):
         elif format == "markdown":
             write_markdown(self, file)
         elif format == "xlsx":
-            from itemsift.results.workbook import write_workbook
-
             write_workbook(self, file)
         elif format == "html":
             file.write(self._page().encode())
         else:
-            from itemsift.results.writers import WRITERS  # Polars is slow to load
-
             require_polars()
             WRITERS[format](self, file)
 

@@ -89,7 +89,7 @@ def _split(
     family: Subsets,
     wanted: Wanted,
     sift: Sift,
-    store: "_Store",
+    store: _Store,
     threads: int,
 ) -> tuple[CSR, int]:
     """Fill the store, from the smallest itemsets up. Returns them, and the last finished size."""

@@ -43,7 +43,7 @@ class Splits(NamedTuple):
     consequent_counts: UInt32s
 
     @classmethod
-    def with_room(cls, n: int) -> "Splits":
+    def with_room(cls, n: int) -> Splits:
         return cls(np.empty(n, np.int32), np.empty(n, np.int64), *np.empty((3, n), np.uint32))
 
 

@@ -97,7 +97,7 @@ class Rules(Table[Rule]):
         order = rules.ranking(by, then="count")
         return Offers(rules[order], sources[order])
 
-    def _joined(self, other: "Rules") -> Self:
+    def _joined(self, other: Rules) -> Self:
         added = other._fields | {"rows": other._fields["rows"] + self._itemsets.n_rows}
         fields = {name: np.append(field, added[name]) for name, field in self._fields.items()}
         return type(self)(self.data, CSR.stack([self._itemsets, other._itemsets]), fields, self.run)

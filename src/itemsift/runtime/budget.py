@@ -9,7 +9,7 @@ from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from itemsift.errors import InputError, LimitError, real_number, shown
 from itemsift.kernels.clock import is_paused, now
@@ -23,8 +23,6 @@ _LOOK_EVERY = 0.1  # seconds
 _BAR_DELAY = 1.0
 _GRACE = 1.0  # seconds, which each step before or after a search gets at least
 _AN_INSTANT = 1e-9
-
-Outcome = TypeVar("Outcome")
 
 
 class Stopped(BaseException):
@@ -130,7 +128,7 @@ class Budget:
     def _is_late(self) -> bool:
         return now() > self._deadline and not is_paused()
 
-    def wait_for(self, step: Callable[[], Outcome]) -> Outcome:
+    def wait_for[Outcome](self, step: Callable[[], Outcome]) -> Outcome:
         """Do a long step that cannot check, such as a sort, on a thread that a stop abandons."""
         outcome: Future[Outcome] = Future()
 

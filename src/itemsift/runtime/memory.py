@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+lazy import psutil
+
 from itemsift.errors import InputError, as_float, shown
 
 SURELY_FITS = 32 << 20  # bytes, for which it is not worth asking what is available
@@ -35,8 +37,6 @@ def parse_size(size: int | float | str) -> int:
 
 def available_memory() -> int:
     """The bytes that this process can still take, within any container or address-space limit."""
-    import psutil
-
     room = [psutil.virtual_memory().available, *_cgroup_room()]
     if hasattr(psutil, "RLIMIT_AS"):
         process = psutil.Process()

@@ -6,24 +6,18 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from contextvars import copy_context
 from itertools import chain, islice
-from typing import TypeVar
 
 from itemsift.errors import whole_number
-
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
 
 
 def thread_count(threads: int | None) -> int:
     """The number asked for, or else one for each core that this process may use."""
     if threads is not None:
         return min(whole_number("threads", threads), 256)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def map_in_threads(
+def map_in_threads[Task, Outcome](
     function: Callable[[Task], Outcome], items: Iterable[Task], threads: int | None = None
 ) -> list[Outcome]:
     outcomes: list[Outcome] = []
@@ -31,7 +25,7 @@ def map_in_threads(
     return outcomes
 
 
-def run_in_order(
+def run_in_order[Task, Outcome](
     tasks: Iterator[Task],
     work: Callable[[Task], Outcome],
     commit: Callable[[Outcome], None],

@@ -7,6 +7,8 @@ from typing import Any
 from itemsift.data.dataset import Dataset
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
+lazy from itemsift.spark.reading import read_frame
+lazy from itemsift.spark.sources import as_frame
 
 
 def read(source: Any, spark: Any, context: ReadContext) -> Dataset:
@@ -15,7 +17,4 @@ def read(source: Any, spark: Any, context: ReadContext) -> Dataset:
         raise InputError("Mining on Spark needs its extra: pip install 'itemsift[spark]'.")
     # PySpark insists on pandas, though no record passes through it.
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
-    from itemsift.spark.reading import read_frame
-    from itemsift.spark.sources import as_frame
-
     return read_frame(as_frame(source, spark, context), context)

@@ -1,7 +1,5 @@
 """The backend for records on Spark: the local backend on each block, and a sum."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial

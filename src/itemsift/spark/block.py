@@ -1,7 +1,5 @@
 """The records that an executor counts at one time."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace

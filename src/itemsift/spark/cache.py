@@ -1,7 +1,5 @@
 """Blocks that executors keep between rounds."""
 
-from __future__ import annotations
-
 import gc
 import threading
 import weakref
@@ -15,7 +13,7 @@ from itemsift.arrays import Flags, Floats
 from itemsift.errors import InputError
 from itemsift.runtime.budget import active_budget
 from itemsift.spark.block import CHANGED, Block, Census
-from itemsift.spark.jobs import Outcome, run_jobs, running
+from itemsift.spark.jobs import run_jobs, running
 from itemsift.spark.tally import KEYS_A_TASK, Tally, subtotals, summed_by_executors
 
 _SUMMED_BY_DRIVER = 1 << 22  # counts in one round, from all the tasks together
@@ -104,7 +102,7 @@ class CachedBlocks:
         """One task for each core, so that less has to be summed between them."""
         return self.blocks.coalesce(self.blocks.context.defaultParallelism)
 
-    def _run(self, action: Callable[[], Outcome]) -> Outcome:
+    def _run[Outcome](self, action: Callable[[], Outcome]) -> Outcome:
         def on_cached_blocks() -> Outcome:
             self.blocks.persist(StorageLevel.MEMORY_AND_DISK)
             return action()

@@ -1,7 +1,5 @@
 """A data set whose records stay on the executors."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +26,7 @@ from itemsift.spark.backend import SparkBackend
 from itemsift.spark.block import CHANGED, Block
 from itemsift.spark.cache import CachedBlocks
 from itemsift.spark.clusters import count_clusters
-from itemsift.spark.jobs import Outcome, run_jobs
+from itemsift.spark.jobs import run_jobs
 from itemsift.spark.tally import Tally
 from itemsift.spark.values import MOST_VALUES, merged_counts
 
@@ -97,7 +95,8 @@ class SparkTransactions(Dataset):
             found = self._run(lambda: self.origin.again((), holders).collect())
             return list(chain.from_iterable(ids for _, ids in found))
         sizes, covers = zip(*self._run(self.cached.blocks.map(holders).collect), strict=True)
-        return list(np.concatenate(list(map(np.add, np.cumsum([0, *sizes]), covers))).tolist())
+        starts = np.cumsum([0, *sizes[:-1]])
+        return list(np.concatenate(list(map(np.add, starts, covers, strict=True))).tolist())
 
     def keeping(self, wanted: Flags) -> Self:
         if wanted.all():
@@ -186,7 +185,7 @@ class SparkTransactions(Dataset):
         origin = self.origin._replace(steps=(*self.origin.steps, step))
         return replace(self, cached=self.cached.map(step), origin=origin, **changes)
 
-    def _run(self, action: Callable[[], Outcome]) -> Outcome:
+    def _run[Outcome](self, action: Callable[[], Outcome]) -> Outcome:
         return run_jobs(self.cached.blocks.context, action)
 
 

@@ -4,14 +4,11 @@ import re
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import TypeVar
 
 from pyspark import InheritableThread, SparkContext
 
 from itemsift.errors import InputError, VaryingColumnError
 from itemsift.runtime.budget import active_budget
-
-Outcome = TypeVar("Outcome")
 
 _LOOK_EVERY = 0.05  # seconds
 
@@ -22,7 +19,7 @@ def running(context: SparkContext) -> SparkContext:
     return context
 
 
-def run_jobs(context: SparkContext, action: Callable[[], Outcome]) -> Outcome:
+def run_jobs[Outcome](context: SparkContext, action: Callable[[], Outcome]) -> Outcome:
     """What `action` returns. Its jobs keep the caller's group and pool."""
     running(context)
     tag, budget = f"itemsift-{uuid.uuid4()}", active_budget.get()

@@ -1,7 +1,5 @@
 """A DataFrame as sheets of bounded size, on which executors run the ordinary readers."""
 
-from __future__ import annotations
-
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """From a DataFrame to cached blocks. Executors read the pieces; the driver numbers the items."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace

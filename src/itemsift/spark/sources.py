@@ -1,7 +1,5 @@
 """The DataFrame that the user means, and a session to read a path with."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """The plan for a DataFrame, and all else that must be settled before its pieces are read apart."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 

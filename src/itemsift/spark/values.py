@@ -1,7 +1,5 @@
 """How often each value occurs in a table's columns."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,7 +15,7 @@ MOST_VALUES = 1_000_000  # in one column, as they come to the driver
 def value_counts(pieces: Pieces, places: Sequence[int]) -> list[ValueCounts]:
     """Past the limit, a column's values are let go."""
     counted = pieces.map(lambda sheet: sheet.tallies(places), places).map(unpacked)
-    return list(counted.treeReduce(lambda a, b: list(map(merged_counts, a, b))))
+    return list(counted.treeReduce(lambda a, b: list(map(merged_counts, a, b, strict=True))))
 
 
 def require_few_values(name: object, tally: ValueCounts) -> None:

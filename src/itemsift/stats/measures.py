@@ -23,7 +23,7 @@ class Measure:
     name = "leverage"
     column = "leverage"  # of a result
 
-    def on(self, data: Dataset, max_size: int | None, alpha: float) -> "Measure":
+    def on(self, data: Dataset, max_size: int | None, alpha: float) -> Measure:
         """Ready for one search."""
         return self
 

@@ -33,7 +33,7 @@ class Scores(NamedTuple):
     log_p: Floats  # infinite where the thresholds were not met
 
     @classmethod
-    def empty(cls, length: int) -> "Scores":
+    def empty(cls, length: int) -> Scores:
         return cls(*np.empty((len(cls._fields), length)))
 
 

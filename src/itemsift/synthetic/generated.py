@@ -1,7 +1,5 @@
 """Generated records, with the model that they were drawn from."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self

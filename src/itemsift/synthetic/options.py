@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from itemsift.errors import InputError, real_number, shown, whole_number
 from itemsift.runtime.memory import available_memory
-
-Number = TypeVar("Number", int, float)
 
 _MOST = 2**31 - 1
 _BYTES_PER_OCCURRENCE = 8  # stored by item, and again by record or while being gathered
@@ -29,7 +27,9 @@ def number(name: str, value: Any, least: float = 0, most: float = 1) -> float:
     return real_number(name, value, least, most)
 
 
-def span(name: str, ends: object, check: Callable[[str, Any], Number]) -> tuple[Number, Number]:
+def span[Number: (int, float)](
+    name: str, ends: object, check: Callable[[str, Any], Number]
+) -> tuple[Number, Number]:
     """A pair of a lowest and a highest value, each of which passes `check`."""
     if not isinstance(ends, Sequence) or len(ends) != 2:
         raise InputError(f"{name} must be a pair, lowest and highest, not {shown(ends)}.")

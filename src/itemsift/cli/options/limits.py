@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from itemsift.runtime.budget import Budget
+lazy from itemsift.runtime.budget import Budget
 
 LIMITS = "time_limit", "memory_limit", "threads", "progress"
 
@@ -36,8 +35,6 @@ def add_limit_arguments(
 
 def command_budget(args: Namespace) -> Budget:
     """The limits that a command's steps share. Its clock starts with the first of them."""
-    from itemsift.runtime.budget import Budget
-
     if "budget" not in args:
         seconds, memory = (getattr(args, name, None) for name in ("time_limit", "memory_limit"))
         args.budget = Budget(seconds, memory, progress=False)

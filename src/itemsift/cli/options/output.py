@@ -12,16 +12,17 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from itemsift.cli.options.limits import command_budget
 from itemsift.cli.status import Status
 from itemsift.errors import InputError, LimitError, refusing_surrogates
 from itemsift.results import files, formats
 from itemsift.text import note, plural
-
-if TYPE_CHECKING:
-    from itemsift.results.table import Table
+lazy from itemsift.kernels.clock import now
+lazy from itemsift.results.plain import json_text
+lazy from itemsift.results.table import Table
+lazy from itemsift.runtime.budget import Budget
 
 SENTENCE_FORMATS = ("table", "json")  # for an answer that has no rows
 _INPUT_ARGUMENTS = (
@@ -100,8 +101,6 @@ class Output:
 
     def _write(self, result: Table[Any]) -> Table[Any]:
         """Write as much of the result as the time limit allows, and return that."""
-        from itemsift.runtime.budget import Budget
-
         is_stream = self.path is None or not files.is_replaced(self.path)
         aftermath = "The output is cut short" if is_stream else f"{self.path} was left as it was"
         seconds = command_budget(self._args).time_to_finish()
@@ -114,15 +113,13 @@ class Output:
                     result.write(file, self.format)
         except MemoryError:
             raise LimitError(f"Ran out of memory in the export. {aftermath}.") from None
-        except (LimitError, KeyboardInterrupt):
+        except LimitError, KeyboardInterrupt:
             note(f"{aftermath}.")
             raise
         return result
 
     def deliver_answer(self, answer: Any) -> Status:
         """Write an answer that has no rows: its `str()`, or its `to_dict()` as JSON."""
-        from itemsift.results.plain import json_text
-
         self.print(json_text(answer.to_dict()) if self.format == "json" else str(answer))
         return Status.DONE
 
@@ -143,7 +140,6 @@ def _writable_in(seconds: float, result: Table[Any], format: str) -> Table[Any]:
 
     A mark comes before the rows, so it cannot wait until the time runs out.
     """
-    from itemsift.kernels.clock import now
 
     def timed(n_rows: int) -> float:
         rows, started = result[:n_rows], now()
@@ -184,7 +180,7 @@ def _refuse_to_overwrite(source: str | None, output: str) -> None:
         return
     try:
         read = os.stat(sys.stdin.fileno() if source == "-" else os.path.expanduser(source))
-    except (OSError, AttributeError):  # reading will say what is wrong with it
+    except OSError, AttributeError:  # reading will say what is wrong with it
         return
     if os.path.samestat(read, os.stat(target)):
         raise InputError(f"{output} is an input file, and would be lost. Choose another output.")

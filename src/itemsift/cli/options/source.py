@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from itemsift.cli.options.limits import command_budget
 from itemsift.cli.options.names import NAMES
 from itemsift.errors import InputError
-
-if TYPE_CHECKING:
-    from itemsift.data.dataset import Dataset
+lazy from itemsift.data.dataset import Dataset
+lazy from itemsift.inputs import as_dataset
+lazy from itemsift.reading.plan import Dialect
 
 
 def _binning(text: str) -> tuple[str | None, Any]:
@@ -103,8 +103,6 @@ def reading_options(args: Namespace) -> dict[str, Any]:
 
 
 def read_source(args: Namespace) -> Dataset:
-    from itemsift.inputs import as_dataset
-
     threads = getattr(args, "threads", None)
     with command_budget(args).preparing():
         return as_dataset(args.file, vars(args), **reading_options(args), threads=threads)
@@ -112,9 +110,6 @@ def read_source(args: Namespace) -> Dataset:
 
 def read_other(args: Namespace, file: str, like: Dataset) -> Dataset:
     """A second file, saved as FILE is, in the same items and bins."""
-    from itemsift.inputs import as_dataset
-    from itemsift.reading.plan import Dialect
-
     names = "layout", "keep_empty", "decimal", "threads", *Dialect._fields
     with command_budget(args).preparing():
         return as_dataset(file, **{name: getattr(args, name) for name in names}, **like.reading)

@@ -42,7 +42,7 @@ class Sides(NamedTuple):
     shares: Floats  # [a number for the other keys, contrast]: the group's part of those strata
 
     @classmethod
-    def of(cls, groups: Ints, alike: Ints, totals: Floats, n_contrasts: int) -> "Sides":
+    def of(cls, groups: Ints, alike: Ints, totals: Floats, n_contrasts: int) -> Sides:
         """By stratum: its group, a number for its other keys, and its records or their weight."""
         is_own = groups[:, None] == np.arange(n_contrasts)
         own = np.zeros((alike.max() + 1, n_contrasts))

@@ -31,7 +31,7 @@ class DriverConfig:
     _critical: dict[int, float] = field(default_factory=dict)
 
     @classmethod
-    def resolve(cls, data: Dataset, options: DriverOptions) -> "DriverConfig":
+    def resolve(cls, data: Dataset, options: DriverOptions) -> DriverConfig:
         data, _ = derive(options.designed(data), negate=options.negate, hierarchy=None, level=None)
         data, held_out = (data, None) if options.holdout is None else _split(data, options)
         conditions = Conditions.resolve(data, options.target)

@@ -28,7 +28,7 @@ class Tested(NamedTuple):
     counts: Counts  # [rule, subset, stratum]
     scaling: Floats  # [rule, test, (ratio, df)]; with no clusters, it has no tests
 
-    def take(self, rows: Ints | slice) -> "Tested":
+    def take(self, rows: Ints | slice) -> Tested:
         return Tested(self.rules[rows], self.counts[rows], self.scaling[rows])
 
 

@@ -1,9 +1,12 @@
 """Rules for one target as rows, and their test on other records."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 from itemsift.data.dataset import Dataset
 from itemsift.data.labels import Items
@@ -18,9 +21,7 @@ from itemsift.results.formats import save_picture
 from itemsift.results.table import Table
 from itemsift.stats.corrections import CriticalValues, holm
 from itemsift.text import plural
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from itemsift.report.plot import Plot, draw_forest
 
 
 class Driver(Row):
@@ -52,10 +53,8 @@ class DriverTable(Table[Driver]):
 
     def plot(
         self, path: FilePath | None = None, *, effect: str = "odds_ratio", n: int = 20
-    ) -> "Figure":
+    ) -> Figure:
         """Draw the first `n` rules as a forest plot of an effect, and save to any path given."""
-        from itemsift.report.plot import Plot, draw_forest  # Matplotlib is optional
-
         effect, top = one_of("effect", effect, *EFFECTS), self[: whole_number("n", n)]
         names = [" and ".join(map(str, rule)) for rule in top["conditions"]]
         ends = (top[effect + end] for end in ("", "_low", "_high"))

@@ -1,7 +1,5 @@
 """A family of itemsets that holds the subsets of its members, kept as the trie that counted it."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_left
 from collections.abc import Sequence

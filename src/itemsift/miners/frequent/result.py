@@ -1,5 +1,7 @@
 """The result of `frequent`."""
 
+from __future__ import annotations
+
 import copy
 import math
 from dataclasses import replace
@@ -32,7 +34,7 @@ class Frequent(Itemsets):
     """Frequent itemsets with their `count` and `support`, smallest first."""
 
     @staticmethod
-    def counted(data: Dataset, codes: CSR, counts: Ints, run: Run) -> "Frequent":
+    def counted(data: Dataset, codes: CSR, counts: Ints, run: Run) -> Frequent:
         return Frequent(data, codes, {"count": counts, "support": counts / data.n_records}, run)
 
     def lookup(self) -> Lookup | None:
@@ -45,7 +47,7 @@ class Frequent(Itemsets):
     def _most_count(self) -> int:
         return int(self["count"].max(initial=0))
 
-    def to_mlxtend(self) -> "pd.DataFrame":
+    def to_mlxtend(self) -> pd.DataFrame:
         """The frame that mlxtend's miners give: `support`, and `itemsets` as frozensets."""
         frame = Table[Row](self.data, {"support": self.columns["support"]}, self.run).to_pandas()
         starts, codes = self.codes

@@ -25,7 +25,7 @@ class Bounds(tuple[Any, Any]):
     @classmethod
     def of(
         cls, low: float, high: float, verified: bool, derivation: Sequence[str], **subject: Items
-    ) -> "Bounds":
+    ) -> Bounds:
         bounds = cls((low, high))
         bounds.subject, bounds.verified, bounds.derivation = subject, verified, tuple(derivation)
         return bounds

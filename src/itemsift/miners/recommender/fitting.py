@@ -41,7 +41,7 @@ class Learned(NamedTuple):
     counts: Int32s  # the baskets with both
     weights: Floats
 
-    def take(self, rows: Ints) -> "Learned":
+    def take(self, rows: Ints) -> Learned:
         return Learned(*(column[rows] for column in self))  # type: ignore[arg-type]
 
 

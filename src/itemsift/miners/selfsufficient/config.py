@@ -32,7 +32,7 @@ class Constraints:
     @classmethod
     def resolve(
         cls, data: Dataset, options: MineOptions, conflicts: Ints, as_read: Dataset
-    ) -> "Constraints":
+    ) -> Constraints:
         constraints, across, repeats = cls._of_items(data, options, conflicts), options.across, []
         if across is None:
             return constraints
@@ -44,7 +44,7 @@ class Constraints:
         return replace(constraints, groups=groups, repeats=repeats)
 
     @classmethod
-    def _of_items(cls, data: Dataset, options: MineOptions, conflicts: Ints) -> "Constraints":
+    def _of_items(cls, data: Dataset, options: MineOptions, conflicts: Ints) -> Constraints:
         max_size, including = options.max_size, options.including
         allowed, required = np.ones(data.n_items, bool), None
         for name in options.excluding or ():
@@ -107,7 +107,7 @@ class SearchConfig:
     def data(self) -> Dataset:
         return self.test.data
 
-    def up_to(self, size: int) -> "SearchConfig":
+    def up_to(self, size: int) -> SearchConfig:
         """As if `max_size` had been given."""
         options = replace(self.options, max_size=size)
         return replace(self, options=options, constraints=replace(self.constraints, max_size=size))

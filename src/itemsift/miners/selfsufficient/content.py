@@ -1,10 +1,12 @@
 """What the report and the plots show of the findings. No record is among them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 from itemsift.arrays import Floats
 from itemsift.errors import one_of, whole_number
@@ -20,9 +22,7 @@ from itemsift.results.content import listing, page_content, why_nothing
 from itemsift.results.files import FilePath
 from itemsift.results.formats import save_picture
 from itemsift.text import listed, plural
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from itemsift.report.plot import Plot, draw_bars, draw_network
 
 MOST_ROWS = 25_000  # of the findings, and of the rejected itemsets
 MEASURES = {
@@ -33,9 +33,7 @@ MEASURES = {
 _PLOTTED = {"network": MOST_ITEMSETS, "bars": 20}
 
 
-def plot(found: Itemsets, path: FilePath | None, kind: str, n: int | None) -> "Figure":
-    from itemsift.report.plot import Plot, draw_bars, draw_network  # Matplotlib is optional
-
+def plot(found: Itemsets, path: FilePath | None, kind: str, n: int | None) -> Figure:
     usual_n = _PLOTTED[one_of("kind", kind, *_PLOTTED)]
     top = found[: usual_n if n is None else whole_number("n", n)]
     if not len(top):

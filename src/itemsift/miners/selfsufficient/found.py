@@ -1,5 +1,7 @@
 """The result of `mine`."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
@@ -63,7 +65,7 @@ class Found(Itemsets):
 
     def plot(
         self, path: FilePath | None = None, *, kind: str = "network", n: int | None = None
-    ) -> "Figure":
+    ) -> Figure:
         """Draw the first `n` itemsets as a "network" or as "bars", and save to any path given."""
         return plot(self, path, kind, n)
 

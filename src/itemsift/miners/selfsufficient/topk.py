@@ -23,7 +23,7 @@ class Entries(NamedTuple):
     itemsets: Codes
     figures: Floats
 
-    def take(self, rows: Ints) -> "Entries":
+    def take(self, rows: Ints) -> Entries:
         return Entries(self.itemsets.take(rows, 0), self.figures.take(rows, 0))
 
 

@@ -20,7 +20,7 @@ class ItemBitsets(NamedTuple):
     bitmaps: Words
 
     @classmethod
-    def of(cls, data: Transactions, codes: Ints, budget: Budget) -> "ItemBitsets":
+    def of(cls, data: Transactions, codes: Ints, budget: Budget) -> ItemBitsets:
         codes = by_label(codes, data.labels).astype(np.int64)
         width = -(-data.n_records // BLOCK_BITS) * LANES
         budget.check(8 * width * len(codes))

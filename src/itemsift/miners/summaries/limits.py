@@ -3,15 +3,13 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from itemsift.errors import PartialResultWarning
 from itemsift.miners.itemsets import Itemsets
 from itemsift.runtime.budget import Budget
 from itemsift.runtime.progress import ProgressOption
 from itemsift.runtime.threads import thread_count
-
-Result = TypeVar("Result", bound=Itemsets)
 
 _MINERS_SHARE = 0.6  # of the time that is left
 
@@ -41,7 +39,7 @@ class Limits:
             yield budget
         self.stop(budget.stopped_by)
 
-    def call(
+    def call[Result: Itemsets](
         self, miner: Callable[..., Result], data: Any, room: int | None = None, **options: Any
     ) -> Result:
         """Run a miner on a part of the time and memory, and leave the rest for using its result.

@@ -6,8 +6,6 @@ missed no item so far. Nothing is subtracted in it, so it stays precise where in
 exclusion would not: where items imply each other, and parameters go to infinity.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 

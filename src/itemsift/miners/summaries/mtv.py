@@ -28,7 +28,7 @@ class Costs(NamedTuple):
     item: float
 
     @classmethod
-    def of(cls, data: Transactions, penalty: str) -> "Costs":
+    def of(cls, data: Transactions, penalty: str) -> Costs:
         if penalty == "bic":
             return cls(math.log(data.n_records) / 2, 0.0)
         # An itemset's support, its items, a mark for its end, and a bit for whether more follow.

@@ -4,8 +4,6 @@ Separators are found 64 bytes at a time as a bit mask, as in simdjson. Tokens ar
 table with open addressing, linear probing and Fibonacci hashing.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The long layout: a row for each item of a record, or a list of items in one cell."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable
 from functools import partial

@@ -1,7 +1,5 @@
 """Which rows of a sheet make up each record, and what can be looked up by record."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial

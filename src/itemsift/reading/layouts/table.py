@@ -1,7 +1,5 @@
 """Tables: a column for each attribute, whose items are `column=value`."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """One-hot columns, and baskets with an item in each cell."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 
 import numpy as np

@@ -196,7 +196,7 @@ def _may_be_lines(body: Sample) -> bool:
         return False
     ids, items = ([*map(float, column)] for column in body.columns)
     is_grouped = thresholds.SOME_ROWS <= len({*ids}) <= len(ids) / thresholds.LEAST_LINES
-    are_ordered = not {*ids}.isdisjoint(items) and all(map(lt, ids, items))
+    are_ordered = not {*ids}.isdisjoint(items) and all(map(lt, ids, items, strict=False))
     return is_grouped and ids == sorted(ids) and not are_ordered
 
 

@@ -80,8 +80,8 @@ def weight_columns(sheet: Sheet, columns: Sequence[Profile], options: ReadConfig
         if column.place in binned or not re.search("(?i)w(?:eigh|gh?)?t", str(column.name)):
             continue
         name, counts, n = "".join(words_of(column.name)), column.counts, column.n_known
-        is_likely = re.fullmatch(_UNIT, name) and not column.holds_flags
-        is_likely = is_likely and counts[column.numbers > 0].sum() > MOST * n
+        is_likely = bool(re.fullmatch(_UNIT, name)) and not column.holds_flags
+        is_likely = is_likely and int(counts[column.numbers > 0].sum()) > MOST * n
         is_likely = is_likely and not any(_BODY.intersection(words_of(x)) for x in sheet.names)
         are_amounts = counts[column.numbers >= 0].sum() > NEARLY_ALL * n
         if are_amounts and (is_likely or _SAMPLING.fullmatch(name)):

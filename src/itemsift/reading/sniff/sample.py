@@ -1,7 +1,5 @@
 """Some rows of text, and what they look like as a whole. Guesses about rows read this."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

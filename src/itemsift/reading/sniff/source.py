@@ -17,6 +17,7 @@ from itemsift.reading.sources.delimited import Cells, Delimited, Grid
 from itemsift.reading.sources.files import File
 from itemsift.reading.sources.opening import open_source
 from itemsift.reading.thresholds import MANY_ROWS, SOME
+lazy from itemsift.reading.sniff.sheets import grid_plan, sheet_plan, text_sheet
 
 _FOR_TEXT = "skip_rows", "skip_footer", "header_rows", "comment", "notation"
 
@@ -29,8 +30,6 @@ def sniff_source(source: Any, context: ReadContext) -> tuple[Any, Plan]:
     elif given := [name for name in _FOR_TEXT if getattr(options, name)]:
         raise InputError(f"{given[0]}= is for delimited text and workbooks only.")
     elif hasattr(opened, "tallies"):
-        from itemsift.reading.sniff.sheets import sheet_plan
-
         plan = sheet_plan(opened, context)
     else:
         plan = Plan("onehot" if hasattr(opened, "shape") else "baskets")
@@ -80,8 +79,6 @@ def _sniff_grid(grid: Grid, context: ReadContext) -> tuple[Any, Plan]:
             n_footer = count_footer(grid, context, grid.file.start)
         dialect = grid.dialect._replace(notation=notation or "plain", skip_footer=n_footer)
         return grid, replace(plan, dialect=dialect)
-    from itemsift.reading.sniff.sheets import grid_plan, text_sheet
-
     return grid_plan(text_sheet(grid, headings, rows), plan, context)
 
 

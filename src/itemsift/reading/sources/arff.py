@@ -1,7 +1,5 @@
 """Weka's ARFF files, dense or sparse."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -48,7 +46,7 @@ def open_arff(file: File, _: ReadContext) -> Sheet:
             for place, cell in _row(line, len(names)):
                 rows[place].append(n_rows - 1)
                 cells[place].append(cell)
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             cause = f"does not fit the {len(names)} attributes: {line[:120]}"
             raise InputError(f"Row {n_rows} of {file.name} {cause}") from None
     return _ArffSheet(

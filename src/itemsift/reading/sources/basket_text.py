@@ -1,7 +1,5 @@
 """Baskets from text, one a line. This is the fast path: it needs no data frame library."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """Rows of text cells, before it is known which are titles, a header or data."""
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence

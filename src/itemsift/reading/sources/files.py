@@ -16,9 +16,13 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
 
+lazy import chardet
+lazy from xopen import xopen
+
 from itemsift.errors import InputError
 from itemsift.reading.options import MAX_LINE_BYTES
 from itemsift.runtime.budget import check_limits
+lazy from itemsift.reading.sources.code_pages import code_page
 
 PIECE_BYTES = 30 << 20  # small enough for malloc to reuse, which saves page faults
 _PART_BYTES = 1 << 16
@@ -52,7 +56,7 @@ class File:
         """From a path, `-` for standard input, or an open file."""
         try:
             b"a".decode(encoding or "utf-8", "ignore")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise InputError(f"There is no encoding named {encoding!r}.") from None
         if hasattr(source, "read"):
             name, content = str(getattr(source, "name", "the stream")), source.read()
@@ -87,11 +91,9 @@ class File:
                 stream = archive.open(self.members[0]) if len(self.members) == 1 else raw
                 stream.seek(0)
                 if 0 in start or not start.isascii():  # plain text need not wait for the import
-                    from xopen import xopen
-
                     stream = xopen(stream, "rb", threads=0)
                 yield stream
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except Exception as error:  # each library has errors of its own
             raise InputError(f"{self.name} is damaged or cut short: {error}") from None
@@ -110,8 +112,6 @@ class File:
         is_utf8 = head.isascii() or "\ufffd" not in head.decode(errors="replace")[:-1]
         if 0 not in head and (is_utf8 or self.encoding):  # chardet is slow to load
             return None
-        import chardet
-
         found = chardet.detect(head)
         wide = codecs.lookup(self.encoding or found["encoding"] or "ascii").name
         if wide.startswith(("utf-16", "utf-32")) and "\0" not in head.decode(wide, "ignore"):
@@ -179,8 +179,6 @@ class File:
                     if self.encoding or not block[: block.rfind(b"\n", 0, at) + 1].isascii():
                         cause = f"is not valid {encoding} text"
                         raise InputError(f"{self.name} {cause}. Pass encoding=.") from None
-                    from itemsift.reading.sources.code_pages import code_page
-
                     part = block[max(at - _CONTEXT_BYTES, 0) : at + _PART_BYTES]
                     self.encoding = code_page(self.name, part)
                     yield from self._utf8_blocks()

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 from polars.exceptions import PanicException, PolarsError
+lazy import pyarrow as pa
 
 from itemsift.errors import InputError
 from itemsift.reading.context import ReadContext
@@ -51,8 +52,6 @@ def polars_errors(what: str) -> Iterator[None]:
 
 def _arrow_sheet(source: Any) -> Sheet:
     """The types that Polars lacks go through Python objects."""
-    import pyarrow as pa
-
     table = pa.table({"": source} if isinstance(source, pa.Array | pa.ChunkedArray) else source)
     lacked = re.compile("decimal256|list_view|run_end")
     cells = [
@@ -180,7 +179,7 @@ class PandasSheet(Sheet):
             return CodedColumn.of(pl.Series(cells.to_numpy()))
         try:
             codes, values = cells.factorize()
-        except (TypeError, NotImplementedError):  # lists
+        except TypeError, NotImplementedError:  # lists
             return CodedColumn.of(_series(np.where(cells.isna(), None, cells.to_numpy(object))))
         distinct = _series(np.asarray(values) if values.dtype.kind in "biuf" else values.tolist())
         return CodedColumn(distinct, codes).through(CodedColumn.of(distinct))

@@ -1,7 +1,5 @@
 """Baskets from Python objects."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from itertools import chain, count

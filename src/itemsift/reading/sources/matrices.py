@@ -1,7 +1,5 @@
 """One-hot data from NumPy arrays and SciPy sparse matrices."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from typing import Any
 

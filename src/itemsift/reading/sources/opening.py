@@ -14,6 +14,11 @@ from itemsift.reading.plan import Dialect
 from itemsift.reading.sources.delimited import Delimited
 from itemsift.reading.sources.files import File
 from itemsift.runtime.forks import require_polars
+lazy from itemsift.reading.sources.arff import open_arff
+lazy from itemsift.reading.sources.formats import open_json, open_parquet
+lazy from itemsift.reading.sources.frames import sheet_of_frame, sheet_of_rows
+lazy from itemsift.reading.sources.statistical import open_statistical
+lazy from itemsift.reading.sources.workbook import open_workbook
 
 _FRAME_LIBRARIES = "pandas", "polars", "pyarrow"
 _SCALAR = rb"-?\d[\d.eE+-]*|null|true|false|NaN|-?Infinity"
@@ -35,8 +40,6 @@ def open_source(source: Any, context: ReadContext) -> Any:
         return source
     is_frame = hasattr(type(source), "__arrow_c_stream__") or library in _FRAME_LIBRARIES
     if is_frame or (isinstance(source, np.ndarray) and (source.ndim != 1 or source.dtype.names)):
-        from itemsift.reading.sources.frames import sheet_of_frame
-
         require_polars()
         return sheet_of_frame(source, context)
     if isinstance(source, bytes | bytearray) or not isinstance(source, Iterable):
@@ -45,8 +48,6 @@ def open_source(source: Any, context: ReadContext) -> Any:
     rows = source if type(source) is list or isinstance(source, Mapping) else list(source)
     has_fields = type(rows) is list and rows and type(rows[0]) is dict and not options.layout
     if has_fields or options.implied_layout not in (None, "baskets") or options.named_columns:
-        from itemsift.reading.sources.frames import sheet_of_rows
-
         return sheet_of_rows(rows, context)
     return rows
 
@@ -74,22 +75,14 @@ def open_file(file: File, context: ReadContext) -> Any:
     if _MARKUP.match(file.start):
         raise InputError(f"{file.name} holds HTML or XML. Save it as CSV or as .xlsx.")
     if _ARFF.match(file.start):
-        from itemsift.reading.sources.arff import open_arff
-
         return open_arff(file, context)
     if is_json(file) and context.options.sep is None and not context.options.skip_rows:
-        from itemsift.reading.sources.formats import open_json
-
         return open_json(file, context)
     return Delimited(name=file.name, file=file, dialect=Dialect(encoding=file.encoding))
 
 
 def _open_binary(file: File, context: ReadContext) -> Any:
     """Each library knows its own formats."""
-    from itemsift.reading.sources.formats import open_parquet
-    from itemsift.reading.sources.statistical import open_statistical
-    from itemsift.reading.sources.workbook import open_workbook
-
     require_polars()
     if (kind := str(file.binary_kind)).endswith("parquet"):
         return open_parquet(file)

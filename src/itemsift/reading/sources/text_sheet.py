@@ -1,7 +1,5 @@
 """The columns of delimited text or a worksheet, and the rows in them that may not be data."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

@@ -10,6 +10,10 @@ from collections.abc import Iterator
 from itertools import islice
 from zipfile import ZipFile
 
+lazy import odfdo
+lazy import openpyxl
+lazy import xlrd
+
 from itemsift.reading.context import ReadContext
 
 _STYLES = {"xl/styles.xml", "xl/styles.bin", "styles.xml", "content.xml"}
@@ -42,23 +46,17 @@ def zero_formats(
 
 
 def _xlsx(content: bytes, name: str) -> Iterator[Iterator[str]]:
-    import openpyxl
-
     sheet = openpyxl.load_workbook(io.BytesIO(content), read_only=True)[name]
     sheet.reset_dimensions()  # some programs state them wrongly
     return ((cell.number_format for cell in row) for row in sheet.iter_rows())
 
 
 def _xls(content: bytes, name: str) -> Iterator[Iterator[str]]:
-    import xlrd
-
     book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
     forms = [book.format_map[style.format_key].format_str for style in book.xf_list]
     return ((forms[cell.xf_index] for cell in row) for row in book.sheet_by_name(name))
 
 
 def _ods(content: bytes, name: str) -> Iterator[Iterator[str]]:
-    import odfdo
-
     rows = odfdo.Document(io.BytesIO(content)).body.get_table(name=name).iter_rows()
     return ((cell.text_content for cell in row.iter_cells()) for row in rows)

@@ -33,7 +33,7 @@ class Summands(NamedTuple):
     waves: Floats  # six runs of values by frequency
 
     @classmethod
-    def with_room(cls, n_strata: int, n_records: int) -> "Summands":
+    def with_room(cls, n_strata: int, n_records: int) -> Summands:
         margins, places = np.empty((n_strata, 4), np.int64), np.zeros(_SMALL**3, np.int32)
         weights = np.empty(400 + 24 * math.isqrt(n_records))
         return cls(margins, places, weights, np.empty(6 * _MOST_FREQUENCIES))

@@ -24,10 +24,10 @@ class Screened(NamedTuple):
     lift: Floats
 
     @classmethod
-    def empty(cls, length: int) -> "Screened":
+    def empty(cls, length: int) -> Screened:
         return cls(np.empty(length, bool), np.empty(length, np.int64), *np.empty((2, length)))
 
-    def among(self, places: Flags | Int64s | slice) -> "Screened":
+    def among(self, places: Flags | Int64s | slice) -> Screened:
         return Screened(self.keep, self.rows[places], self.leverage[places], self.lift[places])
 
 

@@ -104,7 +104,7 @@ class KnownItems(NamedTuple):
     least_rates: Floats
 
     @classmethod
-    def of(cls, data: Dataset) -> "KnownItems":
+    def of(cls, data: Dataset) -> KnownItems:
         backend, subsets = data.backend, np.arange(2)
         sure, rates = np.zeros_like(data.counts), np.empty(data.n_items)
         for rows in table_batches(backend, data.n_items, 2):
@@ -179,7 +179,7 @@ class ItemMargins(NamedTuple):
     least_factors: Floats
 
     @classmethod
-    def of(cls, data: Dataset) -> "ItemMargins":
+    def of(cls, data: Dataset) -> ItemMargins:
         sizes, singles = data.strata_found.sizes, np.arange(data.n_items, dtype=Code)[:, None]
         found = data.backend.stratum_counts(singles, data.counts).trimmed()
         rates, factors = np.ones((2, data.n_items))

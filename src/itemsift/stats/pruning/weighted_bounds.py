@@ -30,7 +30,7 @@ class ItemWeights(NamedTuple):
     least_rates: Floats
 
     @classmethod
-    def of(cls, data: Dataset) -> "ItemWeights":
+    def of(cls, data: Dataset) -> ItemWeights:
         assert data.design.weight
         backend, facts = data.backend, cls(*np.empty((3, data.n_items)))
         for rows in table_batches(backend, data.n_items, 4):
@@ -54,7 +54,7 @@ class WeightsByStratum(NamedTuple):
     sizes: Floats  # of the strata, with room for what was rounded up
 
     @classmethod
-    def of(cls, data: Dataset) -> "WeightsByStratum | None":
+    def of(cls, data: Dataset) -> WeightsByStratum | None:
         """Only for sparse records in strata, and weights that the unit is fine enough for."""
         assert data.design.weight
         backend, rounding = data.backend, 2**UNIT_BITS / data.design.weight.least

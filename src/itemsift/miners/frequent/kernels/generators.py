@@ -18,14 +18,14 @@ class Implications(NamedTuple):
     items: Ranks
 
     @classmethod
-    def empty(cls, length: int) -> "Implications":
+    def empty(cls, length: int) -> Implications:
         return cls(np.empty(length, np.int32), np.empty(length, np.int32))
 
     @classmethod
-    def join(cls, parts: "list[Implications]") -> "Implications":
+    def join(cls, parts: list[Implications]) -> Implications:
         return cls(*map(np.concatenate, zip(cls.empty(0), *parts, strict=True)))
 
-    def first(self, n: int) -> "Implications":
+    def first(self, n: int) -> Implications:
         return Implications(self.nodes[:n].copy(), self.items[:n].copy())
 
 
