@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -84,3 +85,14 @@ def test_a_listener_can_stop_the_search(endless):
 
     with pytest.warns(PartialResultWarning):
         assert itemsift.mine(endless, k=None, progress=stop_at_size_4).exact_up_to == 3
+
+
+def test_a_bar_starts_no_process_and_leaves_the_start_method_open():
+    script = """
+import multiprocessing, psutil
+from itemsift.runtime.progress import Progress, ProgressBar
+ProgressBar()(Progress(2, 0.5, ""))
+print(multiprocessing.get_start_method(allow_none=True), psutil.Process().children())
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "None []\n" and "size 2" in done.stderr

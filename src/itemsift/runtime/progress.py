@@ -1,9 +1,13 @@
 """Showing how far a search has come."""
 
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
+
+lazy from tqdm import tqdm
 
 
 class Progress(NamedTuple):
@@ -13,6 +17,14 @@ class Progress(NamedTuple):
 
 
 ProgressOption = bool | Callable[[Progress], None] | None
+
+
+@cache
+def _bar_class() -> Any:
+    """tqdm's own lock would start a helper process, and fix the user's way of starting others."""
+    bar: Any = type("Bar", (tqdm,), {})
+    bar.set_lock(threading.RLock())
+    return bar
 
 
 class ProgressBar:
@@ -28,10 +40,8 @@ class ProgressBar:
 
     def _show(self, progress: Progress) -> None:
         if self._bar is None:
-            from tqdm import tqdm
-
             layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
-            self._bar = tqdm(total=1, bar_format=layout, leave=False, dynamic_ncols=True)
+            self._bar = _bar_class()(total=1, bar_format=layout, leave=False, dynamic_ncols=True)
         self._bar.n = progress.share
         self._bar.set_description_str(f"size {progress.size}", refresh=False)
         self._bar.set_postfix_str(progress.status)
