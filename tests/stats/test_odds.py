@@ -12,7 +12,7 @@ import itemsift
 def naive_odds_ratio(records, left, right):
     known = [r for r in records if all(r[item] is not None for item in (*left, *right))]
     top = bottom = 0.0
-    for stratum in {r["site"] for r in known}:
+    for stratum in {r["site"] for r in known} - {None}:
         cells = np.zeros((2, 2))
         for r in known:
             if r["site"] == stratum:
@@ -33,7 +33,7 @@ def test_the_least_over_partitions_where_many_strata_lack_an_item(blank, weighte
         for name, ticks in columns.items()
     }
     design = {
-        "site": [f"s{site}" for site in draw.integers(n // 6, size=n)],
+        "site": [f"s{site}" if site % 20 else None for site in draw.integers(n // 6, size=n)],
         "w": draw.integers(1, 5 if weighted else 2, size=n),
     }
     frame = pl.DataFrame(answers | design)

@@ -25,9 +25,7 @@ def _weights(data: Dataset, itemsets: CSR, scores: Scores) -> Floats:
 
 
 def tested_columns(data: Dataset, itemsets: CSR, scores: Scores) -> dict[str, Column]:
-    odds = (
-        {"odds_ratio": least_odds_ratios(data.backend, itemsets)} if has_small_strata(data) else {}
-    )
+    odds = {"odds_ratio": least_odds_ratios(data, itemsets)} if has_small_strata(data) else {}
     money = {}
     if data.money is not None:
         revenue = data.money.revenues(itemsets)
