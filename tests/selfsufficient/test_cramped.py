@@ -32,6 +32,7 @@ def cramp(monkeypatch):
         monkeypatch.setattr(screens, "_LOOK_AHEAD_FROM", 0)
         monkeypatch.setattr(screens, "_LOOK_FROM", 1)
         monkeypatch.setattr(screens, "_NODES_AT_ONCE", 2)
+        monkeypatch.setattr(screens, "_LOOKED_UP_AT_ONCE", 40)
         monkeypatch.setattr(window, "_PIECE", 1)
         monkeypatch.setattr(topk, "_SPARE", 0)
         monkeypatch.setattr(miner, "_LEAST_STEP", 1)

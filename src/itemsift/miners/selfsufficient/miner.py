@@ -89,9 +89,8 @@ class TopKMiner:
         if k is not None:  # the best first, to raise the k-th value for the rest
             best_first = (-values).argsort()
             rows, values = rows[best_first], values[best_first]
-        limits = self._test.backend.limits
-        step = max(limits.table_counts // (self._screen.table_width(batch, rows) << batch.size), 1)
-        if k is not None and limits.concurrent:
+        step = self._screen.tables_at_once(batch, rows)
+        if k is not None and self._test.backend.limits.concurrent:
             step = min(step, max(k, _LEAST_STEP))
         for start in range(0, len(rows), step):
             self._budget.check(self.nbytes)

@@ -32,6 +32,7 @@ from itemsift.stats.pruning.strata_margins import (
 from itemsift.stats.scores import Thresholds
 
 _NODES_AT_ONCE = 1 << 12
+_LOOKED_UP_AT_ONCE = 1 << 19  # counts of subsets
 _NONE_KNOWN = np.empty(0, bool)
 _LOOK_AHEAD_FROM = 512  # itemsets
 _LOOK_FROM = 30_000  # blocks of whole tables, which cost about as much as a look
@@ -85,7 +86,14 @@ class TrieScreen:
         """A second look, which may leave fewer rows, with lower estimates."""
         return screened
 
-    def table_width(self, batch: Batch, rows: Int64s) -> int:
+    def tables_at_once(self, batch: Batch, rows: Int64s) -> int:
+        """Where no record is read to score them, the backend's limit does not apply."""
+        data, most = self._data, self._backend.limits.table_counts
+        if batch.trie.tracks_all and not (data.has_unknowns or data.design.is_sampled):
+            most = max(most, _LOOKED_UP_AT_ONCE) if self._backend.n_strata == 1 else most
+        return max(most // (self._table_width(batch, rows) << batch.size), 1)
+
+    def _table_width(self, batch: Batch, rows: Int64s) -> int:
         """The number of strata in `tables`."""
         return self._backend.n_strata
 
@@ -271,7 +279,7 @@ class StrataScreen(TrieScreen):
         chi_square = weak_chi_square(thresholds.max_log_p, n)
         return StrataMargins(self._by_node, self._sizes, own.spread, n, thresholds, chi_square)
 
-    def table_width(self, batch: Batch, rows: Int64s) -> int:
+    def _table_width(self, batch: Batch, rows: Int64s) -> int:
         if not (self._sparse and batch.trie.tracks_all):
             return len(self._sizes)
         last, indptr = batch.trie.roots[batch.counted.items[rows]], self._by_node.indptr
@@ -282,7 +290,7 @@ class StrataScreen(TrieScreen):
         if not (batch.trie.tracks_all and self._is_whole):
             return Tables.of(self._backend, batch.codes(rows))
         (rows, nodes), n_strata = batch.nodes(rows, margins), len(self._sizes)
-        counts = np.zeros((*nodes.shape, self.table_width(batch, rows)), np.int64)
+        counts = np.zeros((*nodes.shape, self._table_width(batch, rows)), np.int64)
         counts[:, -1, 0] = batch.counted.counts[rows]
         if self._sparse:  # without the last item, one part of each partition is absent
             chosen = CSR(*self._by_node[:2]).take(nodes[:, nodes.shape[1] // 2])
