@@ -96,3 +96,10 @@ def test_the_command_line_twins(saved):
         assert (data.n_records, data.n_items) == (5, 3)
     data = from_command(path, "--layout", "table", "--columns", "qty", "--bins", "qty=0,2")
     assert data.items == ["Qty=0 to 1", "Qty=2 and over", "Qty=under 0"]
+
+
+def test_a_given_id_is_not_counted_through_for_a_guess(monkeypatch):
+    """On Spark that would be a shuffle of the whole column."""
+    monkeypatch.delattr("itemsift.reading.sheet.Sheet.distinct_share")
+    lines = pl.DataFrame({"order": [i // 4 for i in range(4000)], "product": [*"abcde"] * 800})
+    assert read(lines, id="order", item="product").n_records == 1000
