@@ -3,8 +3,6 @@
 `Code` and `Rank` are both int32 at run time, but a type checker keeps them apart.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np

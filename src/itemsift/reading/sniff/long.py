@@ -79,10 +79,10 @@ class OrderLines:
             keys, column = ids or self._with_role(others, "record")[:1], self._profile(items[0])
             if not len(column.values) and not self.sheet.is_head:
                 raise InputError(f"The column of items, {column.name!r}, is blank in every row.")
-            separator, has_literals = split or list_separator(column), holds_literals(column)
-            are_lines = bool(keys and (separator or has_literals)) and self._repeats(keys)
+            separator = split or list_separator(column)
+            are_lines = bool(keys and separator) and self._repeats(keys)
             split = split if are_lines else separator  # in lines, "Milk, whole" is no list
-            if split or has_literals:
+            if split or holds_literals(column):
                 is_key = options.item is None and options.frequency is None and not are_lines
                 is_key = is_key and all(x.codes.min() >= 0 for x in self.sheet.load(keys))
                 return self._planned(items, ids or (keys if is_key else []), split)

@@ -89,8 +89,9 @@ class TrieScreen:
     def tables_at_once(self, batch: Batch, rows: Int64s) -> int:
         """Where no record is read to score them, the backend's limit does not apply."""
         data, most = self._data, self._backend.limits.table_counts
-        if batch.trie.tracks_all and not (data.has_unknowns or data.design.is_sampled):
-            most = max(most, _LOOKED_UP_AT_ONCE) if self._backend.n_strata == 1 else most
+        is_plain = self._backend.n_strata == 1 and not (data.has_unknowns or data.design.is_sampled)
+        if is_plain and batch.trie.tracks_all:
+            most = max(most, _LOOKED_UP_AT_ONCE)
         return max(most // (self._table_width(batch, rows) << batch.size), 1)
 
     def _table_width(self, batch: Batch, rows: Int64s) -> int:
